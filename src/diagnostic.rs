@@ -1,0 +1,154 @@
+//! Errors as data: a place, a cause and, where known, a fix. [`render`] turns them into text.
+
+pub mod render;
+
+use std::sync::Arc;
+
+/// Names one text in [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SourceId(pub u32);
+
+/// A range of bytes in one source text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub source: SourceId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// The span from the start of `self` to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+}
+
+/// A decoded text, with `\n` line ends, and the name that diagnostics give it.
+#[derive(Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+/// Every text that a session has read.
+#[derive(Clone, Debug, Default)]
+pub struct Sources(Vec<Arc<Source>>);
+
+impl Sources {
+    pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> SourceId {
+        self.0.push(Arc::new(Source { name: name.into(), text: text.into() }));
+        SourceId(self.0.len() as u32 - 1)
+    }
+
+    pub fn get(&self, id: SourceId) -> &Source {
+        &self.0[id.0 as usize]
+    }
+
+    /// The text that `span` covers.
+    pub fn text(&self, span: Span) -> &str {
+        self.get(span.source).text.get(span.start as usize..span.end as usize).unwrap_or("")
+    }
+}
+
+/// What went wrong, in the terms that decide the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A `check` does not hold.
+    CheckFailed,
+    /// A mistake in the call, the program or its input.
+    Invalid,
+    /// The limit on time, memory or depth was reached.
+    Limit,
+    /// The user stopped the computation.
+    Interrupted,
+}
+
+impl ErrorKind {
+    /// The exit status of the command line for this kind of error.
+    pub fn exit_status(self) -> u8 {
+        match self {
+            ErrorKind::CheckFailed => 1,
+            ErrorKind::Invalid => 2,
+            ErrorKind::Limit => 3,
+            ErrorKind::Interrupted => 130,
+        }
+    }
+}
+
+/// One error. It is boxed so that a `Result` stays small on the paths that succeed.
+#[derive(Clone, Debug)]
+pub struct Diagnostic(Box<Details>);
+
+/// The fields of a [`Diagnostic`].
+#[derive(Clone, Debug)]
+pub struct Details {
+    pub kind: ErrorKind,
+    pub message: String,
+    /// Places with a caption each, which may be empty. The first is the place of the error.
+    pub labels: Vec<(Span, String)>,
+    /// Facts that help to understand the error, such as the position being solved.
+    pub notes: Vec<String>,
+    /// The fix.
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    /// A mistake in the call, the program or its input.
+    pub fn new(message: impl Into<String>) -> Self {
+        let (kind, message) = (ErrorKind::Invalid, message.into());
+        Diagnostic(Box::new(Details { kind, message, labels: Vec::new(), notes: Vec::new(), help: None }))
+    }
+
+    pub fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.kind = kind;
+        self
+    }
+
+    pub fn at(self, span: Span) -> Self {
+        self.label(span, "")
+    }
+
+    pub fn label(mut self, span: Span, caption: impl Into<String>) -> Self {
+        self.labels.push((span, caption.into()));
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Adds "did you mean" if one of `known` is close to `name`.
+    pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let allowed = name.chars().count().div_ceil(4).min(3);
+        let lowered = name.to_lowercase();
+        let distance = |other: &str| strsim::osa_distance(&lowered, &other.to_lowercase());
+        let plausible = |other: &&str| *other != name && other.len().abs_diff(name.len()) <= 9 && name.len() <= 200;
+        match known.into_iter().filter(plausible).map(|other| (distance(other), other)).min() {
+            Some((edits, other)) if edits <= allowed && edits < name.chars().count() => {
+                self.help(format!("did you mean `{other}`?"))
+            }
+            _ => self,
+        }
+    }
+}
+
+impl std::ops::Deref for Diagnostic {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Diagnostic {
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
+    }
+}

@@ -1,0 +1,1 @@
+//! A scriptable interpreter for two-player combinatorial games.

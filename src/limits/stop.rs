@@ -1,0 +1,73 @@
+//! The flag that every long loop polls, and the question that every large allocation asks first.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering::Relaxed};
+
+/// Why a computation was cut short.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stopped {
+    Interrupted = 1,
+    Timeout,
+    Memory,
+}
+
+/// A shared handle through which Ctrl-C, the clock and the memory watch end a computation.
+/// The default one has no memory limit.
+#[derive(Clone, Debug, Default)]
+pub struct Stop(Arc<State>);
+
+#[derive(Debug, Default)]
+struct State {
+    flag: AtomicU8,
+    /// In bytes; 0 is no limit.
+    memory_limit: AtomicUsize,
+}
+
+/// Smaller allocations are left to the memory watch, since asking costs a system call.
+const WORTH_ASKING: usize = 4 << 20;
+
+impl Stop {
+    /// Fails once the flag is raised. It costs one load.
+    #[inline]
+    pub fn check(&self) -> Result<(), Stopped> {
+        match self.0.flag.load(Relaxed) {
+            0 => Ok(()),
+            1 => Err(Stopped::Interrupted),
+            2 => Err(Stopped::Timeout),
+            _ => Err(Stopped::Memory),
+        }
+    }
+
+    /// Asks whether `count` more items of type `T` fit within the memory limit.
+    #[inline]
+    pub fn reserve<T>(&self, count: usize) -> Result<(), Stopped> {
+        let bytes = count.saturating_mul(size_of::<T>());
+        if bytes < WORTH_ASKING || bytes <= self.room() { Ok(()) } else { Err(Stopped::Memory) }
+    }
+
+    /// The bytes that are left under the memory limit.
+    pub fn room(&self) -> usize {
+        match self.0.memory_limit.load(Relaxed) {
+            0 => isize::MAX as usize,
+            limit => limit.saturating_sub(memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem)),
+        }
+    }
+
+    /// Raises the flag. The first reason stays.
+    pub fn raise(&self, reason: Stopped) {
+        let _ = self.0.flag.compare_exchange(0, reason as u8, Relaxed, Relaxed);
+    }
+
+    pub fn clear(&self) {
+        self.0.flag.store(0, Relaxed);
+    }
+
+    pub fn set_memory_limit(&self, bytes: usize) {
+        self.0.memory_limit.store(bytes, Relaxed);
+    }
+
+    /// The address of the flag's byte, which native code polls. It is valid while any handle lives.
+    pub fn flag_address(&self) -> usize {
+        self.0.flag.as_ptr() as usize
+    }
+}

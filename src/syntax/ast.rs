@@ -1,0 +1,232 @@
+//! The syntax tree. It keeps what the user wrote: nothing is resolved, typed or lowered yet.
+
+use crate::diagnostic::Span;
+
+/// One file, or one entry in the REPL.
+#[derive(Clone, Debug, Default)]
+pub struct File {
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Item {
+    Definition(Definition),
+    Import(Import),
+    Statement(Statement),
+}
+
+#[derive(Clone, Debug)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+/// `import kayles` or `import "lib/boards.game"`.
+#[derive(Clone, Debug)]
+pub struct Import {
+    pub target: Name,
+    /// Whether the target is a quoted path, and not the name of a bundled game.
+    pub quoted: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DefinitionKind {
+    Game,
+    Function,
+    Memo,
+}
+
+/// A `game`, `fn` or `memo fn`. The body of `fn f() = e` is a block with the one statement `e`.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub kind: DefinitionKind,
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub result: Option<TypeName>,
+    pub body: Block,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: Name,
+    pub is_var: bool,
+    pub annotation: Option<TypeName>,
+}
+
+/// A type as it is written.
+#[derive(Clone, Debug)]
+pub enum TypeName {
+    Named(Name),
+    List(Box<TypeName>),
+    Map(Box<TypeName>, Box<TypeName>),
+    /// Two or more types.
+    Tuple(Vec<TypeName>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub statements: Vec<Statement>,
+    pub span: Span,
+}
+
+/// A statement with its trailing clauses, outermost first.
+#[derive(Clone, Debug)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub clauses: Vec<Clause>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Left,
+    Right,
+}
+
+#[derive(Clone, Debug)]
+pub enum StatementKind {
+    /// Any expression. An `if` statement is an [`ExprKind::If`] here.
+    Expr(Expr),
+    /// `let` or `var`.
+    Let { is_var: bool, pattern: Pattern, annotation: Option<TypeName>, value: Expr },
+    /// `target = value`, or with an operator `target += value`. The checker decides what can be a target.
+    Assign { target: Expr, operator: Option<Operator>, value: Expr },
+    For { pattern: Pattern, source: Expr, body: Block },
+    While { condition: Expr, body: Block },
+    Break,
+    Continue,
+    Return(Option<Expr>),
+    /// `left { ... }`. `left move P` is a block of that one move, which keeps the clauses, so that they are run
+    /// only for that side.
+    Sided(Side, Block),
+    Move { target: MoveTarget, gain: Option<Expr>, again: bool, label: Option<Expr> },
+    Lose,
+    Win,
+    Draw,
+    Winner(Expr),
+    Score { points: Expr, to: Option<Expr> },
+    Check(Expr),
+    Table(Vec<Expr>),
+    Plot { subject: Expr, file: Option<Expr> },
+    Guess(Expr),
+    Explain { position: Expr, side: Option<Expr> },
+}
+
+#[derive(Clone, Debug)]
+pub enum MoveTarget {
+    /// `move P`; in `move victory`, a name like any other.
+    Position(Expr),
+    /// `move with a = e, b = f`.
+    With(Vec<(Name, Expr)>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Clause {
+    For(Pattern, Expr),
+    If(Expr),
+    Let(Pattern, Expr),
+}
+
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    pub kind: PatternKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum PatternKind {
+    /// `_`.
+    Ignore,
+    Name(String),
+    /// Two or more patterns.
+    Tuple(Vec<Pattern>),
+    /// `heap(n)`.
+    Position(Name, Vec<Pattern>),
+}
+
+/// An expression. Parentheses leave no node, but the span includes them.
+#[derive(Clone, Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExprKind {
+    /// A minus sign directly before a literal is part of it, unless `**` follows, so the least `int` can be written.
+    Int(i64),
+    Bool(bool),
+    Str(String),
+    /// `f"..."`: its pieces in order, the literal ones as [`ExprKind::Str`].
+    Format(Vec<Expr>),
+    /// A variable, `_`, or a constant such as `win`, `left`, `mover`, `nothing` or `victory`.
+    Name(String),
+    /// Two or more expressions.
+    Tuple(Vec<Expr>),
+    List(Vec<Expr>),
+    /// `[item; count]`.
+    Repeat { item: Box<Expr>, count: Box<Expr> },
+    Map(Vec<(Expr, Expr)>),
+    /// `[item for ...]`. It is `bare` as the only argument of a call, without brackets.
+    Comprehension { item: Box<Expr>, clauses: Vec<Clause>, bare: bool },
+    MapComprehension { key: Box<Expr>, value: Box<Expr>, clauses: Vec<Clause> },
+    Range { start: Box<Expr>, end: Box<Expr>, inclusive: bool },
+    Unary(Prefix, Box<Expr>),
+    Binary(Operator, Box<Expr>, Box<Expr>),
+    And(Box<Expr>, Box<Expr>),
+    Or(Box<Expr>, Box<Expr>),
+    /// A chain of one or more comparisons.
+    Compare(Box<Expr>, Vec<(Comparison, Expr)>),
+    Call(Name, Vec<Argument>),
+    /// `receiver.name(arguments)`, for any name.
+    Method(Box<Expr>, Name, Vec<Expr>),
+    Index(Box<Expr>, Box<Expr>),
+    /// `xs[a..b]`, `xs[a..=b]`, `xs[a..]`, `xs[..b]` or `xs[..]`.
+    Slice { base: Box<Expr>, start: Option<Box<Expr>>, end: Option<Box<Expr>>, inclusive: bool },
+    /// `t.0`.
+    Field(Box<Expr>, usize),
+    /// `if a { } else if b { } else { }`.
+    If { branches: Vec<(Expr, Block)>, otherwise: Option<Block> },
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub is_var: bool,
+    pub value: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prefix {
+    Negate,
+    Complement,
+    Not,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Power,
+    BitOr,
+    BitXor,
+    BitAnd,
+    ShiftLeft,
+    ShiftRight,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    In,
+    NotIn,
+}
