@@ -2,6 +2,7 @@
 
 use super::ast::{Argument, Clause, Expr, ExprKind};
 use super::builder::{Builder, Built, Children, Pair};
+use super::operators::chained_range;
 use super::statements::is_clause;
 use super::{Rule, literals};
 use crate::diagnostic::{Diagnostic, Span};
@@ -151,6 +152,9 @@ impl<'a> Builder<'a> {
         Ok(match (first, dots) {
             (Some(Expr { kind: ExprKind::Range { start, end, inclusive }, .. }), None) => {
                 ExprKind::Slice { base, start: Some(start), end: Some(end), inclusive }
+            }
+            (Some(Expr { kind: ExprKind::Range { .. }, .. }), Some(dots)) => {
+                return Err(chained_range(self.span(&dots)));
             }
             (Some(index), None) => ExprKind::Index(base, Box::new(index)),
             _ if inclusive && end.is_none() => {

@@ -220,6 +220,7 @@ fn punctuation_help(scene: &Scene) -> Option<&'static str> {
         "=" if scene.head() == "move" => "parameters are replaced with `move with a = e`",
         "=" if scene.expects(Rule::infix) => "assign one variable at a time; to compare, write `==`",
         "+=" | "-=" if scene.back(2) == "with" => "give the new value in full: `move with a = a - 1`",
+        "{" if scene.back(1) == ".." => "only a slice may leave out the end of a range",
         "{" if scene.head() == "fn" && scene.back(1) == "=" => {
             "a function has either `= e` or a block; a map is `[k: v]`"
         }
@@ -285,10 +286,12 @@ fn construct_help(scene: &Scene) -> Option<&'static str> {
         _ if found == "for" && scene.bracket() == "(" => {
             "a comprehension needs its own `[ ]`, unless it is the only argument of a call"
         }
-        _ if found == "if" && scene.bracket() != "{" && !scene.bracket().is_empty() => CHOICE,
-        _ if scene.back(1) == ".." && scene.expects_operand() || scene.back(2) == ".." && found == "{" => {
-            "only a slice may leave out the end of a range"
+        "fn" | "memo" if found == "if" && scene.expects(Rule::statement_end) => CHOICE,
+        "for" if matches!(found, "if" | "for") && scene.expects(Rule::open_brace) => {
+            "a loop with a block takes no clauses; nest the blocks"
         }
+        _ if found == "if" && scene.bracket() != "{" && !scene.bracket().is_empty() => CHOICE,
+        _ if scene.back(1) == ".." && scene.expects_operand() => "only a slice may leave out the end of a range",
         _ if scene.expects(Rule::open_brace) && scene.found.is_some() => {
             "a block goes between `{` and `}`, even a single statement"
         }

@@ -124,10 +124,7 @@ fn combine(left: Tree, operator: Infix, level: Level, operator_span: Span, right
         Infix::Or => ExprKind::Or(Box::new(first), Box::new(second)),
         Infix::And => ExprKind::And(Box::new(first), Box::new(second)),
         Infix::Arithmetic(operator) => ExprKind::Binary(operator, Box::new(first), Box::new(second)),
-        Infix::Range { .. } if chained => {
-            let error = Diagnostic::new("ranges do not chain").at(operator_span);
-            return Err(error.help("a range with a step is `step(a..b, k)`"));
-        }
+        Infix::Range { .. } if chained => return Err(chained_range(operator_span)),
         Infix::Range { inclusive } => ExprKind::Range { start: Box::new(first), end: Box::new(second), inclusive },
         Infix::Compare(comparison) => match first.kind {
             ExprKind::Compare(head, mut links) if chained => {
@@ -138,6 +135,10 @@ fn combine(left: Tree, operator: Infix, level: Level, operator_span: Span, right
         },
     };
     Ok(Tree { expr: Expr { kind, span }, height, level: Some(level) })
+}
+
+pub(super) fn chained_range(dots: Span) -> Diagnostic {
+    Diagnostic::new("ranges do not chain").at(dots).help("a range with a step is `step(a..b, k)`")
 }
 
 fn infix(text: &str) -> (Infix, Level) {
