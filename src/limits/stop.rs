@@ -49,7 +49,7 @@ impl Stop {
     pub fn room(&self) -> usize {
         match self.0.memory_limit.load(Relaxed) {
             0 => isize::MAX as usize,
-            limit => limit.saturating_sub(memory_stats::memory_stats().map_or(0, |usage| usage.physical_mem)),
+            limit => limit.saturating_sub(super::memory_in_use(limit)),
         }
     }
 

@@ -1,0 +1,490 @@
+//! The form of a program that both back ends run: structured control flow over 64-bit registers.
+//!
+//! Types have done their work by now. A tuple is several registers, a list is a handle into the heap, and every
+//! count of references is an explicit operation, so a back end implements these operations and nothing else.
+
+mod operation;
+mod program;
+mod types;
+
+pub use operation::Operation;
+pub use program::*;
+pub use types::{Kind, Shape, ShapeId, Type};
+
+use crate::diagnostic::Span;
+
+/// An untagged value: an `int`, a `bool`, or the number of a list, a position or a `value`.
+pub type Word = i64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Register(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Label(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Register(Register),
+    Constant(Word),
+}
+
+impl From<Register> for Operand {
+    fn from(register: Register) -> Self {
+        Operand::Register(register)
+    }
+}
+
+impl From<Word> for Operand {
+    fn from(word: Word) -> Self {
+        Operand::Constant(word)
+    }
+}
+
+impl Operand {
+    pub fn register(self) -> Option<Register> {
+        if let Operand::Register(register) = self { Some(register) } else { None }
+    }
+}
+
+impl Register {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A function, a top-level statement, or the body of a game or `memo fn`, whose parameters are then its key.
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub parameters: Vec<Register>,
+    pub results: Vec<Register>,
+    /// Registers that hold a counted reference or zero. Whoever leaves the function early releases them all.
+    pub owners: Vec<Register>,
+    pub registers: u32,
+    pub labels: u32,
+    pub body: Vec<Op>,
+    pub span: Span,
+}
+
+impl Function {
+    pub fn register(&mut self) -> Register {
+        self.registers += 1;
+        Register(self.registers - 1)
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Op {
+    Copy(Register, Operand),
+    /// `check` is the place to blame, or `None` where the operation cannot fail.
+    Compute {
+        result: Register,
+        operation: Operation,
+        left: Operand,
+        right: Operand,
+        check: Option<Span>,
+    },
+    If {
+        condition: Operand,
+        then: Vec<Op>,
+        otherwise: Vec<Op>,
+    },
+    /// Runs its operations once. [`Op::Exit`] continues after it.
+    Block(Label, Vec<Op>),
+    Exit(Label),
+    Loop(Vec<Op>),
+    For(Box<For>),
+
+    /// A new list of these words, whose references it takes over.
+    NewList {
+        result: Register,
+        shape: ShapeId,
+        words: Vec<Operand>,
+    },
+    /// The number of items, of `width` words each.
+    Length {
+        result: Register,
+        list: Operand,
+        width: usize,
+    },
+    /// Reads the word at `offset`, which an [`Operation::Index`] or the loop's range has kept within the list.
+    Load {
+        result: Register,
+        list: Operand,
+        offset: Operand,
+    },
+    Store {
+        list: Operand,
+        offset: Operand,
+        word: Operand,
+    },
+    Push {
+        list: Operand,
+        words: Vec<Operand>,
+    },
+    /// Keeps the first `words` words. The references in the others have been taken out.
+    Truncate {
+        list: Operand,
+        words: Operand,
+    },
+    Retain(Operand),
+    /// Gives up the reference and sets the register to zero.
+    Release(Register),
+    /// Makes the register the only reference to its list, by copying if need be. Every change to a list follows one.
+    Unique(Register),
+
+    /// Evaluates a top-level `let` or `var`, unless that has been done.
+    Require(GlobalId, Span),
+    LoadGlobal(Register, Slot),
+    StoreGlobal(Slot, Operand),
+    /// Reads a word of the fixed parameters of the running body.
+    LoadFixed(Register, usize),
+
+    /// Arguments are borrowed, but those for `var` parameters are given, and come back after the other results.
+    Call {
+        function: FunctionId,
+        arguments: Vec<Operand>,
+        results: Vec<Register>,
+    },
+    Routine(Box<RoutineCall>),
+    Query(Box<Query>),
+    Move(Box<Move>),
+    Run(Box<Run>),
+    /// Leaves the body of a game; the operand is the mover's points.
+    End(Ending, Operand, Span),
+}
+
+/// A counted loop. The bounds are read once.
+#[derive(Clone, Debug)]
+pub struct For {
+    pub variable: Register,
+    pub start: Operand,
+    pub end: Operand,
+    pub inclusive: bool,
+    /// A bound on the number of rounds, where range analysis has found one.
+    pub most_rounds: Option<u64>,
+    pub body: Vec<Op>,
+}
+
+/// A call of Rust code, which borrows its arguments and gives its results.
+#[derive(Clone, Debug)]
+pub struct RoutineCall {
+    pub routine: Routine,
+    pub arguments: Vec<Operand>,
+    pub results: Vec<Register>,
+    pub argument_types: Vec<Type>,
+    /// The shape of the result, if it is a list or a map, and of its items, if they are lists too.
+    pub shapes: [ShapeId; 2],
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Routine {
+    /// A row of the table of built-ins.
+    Builtin(usize),
+    Primitive(Primitive),
+    Experiment(Step),
+}
+
+/// What the language's syntax needs from the runtime, beyond the built-ins that have names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {
+    /// The one word that stands for a list, a string or a map in a key.
+    KeyOf,
+    OfKey,
+    Equal,
+    /// -1, 0 or 1.
+    Order,
+    Contains,
+    Concatenate,
+    /// Adds the items of the second list to the first, which is unique.
+    Extend,
+    Slice,
+    Repeat,
+    /// The list of a range, from its start and its count.
+    Progression,
+    Character,
+    Format,
+    /// The offset of the value for a key. It is an error if there is none.
+    MapFind,
+    /// The same in a unique map, where a missing key is added with a value of zero words.
+    MapEnter,
+    MapDelete,
+    /// The entries in key order, as a list of tuples.
+    MapEntries,
+    /// A cursor over the cases of the enumerator in this row of the built-ins.
+    Enumerate(usize),
+    /// The cursor's next case, or zero.
+    NextCase(usize),
+    /// A position from the words of all its parameters, with lists as keys.
+    Position(GameId),
+    /// The reverse. It is an error if the position is of another game.
+    Open(GameId),
+    /// Refuses arguments that make no sense for a built-in heap.
+    Validate(Heap),
+    AddPositions,
+    ValueOfInt,
+    AddValues,
+    NegateValue,
+    ValueAtMost,
+    /// Fails with this message and this help.
+    Refuse(&'static str, &'static str),
+}
+
+/// A step of a statement that reports to the user.
+#[derive(Clone, Debug)]
+pub enum Step {
+    /// Prints the value of an outermost expression statement.
+    Show,
+    /// Fails a `check`, showing the variables with these names, and then the sides of its comparison.
+    Refute(Vec<String>, Vec<(Span, String)>),
+    Confirm,
+    /// Starts to collect rows with these variables and expressions.
+    Begin(Vec<String>, Vec<String>),
+    Row,
+    /// Notes the position that a row of `guess` asks about, so that a theorem can be looked for.
+    Subject,
+    Table,
+    Plot,
+    Thermograph,
+    Guess(Option<View>),
+    Explain,
+}
+
+/// How the expression of a `guess` follows from the Grundy value of one position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    Grundy,
+    Wins,
+    Loses,
+    Outcome,
+}
+
+/// What a memo table holds for each key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fold {
+    Grundy,
+    Outcome,
+    Misere,
+    Score,
+    Memo,
+}
+
+/// Selects the instance, and so the table, that a key belongs to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    /// The table that is being filled.
+    Own,
+    /// One of the [`Game::links`] of the running body.
+    Linked(usize),
+    /// A game with the keys of its fixed parameters.
+    Game(GameId, Vec<Operand>),
+}
+
+/// A position that is looked up without being built.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub game: GameId,
+    pub target: Target,
+    /// The side to move, if the game is keyed by side, and then the parameters that are not fixed.
+    pub key: Vec<Operand>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub result: Register,
+    pub fold: Fold,
+    pub call: Call,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Part {
+    Call(Call),
+    Position(Operand),
+    /// The sum of a list of positions.
+    List(Operand),
+}
+
+/// A move to the sum of `parts`.
+#[derive(Clone, Debug)]
+pub struct Move {
+    pub parts: Vec<Part>,
+    /// The side that moves next.
+    pub next: Operand,
+    pub gain: Operand,
+    pub again: bool,
+    /// Operations that leave a string in an owner. They run only when labels are asked for.
+    pub label: Option<(Vec<Op>, Register)>,
+    pub span: Span,
+}
+
+/// `count` moves, each to the sum of `parts`, whose keys change by `steps` from one move to the next.
+/// It stands for a loop, and only where Grundy values are wanted.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub count: Operand,
+    pub parts: Vec<Call>,
+    pub steps: Vec<Vec<Word>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Lose,
+    Win,
+    Draw,
+    /// `winner` has named the opponent of the player to move.
+    Beaten,
+    Score,
+}
+
+/// Generates the two forms of a walk over operands, one that reads and one that changes them.
+macro_rules! operand_walks {
+    ($call:ident, $op:ident, $($mutable:tt)?) => {
+        impl Call {
+            /// Visits the fixed keys, if the target has any, and then the key.
+            pub fn $call(&$($mutable)? self, visit: &mut impl FnMut(&$($mutable)? Operand)) {
+                if let Target::Game(_, fixed) = &$($mutable)? self.target {
+                    for operand in fixed {
+                        visit(operand);
+                    }
+                }
+                for operand in &$($mutable)? self.key {
+                    visit(operand);
+                }
+            }
+        }
+
+        impl Op {
+            /// Visits what this operation reads, in the order in which the runtime expects the words.
+            /// Nested operations are left out, and so are the registers of `Release` and `Unique`.
+            pub fn $op(&$($mutable)? self, visit: &mut impl FnMut(&$($mutable)? Operand)) {
+                match self {
+                    Op::Copy(_, one) | Op::Retain(one) | Op::StoreGlobal(_, one) | Op::End(_, one, _) => visit(one),
+                    Op::If { condition: one, .. } | Op::Length { list: one, .. } => visit(one),
+                    Op::Compute { left, right, .. }
+                    | Op::Load { list: left, offset: right, .. }
+                    | Op::Truncate { list: left, words: right } => [left, right].into_iter().for_each(visit),
+                    Op::For(each) => {
+                        visit(&$($mutable)? each.start);
+                        visit(&$($mutable)? each.end);
+                    }
+                    Op::Store { list, offset, word } => [list, offset, word].into_iter().for_each(visit),
+                    Op::NewList { words, .. } | Op::Call { arguments: words, .. } => words.into_iter().for_each(visit),
+                    Op::Push { list, words } => std::iter::once(list).chain(words).for_each(visit),
+                    Op::Routine(call) => (&$($mutable)? call.arguments).into_iter().for_each(visit),
+                    Op::Query(query) => query.call.$call(visit),
+                    Op::Move(option) => {
+                        visit(&$($mutable)? option.next);
+                        visit(&$($mutable)? option.gain);
+                        for part in &$($mutable)? option.parts {
+                            match part {
+                                Part::Call(call) => call.$call(visit),
+                                Part::Position(one) | Part::List(one) => visit(one),
+                            }
+                        }
+                    }
+                    Op::Run(run) => {
+                        visit(&$($mutable)? run.count);
+                        for call in &$($mutable)? run.parts {
+                            call.$call(visit);
+                        }
+                    }
+                    Op::Block(..) | Op::Exit(_) | Op::Loop(_) | Op::Release(_) | Op::Unique(_) => {}
+                    Op::Require(..) | Op::LoadGlobal(..) | Op::LoadFixed(..) => {}
+                }
+            }
+        }
+    };
+}
+
+operand_walks!(operands, operands,);
+operand_walks!(operands_mut, operands_mut, mut);
+
+impl Op {
+    /// The registers that this operation itself writes.
+    pub fn results(&self) -> &[Register] {
+        match self {
+            Op::Copy(result, _) | Op::Release(result) | Op::Unique(result) => std::slice::from_ref(result),
+            Op::LoadGlobal(result, _) | Op::LoadFixed(result, _) => std::slice::from_ref(result),
+            Op::Compute { result, .. } | Op::NewList { result, .. } => std::slice::from_ref(result),
+            Op::Length { result, .. } | Op::Load { result, .. } => std::slice::from_ref(result),
+            Op::For(each) => std::slice::from_ref(&each.variable),
+            Op::Query(query) => std::slice::from_ref(&query.result),
+            Op::Call { results, .. } => results,
+            Op::Routine(call) => &call.results,
+            _ => &[],
+        }
+    }
+
+    pub fn results_mut(&mut self) -> &mut [Register] {
+        match self {
+            Op::Copy(result, _) | Op::Release(result) | Op::Unique(result) => std::slice::from_mut(result),
+            Op::LoadGlobal(result, _) | Op::LoadFixed(result, _) => std::slice::from_mut(result),
+            Op::Compute { result, .. } | Op::NewList { result, .. } => std::slice::from_mut(result),
+            Op::Length { result, .. } | Op::Load { result, .. } => std::slice::from_mut(result),
+            Op::For(each) => std::slice::from_mut(&mut each.variable),
+            Op::Query(query) => std::slice::from_mut(&mut query.result),
+            Op::Call { results, .. } => results,
+            Op::Routine(call) => &mut call.results,
+            _ => &mut [],
+        }
+    }
+
+    /// The sequences of operations directly inside this one.
+    pub fn bodies(&self) -> impl Iterator<Item = &Vec<Op>> {
+        let bodies = match self {
+            Op::If { then, otherwise, .. } => [Some(then), Some(otherwise)],
+            Op::Block(_, body) | Op::Loop(body) => [Some(body), None],
+            Op::For(each) => [Some(&each.body), None],
+            Op::Move(option) => [option.label.as_ref().map(|(body, _)| body), None],
+            _ => [None, None],
+        };
+        bodies.into_iter().flatten()
+    }
+
+    pub fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Vec<Op>> {
+        let bodies = match self {
+            Op::If { then, otherwise, .. } => [Some(then), Some(otherwise)],
+            Op::Block(_, body) | Op::Loop(body) => [Some(body), None],
+            Op::For(each) => [Some(&mut each.body), None],
+            Op::Move(option) => [option.label.as_mut().map(|(body, _)| body), None],
+            _ => [None, None],
+        };
+        bodies.into_iter().flatten()
+    }
+}
+
+/// Visits every operation, outer ones first.
+pub fn walk<'a>(ops: &'a [Op], visit: &mut impl FnMut(&'a Op)) {
+    for op in ops {
+        visit(op);
+        op.bodies().for_each(|body| walk(body, visit));
+    }
+}
+
+pub fn walk_mut(ops: &mut [Op], visit: &mut impl FnMut(&mut Op)) {
+    for op in ops {
+        visit(op);
+        op.bodies_mut().for_each(|body| walk_mut(body, visit));
+    }
+}
+
+/// Whether any operation, however deep, passes the test.
+pub fn any(ops: &[Op], test: &impl Fn(&Op) -> bool) -> bool {
+    ops.iter().any(|op| test(op) || op.bodies().any(|body| any(body, test)))
+}
+
+/// The number of operations and operands, as a measure of the cost of compiling.
+pub fn size(ops: &[Op]) -> usize {
+    let mut size = 0;
+    walk(ops, &mut |op| {
+        size += 1;
+        op.operands(&mut |_| size += 1);
+    });
+    size
+}

@@ -1,0 +1,37 @@
+//! Where values live while a program runs: lists and maps, positions, and the cells of memo tables.
+//!
+//! Everything is reached by index, so a stale word is a wrong index and never a wild pointer. Indices never decide
+//! an order or a printed text.
+
+mod cells;
+mod export;
+mod keys;
+mod lists;
+mod maps;
+mod order;
+mod positions;
+
+pub use cells::{Cell, Cells, Layout, MOST_AXES, OPEN, SOLVED, UNSEEN};
+pub use lists::{Lists, Object};
+pub use positions::{Compound, Instance, InstanceId, Position, PositionView, Positions};
+
+use crate::limits::Stop;
+use crate::theory::partisan::Values;
+
+pub struct Store {
+    pub lists: Lists,
+    pub positions: Positions,
+    pub values: Values,
+    stop: Stop,
+}
+
+impl Store {
+    pub fn new(stop: &Stop) -> Store {
+        Store {
+            lists: Lists::new(stop.clone()),
+            positions: Positions::new(stop.clone()),
+            values: Values::new(stop.clone()),
+            stop: stop.clone(),
+        }
+    }
+}

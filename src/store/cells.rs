@@ -1,0 +1,424 @@
+//! The cells of one memo table: an array over a box of keys, or a hash table with the keys inline.
+//!
+//! A table starts dense and grows its box on a miss outside it. When the box would be mostly empty it turns into a
+//! hash table, and it turns back once its keys fill their box. An unseen cell is zero, so fresh pages need no filling.
+
+use bytemuck::Pod;
+
+use super::keys::hash_words;
+use crate::ir::Word;
+use crate::limits::{Stop, Stopped};
+
+pub const UNSEEN: u64 = 0;
+/// The key is on the path that is being solved.
+pub const OPEN: u64 = 1;
+/// A slot of a hash table whose key is unseen again. It keeps the chain of probes whole.
+const VACATED: u64 = 7;
+/// Cells from here up hold results; those below are marks.
+pub const SOLVED: u64 = 8;
+
+/// Keys of more words than this are always hashed.
+pub const MOST_AXES: usize = 6;
+
+/// The integer type in which a dense table keeps its cells.
+pub trait Cell: Pod + Into<u64> {
+    fn narrow(raw: u64) -> Self;
+}
+
+macro_rules! cells {
+    ($($integer:ty),*) => {$(
+        impl Cell for $integer {
+            #[inline]
+            fn narrow(raw: u64) -> Self {
+                raw as Self
+            }
+        }
+    )*};
+}
+
+cells!(u8, u16, u32, u64);
+
+/// The box of a dense table, which native code reads. The last axis varies fastest. A hashed table has an empty box.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct Layout {
+    pub address: usize,
+    pub origin: [Word; MOST_AXES],
+    pub extent: [u64; MOST_AXES],
+}
+
+impl Layout {
+    #[inline]
+    pub fn index(&self, key: &[Word]) -> Option<usize> {
+        let mut index = 0;
+        for ((word, origin), extent) in key.iter().zip(&self.origin).zip(&self.extent) {
+            let along = word.wrapping_sub(*origin) as u64;
+            if along >= *extent {
+                return None;
+            }
+            index = index * extent + along;
+        }
+        Some(index as usize)
+    }
+
+    fn cell_count(&self, axes: usize) -> u64 {
+        self.extent[..axes].iter().fold(1, |count: u64, &extent| count.saturating_mul(extent))
+    }
+
+    /// The key of the cell at `index`.
+    fn key(&self, mut index: u64, key: &mut [Word]) {
+        for (axis, word) in key.iter_mut().enumerate().rev() {
+            *word = self.origin[axis].wrapping_add((index % self.extent[axis]) as Word);
+            index /= self.extent[axis];
+        }
+    }
+
+    /// A box that holds this one and `key`, stretched `percent` of its extent further the way that it had to grow.
+    fn stretched(mut self, key: &[Word], percent_down: i128, percent_up: i128) -> Layout {
+        for (axis, &word) in key.iter().enumerate() {
+            let (word, extent) = (i128::from(word), i128::from(self.extent[axis]));
+            let mut low = if extent == 0 { word } else { i128::from(self.origin[axis]) };
+            let mut high = low + extent.max(1) - 1;
+            if word < low {
+                // Few games go below zero, so a box stops there until it is made to pass.
+                let floor = if word >= 0 { 0 } else { i128::from(Word::MIN) };
+                let reach = extent * percent_down / 100;
+                low = word.min(low - if word >= 0 { reach } else { reach.min(-2 * word) }).max(floor);
+            } else if word > high {
+                // An odd extent keeps the cells of a column from crowding into a few sets of the cache.
+                let grown = (word - low + 1).max(extent + extent * percent_up / 100);
+                high = (low + if grown > 16 { grown | 1 } else { grown } - 1).min(i128::from(Word::MAX));
+            }
+            self.origin[axis] = low as Word;
+            self.extent[axis] = u64::try_from(high - low + 1).unwrap_or(u64::MAX);
+        }
+        self
+    }
+}
+
+#[repr(C)]
+pub struct Cells {
+    pub layout: Layout,
+    /// The dense cells, or for each slot of the hash table its key and then its cell.
+    storage: Vec<u64>,
+    /// The number of slots, a power of two; zero while the table is dense.
+    slots: usize,
+    axes: usize,
+    cell_bytes: usize,
+    /// The number of keys that have been given a place.
+    count: usize,
+    /// Changes whenever the cells move, so that a place can be kept across a call.
+    pub epoch: u32,
+}
+
+impl Cells {
+    pub fn new(axes: usize, cell_bytes: usize) -> Cells {
+        let slots = if axes > MOST_AXES { 4 } else { 0 };
+        let storage = vec![0; if axes == 0 { 1 } else { slots * (axes + 1) }];
+        let mut cells = Cells { layout: Layout::default(), storage, slots, axes, cell_bytes, count: 0, epoch: 0 };
+        cells.layout.address = cells.storage.as_mut_ptr().expose_provenance();
+        cells
+    }
+
+    /// Forgets every key.
+    pub fn clear(&mut self) {
+        *self = Cells { epoch: self.epoch.wrapping_add(1), ..Cells::new(self.axes, self.cell_bytes) };
+    }
+
+    pub fn axes(&self) -> usize {
+        self.axes
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.storage.len() * 8
+    }
+
+    #[inline]
+    pub fn is_dense(&self) -> bool {
+        self.slots == 0
+    }
+
+    /// The cells of a dense table.
+    #[inline]
+    pub fn dense<C: Cell>(&self) -> &[C] {
+        bytemuck::cast_slice(&self.storage)
+    }
+
+    #[inline]
+    pub fn get<C: Cell>(&self, key: &[Word]) -> u64 {
+        if self.is_dense() {
+            self.layout.index(key).map_or(UNSEEN, |index| self.dense::<C>()[index].into())
+        } else {
+            self.read::<C>(self.probe(key))
+        }
+    }
+
+    #[inline]
+    pub fn read<C: Cell>(&self, place: usize) -> u64 {
+        if self.is_dense() {
+            return self.dense::<C>()[place].into();
+        }
+        match self.storage[place] {
+            VACATED => UNSEEN,
+            raw => raw,
+        }
+    }
+
+    #[inline]
+    pub fn write<C: Cell>(&mut self, place: usize, raw: u64) {
+        if self.is_dense() {
+            bytemuck::cast_slice_mut(&mut self.storage)[place] = C::narrow(raw);
+        } else {
+            self.storage[place] = if raw == UNSEEN { VACATED } else { raw };
+        }
+    }
+
+    pub fn set<C: Cell>(&mut self, key: &[Word], raw: u64, stop: &Stop) -> Result<(), Stopped> {
+        let place = self.place::<C>(key, stop)?;
+        self.write::<C>(place, raw);
+        Ok(())
+    }
+
+    /// Makes an open cell unseen again. It needs no memory, so it cannot fail.
+    pub fn reset<C: Cell>(&mut self, key: &[Word]) {
+        let place = if self.is_dense() { self.layout.index(key) } else { Some(self.probe(key)) };
+        if let Some(place) = place.filter(|&place| self.read::<C>(place) == OPEN) {
+            self.write::<C>(place, UNSEEN);
+            self.count -= usize::from(self.is_dense());
+        }
+    }
+
+    /// The place of the cell for `key`, made if need be. It holds until [`Cells::epoch`] changes.
+    #[inline]
+    pub fn place<C: Cell>(&mut self, key: &[Word], stop: &Stop) -> Result<usize, Stopped> {
+        loop {
+            if self.is_dense() {
+                if let Some(index) = self.layout.index(key) {
+                    self.count += usize::from(self.dense::<C>()[index].into() == UNSEEN);
+                    return Ok(index);
+                }
+            } else {
+                let place = self.probe(key);
+                if self.storage[place] != UNSEEN {
+                    return Ok(place);
+                }
+                if 8 * self.count < 5 * self.slots {
+                    self.count += 1;
+                    self.occupy(place, key, VACATED);
+                    return Ok(place);
+                }
+            }
+            self.make_room::<C>(key, stop)?;
+        }
+    }
+
+    /// The place of the cell of the slot that has `key`, or of the empty one where it belongs.
+    #[inline]
+    fn probe(&self, key: &[Word]) -> usize {
+        let mut slot = hash_words(key) as usize;
+        loop {
+            slot &= self.slots - 1;
+            let words = &self.storage[slot * (key.len() + 1)..][..=key.len()];
+            if words[key.len()] == UNSEEN || key.iter().zip(words).all(|(&a, &b)| a as u64 == b) {
+                return slot * (key.len() + 1) + key.len();
+            }
+            slot += 1;
+        }
+    }
+
+    #[inline]
+    fn occupy(&mut self, place: usize, key: &[Word], raw: u64) {
+        self.storage[place - key.len()..place].iter_mut().zip(key).for_each(|(to, &word)| *to = word as u64);
+        self.storage[place] = raw;
+    }
+
+    /// Whether a box is worth its memory. Pages that are never touched cost nothing, so up to a point a box may be
+    /// far emptier than a hash table.
+    fn affords(&self, layout: &Layout, margin: u64, stop: &Stop) -> bool {
+        let (cells, count) = (layout.cell_count(self.axes).saturating_mul(margin), self.count as u64 + 1);
+        let bytes = cells.saturating_mul(self.cell_bytes as u64);
+        let roomy = || bytes <= 1 << 30 && (bytes < 4 << 20 || bytes <= stop.room() as u64 / 4);
+        bytes <= 512 || cells <= 16 * count || (bytes <= 256 * count && roomy())
+    }
+
+    #[cold]
+    fn make_room<C: Cell>(&mut self, key: &[Word], stop: &Stop) -> Result<(), Stopped> {
+        if self.is_dense() {
+            let usual = if self.axes <= 2 { 100 } else { 50 };
+            for (down, up) in [(700, usual), (usual, usual), (25, 25)] {
+                let layout = self.layout.stretched(key, down, up);
+                if self.affords(&layout, 1, stop) && stop.reserve::<C>(layout.cell_count(self.axes) as usize).is_ok() {
+                    return self.make_dense::<C>(layout, stop);
+                }
+            }
+        } else if self.axes <= MOST_AXES {
+            let layout = self.bounds::<C>(key, stop)?;
+            if self.affords(&layout, 2, stop) {
+                return self.make_dense::<C>(layout, stop);
+            }
+        }
+        self.make_hashed::<C>(stop)
+    }
+
+    /// The least box round `key` and the keys in the table.
+    fn bounds<C: Cell>(&self, key: &[Word], stop: &Stop) -> Result<Layout, Stopped> {
+        let mut ranges: Vec<(Word, Word)> = key.iter().map(|&word| (word, word)).collect();
+        self.for_each::<C>(stop, |key, _| {
+            ranges.iter_mut().zip(key).for_each(|(range, &word)| *range = (range.0.min(word), range.1.max(word)));
+            Ok(())
+        })?;
+        let mut layout = Layout::default();
+        for (axis, (low, high)) in ranges.into_iter().enumerate() {
+            (layout.origin[axis], layout.extent[axis]) = (low, high.abs_diff(low).saturating_add(1));
+        }
+        Ok(layout)
+    }
+
+    /// Makes the table dense over a box that holds `low`, `high` and what it has, if memory allows.
+    pub fn cover<C: Cell>(&mut self, low: &[Word], high: &[Word], stop: &Stop) -> Result<bool, Stopped> {
+        if self.axes > MOST_AXES {
+            return Ok(false);
+        }
+        if self.is_dense() && self.layout.index(low).is_some() && self.layout.index(high).is_some() {
+            return Ok(true);
+        }
+        let present = if self.is_dense() { self.layout } else { self.bounds::<C>(low, stop)? };
+        let layout = present.stretched(low, 0, 0).stretched(high, 0, 0);
+        let fits = layout.cell_count(self.axes) <= (stop.room().min(1 << 36) / 2 / self.cell_bytes) as u64;
+        if fits {
+            self.make_dense::<C>(layout, stop)?;
+        }
+        Ok(fits)
+    }
+
+    /// Sets a cell for each key of `other`.
+    pub fn absorb<From: Cell, C: Cell>(
+        &mut self,
+        other: &Cells,
+        stop: &Stop,
+        convert: impl Fn(u64) -> u64,
+    ) -> Result<(), Stopped> {
+        if other.is_dense() && other.count > self.count && self.axes > 0 {
+            let (mut low, mut high) = (vec![0; self.axes], vec![0; self.axes]);
+            other.layout.key(0, &mut low);
+            other.layout.key(other.layout.cell_count(self.axes) - 1, &mut high);
+            let present = if self.is_dense() { self.layout } else { self.bounds::<C>(&low, stop)? };
+            let layout = present.stretched(&low, 0, 0).stretched(&high, 0, 0);
+            if layout.cell_count(self.axes) / 4 <= other.layout.cell_count(self.axes) {
+                self.make_dense::<C>(layout, stop)?;
+            }
+        }
+        other.for_each::<From>(stop, |key, raw| self.set::<C>(key, convert(raw), stop))
+    }
+
+    fn make_dense<C: Cell>(&mut self, layout: Layout, stop: &Stop) -> Result<(), Stopped> {
+        let words = (layout.cell_count(self.axes) as usize * self.cell_bytes).div_ceil(8);
+        stop.reserve::<u64>(words)?;
+        let mut storage = vec![0u64; words];
+        let cells: &mut [C] = bytemuck::cast_slice_mut(&mut storage);
+        if self.is_dense() {
+            // Only the stretches of a row that hold something are copied, so that the other pages stay untouched.
+            let (row, mut key) = (self.layout.extent[self.axes - 1].max(1) as usize, vec![0; self.axes]);
+            let old = &self.dense::<C>()[..self.layout.cell_count(self.axes) as usize];
+            for (number, old_row) in old.chunks(row).enumerate() {
+                self.layout.key((number * row) as u64, &mut key);
+                let start = layout.index(&key).ok_or(Stopped::Memory)?;
+                for (to, from) in cells[start..start + row].chunks_mut(256).zip(old_row.chunks(256)) {
+                    stop.check()?;
+                    if from.iter().fold(0, |all, &cell| all | cell.into()) != UNSEEN {
+                        to.copy_from_slice(from);
+                    }
+                }
+            }
+        } else {
+            self.for_each::<C>(stop, |key, raw| {
+                cells[layout.index(key).ok_or(Stopped::Memory)?] = C::narrow(raw);
+                Ok(())
+            })?;
+        }
+        self.replace(layout, storage, 0);
+        Ok(())
+    }
+
+    fn make_hashed<C: Cell>(&mut self, stop: &Stop) -> Result<(), Stopped> {
+        let slots = (2 * self.count + 4).next_power_of_two().max(2 * self.slots);
+        stop.reserve::<u64>(slots * (self.axes + 1))?;
+        let mut hashed = Cells { storage: vec![0; slots * (self.axes + 1)], slots, ..Cells::new(self.axes, 8) };
+        self.for_each::<C>(stop, |key, raw| {
+            hashed.occupy(hashed.probe(key), key, raw);
+            Ok(())
+        })?;
+        self.replace(Layout::default(), hashed.storage, slots);
+        Ok(())
+    }
+
+    fn replace(&mut self, layout: Layout, storage: Vec<u64>, slots: usize) {
+        (self.layout, self.storage, self.slots) = (layout, storage, slots);
+        self.layout.address = self.storage.as_mut_ptr().expose_provenance();
+        self.epoch = self.epoch.wrapping_add(1);
+    }
+
+    /// Visits each key that is not unseen, with its cell.
+    fn for_each<C: Cell>(
+        &self,
+        stop: &Stop,
+        mut visit: impl FnMut(&[Word], u64) -> Result<(), Stopped>,
+    ) -> Result<(), Stopped> {
+        if !self.is_dense() {
+            for slot in self.storage.chunks_exact(self.axes + 1) {
+                if !matches!(slot[self.axes], UNSEEN | VACATED) {
+                    stop.check()?;
+                    visit(bytemuck::cast_slice(&slot[..self.axes]), slot[self.axes])?;
+                }
+            }
+            return Ok(());
+        }
+        let mut key = vec![0; self.axes];
+        let row = self.axes.checked_sub(1).map_or(1, |last| self.layout.extent[last].max(1) as usize);
+        for (number, cells) in self.dense::<C>()[..self.layout.cell_count(self.axes) as usize].chunks(row).enumerate() {
+            self.layout.key((number * row) as u64, &mut key);
+            for &cell in cells {
+                if cell.into() != UNSEEN {
+                    stop.check()?;
+                    visit(&key, cell.into())?;
+                }
+                if let Some(last) = key.last_mut() {
+                    *last = last.wrapping_add(1);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+
+    #[test]
+    fn a_table_agrees_with_a_map_through_every_change_of_layout() {
+        let (stop, mut random) = (Stop::default(), fastrand::Rng::with_seed(1));
+        let mut layouts = [0, 0];
+        for round in 0..200 {
+            let (axes, spread) = (round % 8, [3, 40, 3000, Word::MAX][round / 8 % 4]);
+            let centre = [0, -7, Word::MAX, Word::MIN, 1 << 40][round % 5];
+            let (mut cells, mut expected) = (Cells::new(axes, 2), HashMap::new());
+            for _ in 0..1500 {
+                let key: Vec<Word> = (0..axes).map(|_| centre.saturating_add(random.i64(-spread..=spread))).collect();
+                assert_eq!(cells.get::<u16>(&key), expected.get(&key).copied().unwrap_or(UNSEEN));
+                let raw = if random.u8(..8) == 0 { UNSEEN } else { random.u64(SOLVED..60_000) };
+                cells.set::<u16>(&key, raw, &stop).unwrap();
+                expected.insert(key, raw);
+            }
+            assert!(expected.iter().all(|(key, raw)| cells.get::<u16>(key) == *raw));
+            layouts[usize::from(cells.is_dense())] += 1;
+        }
+        assert!(layouts.iter().all(|&count| count > 20), "{layouts:?}");
+    }
+}

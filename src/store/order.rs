@@ -1,0 +1,96 @@
+//! The order of values: numbers by size, lists and tuples lexicographically, positions by name and then arguments.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use super::keys::{interned, unpack};
+use super::{Compound, Position, PositionView, Store};
+use crate::ir::{Kind, Type, Word};
+use crate::theory::partisan::Value;
+
+impl Store {
+    /// Compares sequences of items whose words have these kinds, over and over.
+    pub fn compare(&self, kinds: &[Kind], a: &[Word], b: &[Word]) -> Ordering {
+        for ((&a, &b), kind) in a.iter().zip(b).zip(kinds.iter().cycle()) {
+            let order = match kind {
+                _ if a == b => Ordering::Equal,
+                Kind::Number => a.cmp(&b),
+                Kind::Value => self.values.compare_structure(Value(a as u32), Value(b as u32)),
+                Kind::Position => self.compare_positions(Position(a), Position(b)),
+                Kind::Counted => self.compare(&self.lists.shape(a).kinds, &self.in_order(a), &self.in_order(b)),
+            };
+            if order.is_ne() {
+                return order;
+            }
+        }
+        a.len().cmp(&b.len())
+    }
+
+    /// The words of a list, or of a map's entries in key order.
+    pub fn in_order(&self, list: Word) -> Cow<'_, [Word]> {
+        let shape = self.lists.shape(list);
+        if shape.key_width == 0 {
+            return Cow::Borrowed(self.lists.words(list));
+        }
+        let mut entries: Vec<&[Word]> = self.lists.items(list).collect();
+        entries.sort_unstable_by(|a, b| self.compare(&shape.kinds, &a[..shape.key_width], &b[..shape.key_width]));
+        Cow::Owned(entries.concat())
+    }
+
+    /// The words of the list that a key stands for; a key of any other type is its own word.
+    pub(super) fn key_words(&self, ty: &Type, key: Word) -> Cow<'_, [Word]> {
+        match interned(key) {
+            _ if !ty.is_counted() => Cow::Owned(vec![key]),
+            Some(list) => self.in_order(list),
+            None => Cow::Owned(unpack(key).collect()),
+        }
+    }
+
+    /// The parts of a sum, as they print.
+    pub fn ordered_parts(&self, position: Position) -> Vec<Position> {
+        let mut parts = self.positions.parts(position);
+        parts.sort_by(|&a, &b| self.compare_positions(a, b));
+        parts
+    }
+
+    /// A sum compares as the list of its parts.
+    fn compare_positions(&self, a: Position, b: Position) -> Ordering {
+        if a == b {
+            return Ordering::Equal;
+        }
+        // Positions can be nested in each other's arguments without limit.
+        stacker::maybe_grow(64 << 10, 4 << 20, || match (self.positions.view(a), self.positions.view(b)) {
+            (PositionView::Compound(Compound::Sum, _), _) | (_, PositionView::Compound(Compound::Sum, _)) => {
+                let words = |sum| self.ordered_parts(sum).iter().map(|part| part.0).collect::<Vec<_>>();
+                self.compare(&[Kind::Position], &words(a), &words(b))
+            }
+            (a, b) => self.rank(a).cmp(&self.rank(b)).then_with(|| self.compare_alike(a, b)),
+        })
+    }
+
+    fn rank(&self, view: PositionView) -> (&str, Option<usize>) {
+        match view {
+            PositionView::Single(instance, _) => {
+                let instance = self.positions.instance(instance);
+                (&instance.game.name, Some(instance.game_id.0))
+            }
+            PositionView::Compound(compound, _) => (compound.name(), None),
+            PositionView::Victory => ("victory", None),
+        }
+    }
+
+    fn compare_alike(&self, a: PositionView, b: PositionView) -> Ordering {
+        match (a, b) {
+            (PositionView::Single(a, a_key), PositionView::Single(b, b_key)) => {
+                let leaves = self.positions.instance(a).game.parameters.iter().flat_map(|p| p.ty.leaves());
+                let pairs = self.positions.arguments(a, a_key).into_iter().zip(self.positions.arguments(b, b_key));
+                leaves.zip(pairs).find(|(_, (a, b))| a != b).map_or(Ordering::Equal, |(ty, (a, b))| {
+                    let kinds = if ty.is_counted() { crate::ir::Shape::of(ty).kinds } else { ty.kinds() };
+                    self.compare(&kinds, &self.key_words(ty, a), &self.key_words(ty, b))
+                })
+            }
+            (PositionView::Compound(_, a), PositionView::Compound(_, b)) => self.compare(&[Kind::Position], a, b),
+            _ => Ordering::Equal,
+        }
+    }
+}
