@@ -1,0 +1,185 @@
+//! Checks `check`, `table`, `plot`, `guess` and `explain`. Each becomes its loops, with a step for every case.
+
+use super::effects::Owner;
+use super::inference::Use;
+use super::tree::{Kind, LocalId, Node};
+use super::{Result, Unit};
+use crate::builtins::{self, Scheme};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::{Step, Type, View};
+use crate::syntax::ast::{self, Clause, Comparison, Prefix, StatementKind};
+
+impl Unit<'_> {
+    pub(super) fn experiment(&mut self, statement: &ast::Statement) -> Result<Node> {
+        let (clauses, span) = (statement.clauses.as_slice(), statement.span);
+        let block = |steps| Ok(Node::new(Kind::Block, steps, Type::Unit, span));
+        if let StatementKind::Check(condition) = &statement.kind {
+            return block(self.check(condition, clauses, span)?);
+        }
+        self.uses.outside.push((self.context.owner, "prints", span));
+        let variables = clauses.iter().filter(|clause| matches!(clause, Clause::For(..))).count();
+        match &statement.kind {
+            StatementKind::Plot { subject, file } if variables == 0 => {
+                block(vec![self.with_clauses(clauses, span, |unit| {
+                    let help =
+                        "say what varies, as in `plot sg(heap(n)) for n in 0..100`; only a `value` is drawn on its own";
+                    let mut operands = vec![unit.typed(subject, &Type::Value).map_err(|error| error.help(help))?];
+                    operands.extend(file.as_ref().map(|file| unit.typed(file, &Type::Str)).transpose()?);
+                    Ok(step(Step::Thermograph, operands, span))
+                })?])
+            }
+            StatementKind::Plot { subject, file } => {
+                let [begin, rows] = self.rows(std::slice::from_ref(subject), clauses, span, Some("plot"), &mut None)?;
+                let file = file.as_ref().map(|file| self.typed(file, &Type::Str)).transpose()?;
+                block(vec![begin, rows, step(Step::Plot, file.into_iter().collect(), span)])
+            }
+            StatementKind::Guess(subject) => {
+                let mut view = None;
+                let [begin, rows] =
+                    self.rows(std::slice::from_ref(subject), clauses, span, Some("guess"), &mut view)?;
+                block(vec![begin, rows, step(Step::Guess(view), vec![], span)])
+            }
+            StatementKind::Table(columns) => {
+                let [begin, rows] = self.rows(columns, clauses, span, None, &mut None)?;
+                block(vec![begin, rows, step(Step::Table, vec![], span)])
+            }
+            _ => block(vec![]),
+        }
+    }
+
+    fn check(&mut self, condition: &ast::Expr, clauses: &[Clause], span: Span) -> Result<Vec<Node>> {
+        let outer = self.context.declared.len();
+        let mut steps = vec![self.with_clauses(clauses, span, |unit| {
+            let mut operands = vec![unit.typed(condition, &Type::Bool)?];
+            let is_shown = |&(index, id): &(usize, &LocalId)| index >= outer || unit.context.locals[id.0].in_loop_head;
+            let shown: Vec<LocalId> =
+                unit.context.declared.iter().enumerate().filter(is_shown).map(|(_, id)| *id).collect();
+            operands.extend(shown.iter().map(|&id| unit.use_local(id, span)));
+            Ok(Node::new(Kind::Check(unit.names(&shown)), operands, Type::Unit, span))
+        })?];
+        if self.context.owner == Owner::Statement {
+            self.context.has_check = true;
+            steps.push(step(Step::Confirm, vec![], span));
+        }
+        Ok(steps)
+    }
+
+    fn names(&self, locals: &[LocalId]) -> Vec<String> {
+        locals.iter().map(|id| self.context.locals[id.0].name.clone()).collect()
+    }
+
+    /// The step that starts a collection, and the loops that fill it. A `drawn` one has one or two `int` variables.
+    fn rows(
+        &mut self,
+        columns: &[ast::Expr],
+        clauses: &[Clause],
+        span: Span,
+        drawn: Option<&str>,
+        view: &mut Option<View>,
+    ) -> Result<[Node; 2]> {
+        let (outer, mut names) = (self.context.declared.len(), Vec::new());
+        let loops = self.with_clauses(clauses, span, |unit| {
+            let bound = unit.context.declared[outer..].to_vec();
+            let variables: Vec<LocalId> =
+                bound.iter().copied().filter(|id| unit.context.locals[id.0].in_loop_head).collect();
+            names = unit.names(&variables);
+            let mut operands: Vec<Node> =
+                variables.iter().map(|&id| unit.use_local(id, unit.context.locals[id.0].span)).collect();
+            if let Some(word) = drawn {
+                if !(1..=2).contains(&variables.len()) || (names.len() == 2 && names[0] == names[1]) {
+                    let error = Diagnostic::new(format!(
+                        "`{word}` needs one or two variables, each with its own name, and has {}",
+                        variables.len()
+                    ));
+                    return Err(error.at(span).help(format!("as in `{word} sg(heap(n)) for n in 0..100`")));
+                }
+                let as_int = |variable| {
+                    unit.expect(variable, &Type::Int)
+                        .map_err(|error| error.note(format!("the variables of `{word}` are numbers")))
+                };
+                operands = operands.into_iter().map(as_int).collect::<Result<_>>()?;
+            }
+            operands.extend(unit.values(columns)?);
+            let mut steps = Vec::new();
+            if let (Some("guess"), Some(subject)) = (drawn, operands.last()) {
+                unit.require_guessable(subject)?;
+                if let Some((found, position)) =
+                    unit.view_of(subject).filter(|(_, position)| unit.is_family(position, &bound, &variables))
+                {
+                    *view = Some(found);
+                    steps.push(step(Step::Subject, vec![position.clone()], span));
+                }
+            }
+            steps.push(step(Step::Row, operands, span));
+            Ok(Node::new(Kind::Block, steps, Type::Unit, span))
+        })?;
+        let headings = columns
+            .iter()
+            .map(|column| self.sources.text(column.span).split('\n').map(str::trim).collect::<Vec<_>>().join(" "));
+        Ok([step(Step::Begin(names, headings.collect()), vec![], span), loops])
+    }
+
+    fn require_guessable(&mut self, subject: &Node) -> Result<()> {
+        static KINDS: std::sync::LazyLock<[Scheme; 3]> =
+            std::sync::LazyLock::new(|| ["(int) -> int", "(bool) -> int", "(outcome) -> int"].map(Scheme::parse));
+        let (schemes, arguments) = (KINDS.iter().enumerate().collect(), vec![(subject.ty.clone(), subject.span)]);
+        let chosen = self.types.choose(Use { name: "`guess`".into(), schemes, arguments, span: subject.span });
+        chosen.map(drop).map_err(|error| error.help("it finds formulas for numbers, booleans and outcomes"))
+    }
+
+    /// The position whose Grundy value decides an expression, and how it does.
+    fn view_of<'n>(&self, node: &'n Node) -> Option<(View, &'n Node)> {
+        let flipped = |(view, position)| match view {
+            View::Wins => Some((View::Loses, position)),
+            View::Loses => Some((View::Wins, position)),
+            _ => None,
+        };
+        match (&node.kind, node.operands.as_slice()) {
+            (Kind::Builtin(choice), [position]) => match builtins::row(self.types.choice(*choice)).name() {
+                "sg" => Some((View::Grundy, position)),
+                "wins" => Some((View::Wins, position)),
+                "outcome" => Some((View::Outcome, position)),
+                _ => None,
+            },
+            (Kind::Unary(Prefix::Not), [operand]) => flipped(self.view_of(operand)?),
+            (Kind::Compare(comparisons), [left, Node { kind: Kind::Word(word), .. }]) => {
+                let equal = match (self.view_of(left)?, word) {
+                    ((View::Grundy | View::Outcome, position), 0) => (View::Loses, position),
+                    ((View::Outcome, position), 2) => (View::Wins, position),
+                    _ => return None,
+                };
+                match comparisons[0] {
+                    Comparison::Equal => Some(equal),
+                    Comparison::NotEqual => flipped(equal),
+                    Comparison::Greater if *word == 0 => flipped(equal),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a position is one game with the one variable as an argument, and the others the same in every case.
+    fn is_family(&self, position: &Node, bound: &[LocalId], variables: &[LocalId]) -> bool {
+        let (Kind::Call(id), [variable]) = (&position.kind, variables) else { return false };
+        let varies = |node: &Node| match node.kind {
+            Kind::Local(local) => bound.contains(&local),
+            Kind::Builtin(_) | Kind::Call(_) | Kind::Assign(_) | Kind::Push | Kind::Pop => true,
+            _ => false,
+        };
+        let varying: Vec<&Node> = position.operands.iter().filter(|argument| argument.holds(&varies)).collect();
+        self.checker.definitions[id.0].kind == ast::DefinitionKind::Game
+            && matches!(varying.as_slice(), [Node { kind: Kind::Local(local), .. }] if local == variable)
+    }
+
+    pub(super) fn explain(&mut self, position: &ast::Expr, side: Option<&ast::Expr>, span: Span) -> Result<Node> {
+        self.uses.outside.push((self.context.owner, "prints", span));
+        let mut operands = vec![self.typed(position, &Type::Position)?];
+        operands.extend(side.map(|side| self.typed(side, &Type::Side)).transpose()?);
+        Ok(step(Step::Explain, operands, span))
+    }
+}
+
+fn step(step: Step, operands: Vec<Node>, span: Span) -> Node {
+    Node::new(Kind::Experiment(step), operands, Type::Unit, span)
+}

@@ -1,0 +1,233 @@
+//! Checks expressions, other than operators and calls.
+
+use super::effects::{Owner, Used};
+use super::inference::MOST_FIELDS;
+use super::tree::{Kind, Node};
+use super::{Result, Unit, hints};
+use crate::builtins::{self, CONSTANTS};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::Type;
+use crate::syntax::ast::{self, DefinitionKind, ExprKind};
+
+impl Unit<'_> {
+    /// An expression that must give a value.
+    pub(super) fn value(&mut self, expr: &ast::Expr) -> Result<Node> {
+        let node = self.expression(expr, true)?;
+        if self.types.head(&node.ty) == Type::Unit {
+            return Err(self.types.mismatch(&Type::Int, &node.ty, node.span));
+        }
+        self.types.require_value(&node.ty, node.span);
+        Ok(node)
+    }
+
+    pub(super) fn typed(&mut self, expr: &ast::Expr, expected: &Type) -> Result<Node> {
+        let node = self.value(expr)?;
+        self.expect(node, expected)
+    }
+
+    pub(super) fn expect(&mut self, node: Node, expected: &Type) -> Result<Node> {
+        if self.types.unify(&node.ty, expected) {
+            Ok(node)
+        } else {
+            Err(self.types.mismatch(expected, &node.ty, node.span))
+        }
+    }
+
+    /// `is_wanted` is false where the value is thrown away, so that the branches of an `if` need not agree.
+    pub(super) fn expression(&mut self, expr: &ast::Expr, is_wanted: bool) -> Result<Node> {
+        let span = expr.span;
+        let node = |kind, operands, ty| Ok(Node::new(kind, operands, ty, span));
+        match &expr.kind {
+            ExprKind::Int(number) => node(Kind::Word(*number), vec![], Type::Int),
+            ExprKind::Bool(truth) => node(Kind::Word(i64::from(*truth)), vec![], Type::Bool),
+            ExprKind::Str(text) => node(Kind::Str(text.clone()), vec![], Type::Str),
+            ExprKind::Format(pieces) => node(Kind::Format, self.values(pieces)?, Type::Str),
+            ExprKind::Name(name) => self.variable(name, span),
+            ExprKind::Tuple(fields) if fields.len() > MOST_FIELDS => {
+                Err(Diagnostic::new(format!("a tuple has at most {MOST_FIELDS} fields")).at(span).help("use a list"))
+            }
+            ExprKind::Tuple(fields) => {
+                let tuple = tuple(self.values(fields)?, span);
+                self.types.resolve_within_limits(&tuple.ty, span).map(|_| tuple)
+            }
+            ExprKind::List(items) => {
+                let ty = self.types.fresh();
+                let items = items.iter().map(|item| self.typed(item, &ty)).collect::<Result<_>>();
+                node(Kind::List, items?, Type::list(self.types.head(&ty)))
+            }
+            ExprKind::Repeat { item, count } => {
+                let (item, count) = (self.value(item)?, self.typed(count, &Type::Int)?);
+                let ty = Type::list(item.ty.clone());
+                node(Kind::Repeat, vec![item, count], ty)
+            }
+            ExprKind::Map(entries) => {
+                let (key, value) = (self.types.fresh(), self.types.fresh());
+                let entries = entries
+                    .iter()
+                    .map(|(k, v)| Ok(tuple(vec![self.typed(k, &key)?, self.typed(v, &value)?], k.span.to(v.span))));
+                node(Kind::Map, entries.collect::<Result<_>>()?, Type::Map(key.into(), value.into()))
+            }
+            ExprKind::Comprehension { item, clauses, bare } => {
+                let ty = self.types.fresh();
+                let body = self.gathered(clauses, span, |unit| unit.typed(item, &ty))?;
+                node(Kind::Gather { lazy: *bare }, vec![body], Type::list(self.types.head(&ty)))
+            }
+            ExprKind::MapComprehension { key, value, clauses } => {
+                let types = [self.types.fresh(), self.types.fresh()];
+                let entry =
+                    |unit: &mut Self| Ok(tuple(vec![unit.typed(key, &types[0])?, unit.typed(value, &types[1])?], span));
+                let body = self.gathered(clauses, span, entry)?;
+                let [key, value] = types;
+                node(Kind::Gather { lazy: false }, vec![body], Type::Map(key.into(), value.into()))
+            }
+            ExprKind::Range { start, end, inclusive } => {
+                let bounds = vec![self.typed(start, &Type::Int)?, self.typed(end, &Type::Int)?];
+                node(Kind::Range { inclusive: *inclusive }, bounds, Type::list(Type::Int))
+            }
+            ExprKind::And(left, right) => {
+                node(Kind::And, vec![self.typed(left, &Type::Bool)?, self.typed(right, &Type::Bool)?], Type::Bool)
+            }
+            ExprKind::Or(left, right) => {
+                node(Kind::Or, vec![self.typed(left, &Type::Bool)?, self.typed(right, &Type::Bool)?], Type::Bool)
+            }
+            ExprKind::Unary(prefix, operand) => self.unary(*prefix, operand, span),
+            ExprKind::Binary(operator, left, right) => {
+                let operands = vec![self.value(left)?, self.value(right)?];
+                let ty = self.binary(*operator, &operands, span)?;
+                node(Kind::Binary(*operator), operands, ty)
+            }
+            ExprKind::Compare(first, rest) => self.comparison(first, rest, span),
+            ExprKind::Call(name, arguments) => self.call(name, arguments, span),
+            ExprKind::Method(receiver, name, arguments) => self.method(receiver, name, arguments, span),
+            ExprKind::Index(base, index) => self.index(base, index, span),
+            ExprKind::Slice { base, start, end, inclusive } => {
+                self.slice(base, start.as_deref(), end.as_deref(), *inclusive, span)
+            }
+            ExprKind::Field(base, index) => {
+                let base = self.value(base)?;
+                let ty = self.types.field(&base.ty, *index, span)?;
+                node(Kind::Field(*index), vec![base], ty)
+            }
+            ExprKind::If { branches, otherwise } => self.conditional(branches, otherwise.as_ref(), is_wanted, span),
+        }
+    }
+
+    pub(super) fn values(&mut self, exprs: &[ast::Expr]) -> Result<Vec<Node>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
+    }
+
+    /// The loops of a comprehension. No statement inside it may leave it.
+    fn gathered(
+        &mut self,
+        clauses: &[ast::Clause],
+        span: Span,
+        item: impl FnOnce(&mut Self) -> Result<Node>,
+    ) -> Result<Node> {
+        let outer = std::mem::replace(&mut self.context.in_comprehension, true);
+        let body =
+            self.with_clauses(clauses, span, |unit| Ok(Node::new(Kind::Yield, vec![item(unit)?], Type::Unit, span)));
+        self.context.in_comprehension = outer;
+        body
+    }
+
+    fn conditional(
+        &mut self,
+        branches: &[(ast::Expr, ast::Block)],
+        otherwise: Option<&ast::Block>,
+        is_wanted: bool,
+        span: Span,
+    ) -> Result<Node> {
+        let (is_wanted, mut operands) = (is_wanted && otherwise.is_some(), Vec::new());
+        for (condition, block) in branches {
+            operands.extend([self.typed(condition, &Type::Bool)?, self.block(block, is_wanted)?]);
+        }
+        operands.extend(otherwise.map(|block| self.block(block, is_wanted)).transpose()?);
+        let blocks = || operands.iter().skip(1).step_by(2).chain(operands.last());
+        if !is_wanted || blocks().any(|block| self.types.head(&block.ty) == Type::Unit) {
+            return Ok(Node::new(Kind::If, operands, Type::Unit, span));
+        }
+        let ty = self.types.fresh();
+        for block in blocks() {
+            if !self.types.unify(&ty, &block.ty) {
+                return Err(self
+                    .types
+                    .mismatch(&ty, &block.ty, block.span)
+                    .note("the branches of an `if` must give the same type"));
+            }
+        }
+        let ending = blocks().filter_map(|block| block.operands.last()).find(|last| matches!(last.kind, Kind::End(_)));
+        if let Some(ending) = ending.filter(|_| matches!(self.types.head(&ty), Type::Unknown(_) | Type::Outcome)) {
+            let error =
+                Diagnostic::new("at the start of a statement in a game, this word is an ending and not a value");
+            return Err(error.at(ending.span).help("for the outcome, put it in parentheses: `(win)`"));
+        }
+        Ok(Node::new(Kind::If, operands, self.types.head(&ty), span))
+    }
+
+    fn variable(&mut self, name: &str, span: Span) -> Result<Node> {
+        if let Some(&local) = self.context.visible.get(name).and_then(|locals| locals.last()).filter(|_| name != "_") {
+            return Ok(self.use_local(local, span));
+        }
+        if let Some(id) = self.checker.find_variable(self.scope, name).map_err(|error| error.at(span))? {
+            let variable = self.checker.variables[id.0].clone();
+            let is_early = variable.span.source == span.source && variable.span.start > span.start;
+            if variable.is_var && is_early && !matches!(self.context.owner, Owner::Definition(_)) {
+                let error = Diagnostic::new(format!("`{name}` is used before its `var` statement")).at(span);
+                return Err(error.label(variable.span, "declared here"));
+            }
+            self.check_now(Owner::Global(variable.global));
+            self.uses.names.push((self.context.owner, Used::Variable(id), span));
+            return Ok(Node::leaf(Kind::Variable(id), self.types.head(&variable.ty), span));
+        }
+        match CONSTANTS.iter().find(|constant| constant.name == name) {
+            Some(constant) => Ok(Node::leaf(Kind::Word(constant.word), constant.ty.clone(), span)),
+            None if name == "mover" && self.game().is_some() => Ok(Node::leaf(Kind::Mover, Type::Side, span)),
+            None => Err(self.unknown_variable(name, span)),
+        }
+    }
+
+    fn unknown_variable(&self, name: &str, span: Span) -> Diagnostic {
+        let locals = self.context.declared.iter().map(|id| self.context.locals[id.0].name.as_str());
+        let globals = self.checker.visible(self.scope).flat_map(|scope| scope.variables.keys().map(String::as_str));
+        let known = locals.chain(globals).chain(CONSTANTS.iter().map(|constant| constant.name));
+        let error = Diagnostic::new(format!("there is no variable `{name}`")).at(span).suggest(name, known);
+        let definition =
+            self.checker.find_call(self.scope, name).ok().flatten().map(|id| &self.checker.definitions[id.0]);
+        let hidden = self.checker.scopes.iter().find(|scope| scope.variables.contains_key(name));
+        match (definition, hidden) {
+            (Some(signature), _) => {
+                let kind = if signature.kind == DefinitionKind::Game { "game" } else { "function" };
+                error.help(format!("`{name}` is a {kind}; call it: `{name}(...)`"))
+            }
+            (None, Some(scope)) if self.checker.variables[scope.variables[name].0].is_var => {
+                error.note(format!("it is a `var` of {}, and an import brings only definitions and `let`s", scope.name))
+            }
+            (None, Some(scope)) => error.help(format!("add `import {}`", scope.name)),
+            _ if builtins::named(name).next().is_some() && error.help.is_none() => {
+                error.help(format!("`{name}` is a function; call it: `{name}(...)`"))
+            }
+            _ => hints::for_unknown_variable(error, name),
+        }
+    }
+
+    /// Points out a parameter without a type, if an error is at a use of one.
+    pub(super) fn blame_parameter(&self, error: Diagnostic) -> Diagnostic {
+        let is_blamed = |name: &str| {
+            error.labels.iter().any(|(span, caption)| caption.ends_with("`int`") && self.sources.text(*span) == name)
+        };
+        match self.context.locals.iter().find(|local| local.is_untyped_parameter && is_blamed(&local.name)) {
+            Some(local) if error.help.as_deref().is_none_or(|help| !help.contains("!= 0")) => error
+                .label(local.span, "a parameter without a type is an `int`")
+                .help(format!("if it is something else, say so, as in `{}: [int]`", local.name)),
+            Some(local) => {
+                error.label(local.span, format!("without a type this is an `int`; a flag is `{}: bool`", local.name))
+            }
+            None => error,
+        }
+    }
+}
+
+fn tuple(fields: Vec<Node>, span: Span) -> Node {
+    let ty = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
+    Node::new(Kind::Tuple, fields, ty, span)
+}

@@ -1,0 +1,127 @@
+//! Help for mistakes that come from habits in Python, C++ and Rust.
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::Type;
+use crate::syntax::ast::Name;
+
+fn with_help(error: Diagnostic, help: Option<&str>) -> Diagnostic {
+    help.into_iter().fold(error, Diagnostic::help)
+}
+
+pub fn unknown_type(name: &Name) -> Diagnostic {
+    let error = Diagnostic::new(format!("there is no type `{}`", name.text)).at(name.span);
+    let help = match name.text.as_str() {
+        "long" | "ll" | "i32" | "i64" | "u32" | "u64" | "usize" | "size_t" => Some("the one integer type is `int`"),
+        "float" | "double" | "f64" => {
+            Some("there are no floating-point numbers; use `int`, or `value` for dyadic fractions")
+        }
+        "string" | "String" | "char" => Some("write `str`"),
+        "list" | "List" | "vector" | "Vec" => Some("a list's type is written `[int]`"),
+        "dict" | "map" | "HashMap" => Some("a map's type is written `[str: int]`"),
+        "tuple" | "pair" => Some("a tuple's type is written `(int, int)`"),
+        _ => None,
+    };
+    with_help(error.suggest(&name.text, Type::NAMED.map(|(name, _)| name)), help)
+}
+
+pub fn for_unknown_variable(error: Diagnostic, name: &str) -> Diagnostic {
+    let help = match name {
+        "True" => Some("write `true`"),
+        "False" => Some("write `false`"),
+        "None" | "null" | "nullptr" | "NULL" => Some("there is no null; the position without moves is `nothing`"),
+        "pass" => Some("an empty block is `{ }`"),
+        "_" => Some("`_` only discards a value; in the REPL it is the last result, once there is one"),
+        "mover" => Some("`mover` is the side to move, so it has a meaning only in a game's body"),
+        "cout" | "cin" | "endl" => Some("write with `print(a, b)`, and read with `read_int()`"),
+        _ => None,
+    };
+    with_help(error, help)
+}
+
+pub fn for_unknown_function(error: Diagnostic, name: &str) -> Diagnostic {
+    let help = match name {
+        "range" => Some("write `a..b`, which leaves `b` out, or `step(a..b, k)`"),
+        "pow" => Some("write `a ** b`, or `pow_mod(a, b, m)`"),
+        "sqrt" => Some("`isqrt(n)` is the square root, rounded down"),
+        "sort" => Some("`sorted(xs)` gives a sorted copy"),
+        "reverse" => Some("`reversed(xs)` gives a reversed copy"),
+        "size" | "length" | "strlen" => Some("write `len(xs)`"),
+        "append" | "push" | "push_back" => Some("write `xs.push(x)` on a `var`, or `xs + [x]` for a new list"),
+        "list" | "tuple" => Some("a range is a list already; `chars(s)` gives a string's characters"),
+        "set" => Some("`unique(xs)` drops repeats, and a map serves as a set"),
+        "map" | "filter" => Some("write a comprehension: `[f(x) for x in xs if c]`"),
+        "swap" => Some("write `(a, b) = (b, a)`"),
+        "input" | "scanf" => Some("read with `read_int()`, `read_ints(n)` or `read_word()`"),
+        "printf" | "println" | "puts" => Some("write `print(a, b)` or `print(f\"{a} {b}\")`"),
+        "assert" => Some("write `check condition`"),
+        "grundy" | "nimber" => Some("the Grundy value is `sg(position)`"),
+        "__builtin_popcount" | "__builtin_popcountll" => Some("write `popcount(x)`"),
+        "__builtin_ctz" | "__builtin_ctzll" => Some("write `trailing_zeros(x)`"),
+        "__gcd" => Some("write `gcd(a, b)`"),
+        _ => None,
+    };
+    with_help(error, help)
+}
+
+pub fn unknown_method(name: &Name) -> Diagnostic {
+    let error = Diagnostic::new(format!("there is no method `{}`", name.text)).at(name.span);
+    error.note("the only methods are `push` and `pop`").help(match name.text.as_str() {
+        "append" | "push_back" | "emplace_back" | "add" => "write `xs.push(x)`".into(),
+        "pop_back" => "write `xs.pop()`".into(),
+        "size" | "length" => "write `len(xs)`".into(),
+        "sort" => "write `xs = sorted(xs)`".into(),
+        "reverse" => "write `xs = reversed(xs)`".into(),
+        "extend" => "write `xs += ys`".into(),
+        "items" => "loop over the map itself: `for (k, v) in m`".into(),
+        "contains" | "contains_key" => "write `x in xs`".into(),
+        "empty" | "is_empty" => "write `len(xs) == 0`".into(),
+        other => format!("call a function instead: `{other}(x, ...)`"),
+    })
+}
+
+pub fn for_mismatch(error: Diagnostic, expected: &Type, found: &Type) -> Diagnostic {
+    let help = match (expected, found) {
+        (Type::Bool, Type::Int) => Some("a number is not a condition: compare it, as in `x != 0`"),
+        (Type::Bool, Type::List(_) | Type::Str) => Some("to ask whether it has items, write `len(xs) > 0`"),
+        (Type::Bool, Type::Outcome) => Some("compare it, as in `outcome(p) == win`, or use `wins(p)`"),
+        (Type::Bool | Type::Int, Type::Position) => Some("ask about the position, with `wins(p)` or `sg(p)`"),
+        (Type::Int, Type::Bool) => Some("`int(b)` is 1 or 0"),
+        (Type::Position, Type::Int | Type::Tuple(_)) => Some("a position is a call of a game, such as `heap(n)`"),
+        (Type::Position, Type::List(_)) => Some("`sum(positions)` plays a list of positions together"),
+        (Type::Value, Type::Int) => Some("write `value(\"3\")`"),
+        _ => None,
+    };
+    with_help(error, help)
+}
+
+pub fn for_operands(error: Diagnostic, name: &str, found: &[Type]) -> Diagnostic {
+    let help = match (name, found) {
+        ("`*`", [Type::List(_), Type::Int] | [Type::Int, Type::List(_)]) => Some("`[x; n]` repeats an item"),
+        ("`*`", [Type::Position, Type::Int] | [Type::Int, Type::Position]) => {
+            Some("`sum([p; n])` is `n` copies of a position")
+        }
+        ("`^`", [Type::Position, Type::Position]) => Some("positions are played together with `+`"),
+        ("`&`" | "`|`" | "`^`", [Type::Bool, Type::Bool]) => Some("conditions are joined with `and`, `or` and `!=`"),
+        ("`+`", [Type::Str, _] | [_, Type::Str]) => Some("`str(x)` gives a value's text, and so does `f\"{x}\"`"),
+        ("`+`", [Type::List(_), _]) => Some("to add one item, write `xs + [x]`"),
+        ("`sum`", [Type::List(item)]) if **item == Type::Bool => Some("`count` counts the true ones"),
+        ("`sum`" | "`xor`" | "`mex`", [Type::List(item)]) if **item == Type::Position => {
+            Some("ask for their Grundy values: `sg(p)`")
+        }
+        ("indexing", [Type::Tuple(_), _]) => Some("a tuple's fields are `t.0`, `t.1` and so on"),
+        ("indexing", [_, Type::Tuple(_)]) => Some("index one level at a time: `grid[r][c]`"),
+        ("`for`", [Type::Int]) => Some("to count up to it, write `0..n`"),
+        ("`for`", [Type::Position]) => Some("loop over `moves(p)` or `parts(p)`"),
+        (_, [Type::Outcome, Type::Bool] | [Type::Bool, Type::Outcome]) => {
+            Some("`wins(p)` is a `bool`; `outcome(p)` is `win`, `lose` or `draw`")
+        }
+        (_, [Type::Position, Type::Int] | [Type::Int, Type::Position]) => Some("ask for its Grundy value: `sg(p)`"),
+        (_, [Type::Bool, Type::Int] | [Type::Int, Type::Bool]) => Some("`int(b)` is 1 or 0"),
+        ("`temperature`" | "`mean`" | "`fraction`", [Type::Position]) => Some("take its value first: `value(p)`"),
+        (_, [Type::List(item), ..]) if **item == Type::Position => {
+            Some("`sum(positions)` plays a list of positions together")
+        }
+        _ => None,
+    };
+    with_help(error, help)
+}

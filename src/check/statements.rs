@@ -1,0 +1,362 @@
+//! Checks blocks and statements, and turns trailing clauses into the nested blocks that they stand for.
+
+use super::effects::Owner;
+use super::tree::{DefinitionId, Kind, LocalId, Node};
+use super::{Result, Unit, written_type};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::{Ending, Step, Type, Word};
+use crate::syntax::ast::{self, Clause, Comparison, DefinitionKind, ExprKind, MoveTarget, StatementKind};
+
+impl Unit<'_> {
+    /// A statement at the top of a file, where an expression prints its value.
+    pub(super) fn outermost_statement(&mut self, statement: &ast::Statement) -> Result<Node> {
+        let StatementKind::Expr(expr) = &statement.kind else { return self.statement(statement, false) };
+        self.with_clauses(&statement.clauses, statement.span, |unit| {
+            let value = unit.expression(expr, true)?;
+            unit.types.resolve_within_limits(&value.ty, value.span)?;
+            Ok(Node::new(Kind::Experiment(Step::Show), vec![value], Type::Unit, expr.span))
+        })
+    }
+
+    /// A block. If its value `is_wanted`, that is its last statement's.
+    pub(super) fn block(&mut self, block: &ast::Block, is_wanted: bool) -> Result<Node> {
+        self.scoped(|unit| {
+            let (first_local, mut nodes, mut clocks) = (unit.context.declared.len(), Vec::new(), Vec::new());
+            let mut declared_by = Vec::new();
+            for (index, statement) in block.statements.iter().enumerate() {
+                nodes.push(unit.statement(statement, is_wanted && index + 1 == block.statements.len())?);
+                clocks.push(unit.context.clock);
+                declared_by.resize(unit.context.declared.len() - first_local, index);
+            }
+            let ty = match nodes.last() {
+                Some(last) if is_wanted && never_ends(last) => unit.types.fresh(),
+                Some(last) if is_wanted => last.ty.clone(),
+                _ => Type::Unit,
+            };
+            // A local is dropped after its last use, so that a list which it shares can be changed in place again.
+            let mut drops: Vec<Vec<LocalId>> = vec![Vec::new(); nodes.len()];
+            for (&local, declared) in unit.context.declared[first_local..].iter().zip(declared_by) {
+                let last = clocks.partition_point(|&clock| clock < unit.context.locals[local.0].last_use).max(declared);
+                drops[last].extend((last + 1 < nodes.len()).then_some(local));
+            }
+            let dropping = |(node, locals): (Node, Vec<LocalId>)| {
+                let span = node.span;
+                std::iter::once(node)
+                    .chain(locals.into_iter().map(move |local| Node::leaf(Kind::Drop(local), Type::Unit, span)))
+            };
+            Ok(Node::new(Kind::Block, nodes.into_iter().zip(drops).flat_map(dropping).collect(), ty, block.span))
+        })
+    }
+
+    pub(super) fn statement(&mut self, statement: &ast::Statement, is_wanted: bool) -> Result<Node> {
+        match &statement.kind {
+            StatementKind::Check(_)
+            | StatementKind::Table(_)
+            | StatementKind::Plot { .. }
+            | StatementKind::Guess(_) => self.experiment(statement),
+            kind if statement.clauses.is_empty() => self.simple_statement(kind, is_wanted, statement.span),
+            kind => self.with_clauses(&statement.clauses, statement.span, |unit| {
+                unit.simple_statement(kind, false, statement.span)
+            }),
+        }
+    }
+
+    pub(super) fn with_clauses(
+        &mut self,
+        clauses: &[Clause],
+        span: Span,
+        inner: impl FnOnce(&mut Self) -> Result<Node>,
+    ) -> Result<Node> {
+        let Some((clause, rest)) = clauses.split_first() else { return inner(self) };
+        let rest = |unit: &mut Self| unit.with_clauses(rest, span, inner);
+        match clause {
+            Clause::For(pattern, source) => self.for_loop(pattern, source, span, rest),
+            Clause::If(condition) => {
+                Ok(Node::new(Kind::If, vec![self.typed(condition, &Type::Bool)?, rest(self)?], Type::Unit, span))
+            }
+            Clause::Let(pattern, value) => self.scoped(|unit| {
+                let binding = unit.binding(pattern, None, value, false, span)?;
+                Ok(Node::new(Kind::Block, vec![binding, rest(unit)?], Type::Unit, span))
+            }),
+        }
+    }
+
+    fn for_loop(
+        &mut self,
+        pattern: &ast::Pattern,
+        source: &ast::Expr,
+        span: Span,
+        body: impl FnOnce(&mut Self) -> Result<Node>,
+    ) -> Result<Node> {
+        let source = self.value(source)?;
+        let item = self.item_of(&source)?;
+        self.scoped(|unit| {
+            let first = unit.context.locals.len();
+            let pattern = unit.pattern(pattern, &item, false)?;
+            unit.context.locals[first..].iter_mut().for_each(|local| local.in_loop_head = true);
+            let body = unit.in_loop(body)?;
+            Ok(Node::new(Kind::For(pattern), vec![source, body], Type::Unit, span))
+        })
+    }
+
+    fn in_loop(&mut self, body: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Node> {
+        self.context.loops += 1;
+        let body = body(self);
+        self.context.loops -= 1;
+        body
+    }
+
+    fn binding(
+        &mut self,
+        pattern: &ast::Pattern,
+        annotation: Option<&ast::TypeName>,
+        value: &ast::Expr,
+        is_var: bool,
+        span: Span,
+    ) -> Result<Node> {
+        let value = match annotation {
+            Some(annotation) => self.typed(value, &written_type(annotation)?)?,
+            None => self.value(value)?,
+        };
+        let pattern = self.pattern(pattern, &value.ty, is_var)?;
+        Ok(Node::new(Kind::Let(pattern), vec![value], Type::Unit, span))
+    }
+
+    fn simple_statement(&mut self, kind: &StatementKind, is_wanted: bool, span: Span) -> Result<Node> {
+        let node = |kind, operands| Ok(Node::new(kind, operands, Type::Unit, span));
+        match kind {
+            StatementKind::Expr(expr) => {
+                let node = self.expression(expr, is_wanted)?;
+                self.refuse_forgotten_move(&node, is_wanted).map(|()| node)
+            }
+            StatementKind::Let { is_var, pattern, annotation, value } => {
+                self.binding(pattern, annotation.as_ref(), value, *is_var, span)
+            }
+            StatementKind::Assign { target, operator: None, value } => {
+                let target = self.places(target)?;
+                let value = self.typed(value, &target.ty)?;
+                node(Kind::Assign(None), vec![target, value])
+            }
+            StatementKind::Assign { target, operator: Some(operator), value } => {
+                let operands = vec![self.place(target)?, self.value(value)?];
+                let result = self.binary(*operator, &operands, span)?;
+                if !self.types.unify(&result, &operands[0].ty) {
+                    return Err(self.types.mismatch(&operands[0].ty, &result, span));
+                }
+                node(Kind::Assign(Some(*operator)), operands)
+            }
+            StatementKind::For { pattern, source, body } => {
+                self.for_loop(pattern, source, span, |unit| unit.block(body, false))
+            }
+            StatementKind::While { condition, body } => {
+                let outer = std::mem::take(&mut self.context.loops);
+                let condition = self.typed(condition, &Type::Bool);
+                self.context.loops = outer;
+                node(Kind::While, vec![condition?, self.in_loop(|unit| unit.block(body, false))?])
+            }
+            StatementKind::Break | StatementKind::Continue => {
+                let (kind, word) =
+                    if let StatementKind::Break = kind { (Kind::Break, "break") } else { (Kind::Continue, "continue") };
+                self.refuse_in_comprehension(word, span)?;
+                if self.context.loops == 0 {
+                    return Err(Diagnostic::new(format!("`{word}` is not inside a loop's body")).at(span));
+                }
+                node(kind, vec![])
+            }
+            StatementKind::Return(value) => node(Kind::Return, self.returned(value.as_ref(), span)?),
+            StatementKind::Explain { position, side } => self.explain(position, side.as_ref(), span),
+            _ => self.game_statement(kind, span),
+        }
+    }
+
+    /// A position on its own in a game does nothing, and its author surely meant a move.
+    fn refuse_forgotten_move(&self, node: &Node, is_wanted: bool) -> Result<()> {
+        if is_wanted
+            || self.game().is_none()
+            || !matches!(self.types.head(&node.ty), Type::Position)
+            || matches!(node.kind, Kind::Pop)
+        {
+            return Ok(());
+        }
+        Err(Diagnostic::new("this position is built and then thrown away")
+            .at(node.span)
+            .help("to make it a move, write `move` before it"))
+    }
+
+    fn refuse_in_comprehension(&self, word: &str, span: Span) -> Result<()> {
+        if self.context.in_comprehension {
+            return Err(Diagnostic::new(format!("`{word}` cannot be inside a comprehension or a label"))
+                .at(span)
+                .help("use a `for` loop"));
+        }
+        Ok(())
+    }
+
+    fn returned(&mut self, value: Option<&ast::Expr>, span: Span) -> Result<Vec<Node>> {
+        self.refuse_in_comprehension("return", span)?;
+        let Owner::Definition(id) = self.context.owner else {
+            return Err(Diagnostic::new("`return` is not inside a function").at(span));
+        };
+        let signature = self.checker.definitions[id.0].clone();
+        if signature.kind == DefinitionKind::Game {
+            let help = "`lose`, `win` and `draw` end the game; to leave moves out, put them under an `if`";
+            return Err(Diagnostic::new("a game's body cannot `return`").at(span).help(help));
+        }
+        let value = value.map(|value| self.expression(value, true)).transpose()?;
+        let found = value.as_ref().map_or(Type::Unit, |value| value.ty.clone());
+        if !self.types.unify(&found, &signature.result) {
+            let (expected, found) = (self.types.show(&signature.result), self.types.show(&found));
+            let gives = |ty: &Type| if *ty == Type::Unit { "no value".into() } else { format!("`{ty}`") };
+            let message =
+                format!("this `return` gives {}, but `{}` gives {}", gives(&found), signature.name, gives(&expected));
+            return Err(Diagnostic::new(message).at(span));
+        }
+        Ok(value.into_iter().collect())
+    }
+
+    /// The game whose body this is.
+    pub(super) fn game(&self) -> Option<DefinitionId> {
+        let Owner::Definition(id) = self.context.owner else { return None };
+        (self.checker.definitions[id.0].kind == DefinitionKind::Game).then_some(id)
+    }
+
+    fn game_statement(&mut self, kind: &StatementKind, span: Span) -> Result<Node> {
+        let Some(game) = self.game() else {
+            return Err(Diagnostic::new("moves and sides belong in a game's body")
+                .at(span)
+                .help("declare one: `game name(n) { ... }`"));
+        };
+        self.refuse_in_comprehension("a move or an ending", span)?;
+        let node = |kind, operands| Ok(Node::new(kind, operands, Type::Unit, span));
+        match kind {
+            StatementKind::Sided(side, block) => {
+                let sides = vec![
+                    Node::leaf(Kind::Mover, Type::Side, span),
+                    Node::leaf(Kind::Word(*side as Word), Type::Side, span),
+                ];
+                let condition = Node::new(Kind::Compare(vec![Comparison::Equal]), sides, Type::Bool, span);
+                node(Kind::If, vec![condition, self.block(block, false)?])
+            }
+            StatementKind::Move { target, gain, again, label } => {
+                let mut operands = vec![match target {
+                    MoveTarget::Position(position) => self.typed(position, &Type::Position)?,
+                    MoveTarget::With(changes) => self.changed_position(game, changes, span)?,
+                }];
+                operands.extend(gain.as_ref().map(|gain| self.typed(gain, &Type::Int)).transpose()?);
+                operands.extend(label.as_ref().map(|label| self.label(label)).transpose()?);
+                node(Kind::Move { gains: gain.is_some(), again: *again }, operands)
+            }
+            StatementKind::Winner(side) => node(Kind::End(Ending::Win), vec![self.typed(side, &Type::Side)?]),
+            StatementKind::Score { points, to } => {
+                let mut operands = vec![self.typed(points, &Type::Int)?];
+                operands.extend(to.as_ref().map(|side| self.typed(side, &Type::Side)).transpose()?);
+                node(Kind::End(Ending::Score), operands)
+            }
+            StatementKind::Win => node(Kind::End(Ending::Win), vec![]),
+            StatementKind::Draw => node(Kind::End(Ending::Draw), vec![]),
+            _ => node(Kind::End(Ending::Lose), vec![]),
+        }
+    }
+
+    /// A label runs only sometimes, so it must leave no trace on the body.
+    fn label(&mut self, label: &ast::Expr) -> Result<Node> {
+        let outer = std::mem::replace(&mut self.context.in_comprehension, true);
+        let outer_locals = self.context.label_locals.replace(self.context.locals.len());
+        let node = self.typed(label, &Type::Str);
+        (self.context.in_comprehension, self.context.label_locals) = (outer, outer_locals);
+        node.map_err(|error| {
+            if error.help.is_none() { error.help("a label is a string, such as `f\"take {k}\"`") } else { error }
+        })
+    }
+
+    /// `move with`: a call of the same game, whose other arguments are its parameters.
+    fn changed_position(&mut self, game: DefinitionId, changes: &[(ast::Name, ast::Expr)], span: Span) -> Result<Node> {
+        let signature = self.checker.definitions[game.0].clone();
+        let mut arguments: Vec<Option<Node>> = vec![None; signature.parameters.len()];
+        for (name, value) in changes {
+            let Some(index) = signature.parameters.iter().position(|parameter| parameter.name == name.text) else {
+                let error =
+                    Diagnostic::new(format!("`{}` has no parameter `{}`", signature.name, name.text)).at(name.span);
+                return Err(error
+                    .note(format!("it is `{signature}`"))
+                    .suggest(&name.text, signature.parameters.iter().map(|it| it.name.as_str())));
+            };
+            if arguments[index].replace(self.typed(value, &signature.parameters[index].ty)?).is_some() {
+                return Err(Diagnostic::new(format!("`{}` is replaced twice", name.text)).at(name.span));
+            }
+        }
+        let arguments = arguments
+            .into_iter()
+            .enumerate()
+            .map(|(index, changed)| changed.unwrap_or_else(|| self.use_local(LocalId(index), span)));
+        Ok(Node::new(Kind::Call(game), arguments.collect(), Type::Position, span))
+    }
+
+    /// The target of a plain assignment: a place, or a tuple of them.
+    fn places(&mut self, target: &ast::Expr) -> Result<Node> {
+        let ExprKind::Tuple(fields) = &target.kind else { return self.place(target) };
+        let fields = fields.iter().map(|field| self.places(field)).collect::<Result<Vec<_>>>()?;
+        let ty = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
+        Ok(Node::new(Kind::Tuple, fields, ty, target.span))
+    }
+
+    /// A `var`, or an item or a field of one.
+    pub(super) fn place(&mut self, target: &ast::Expr) -> Result<Node> {
+        let node = self.value(target).map_err(|error| match &target.kind {
+            ExprKind::Name(name) if error.help.is_none() => {
+                error.help(format!("declare it: `let {name} = ...`, or `var {name} = ...` if it changes"))
+            }
+            _ => error,
+        })?;
+        let (name, is_var, declared) = match node.root().kind {
+            Kind::Local(id) if self.context.label_locals.is_some_and(|first| id.0 < first) => {
+                return Err(Diagnostic::new("a label cannot change a variable")
+                    .at(target.span)
+                    .note("it is computed only when it is asked for"));
+            }
+            Kind::Local(id) => {
+                (&self.context.locals[id.0].name, self.context.locals[id.0].is_var, self.context.locals[id.0].span)
+            }
+            Kind::Variable(id) => (
+                &self.checker.variables[id.0].name,
+                self.checker.variables[id.0].is_var,
+                self.checker.variables[id.0].span,
+            ),
+            _ => {
+                return Err(Diagnostic::new("only a `var`, or an item or field of one, can be changed").at(target.span));
+            }
+        };
+        if !is_var {
+            let error = Diagnostic::new(format!("`{name}` cannot be changed"))
+                .at(node.root().span)
+                .label(declared, "it is not a `var`");
+            return Err(
+                error.help(format!("declare it with `var`, or make a copy that can change: `var {name} = {name}`"))
+            );
+        }
+        let mut step = &node;
+        while let (Kind::Index | Kind::Field(_), Some(base)) = (&step.kind, step.operands.first()) {
+            self.types.refuse_if_string(&base.ty, step.span);
+            step = base;
+        }
+        Ok(node)
+    }
+}
+
+/// Whether control never reaches the end of a statement.
+fn never_ends(node: &Node) -> bool {
+    match (&node.kind, node.operands.as_slice()) {
+        (Kind::Return | Kind::Break | Kind::Continue | Kind::End(_), _) => true,
+        (Kind::While, [Node { kind: Kind::Word(1), .. }, body]) => !breaks(body),
+        _ => false,
+    }
+}
+
+fn breaks(node: &Node) -> bool {
+    match node.kind {
+        Kind::Break => true,
+        Kind::For(_) => breaks(&node.operands[0]),
+        Kind::While => false,
+        _ => node.operands.iter().any(breaks),
+    }
+}

@@ -1,0 +1,389 @@
+//! The state of lowering one body, and the rules for who owns a reference.
+//!
+//! An expression gives a [`Value`] that is either owned or borrowed. Whoever uses an owned value releases it or gives
+//! it away. Owners are zero while they hold nothing, so leaving early needs no record of where the body was.
+
+use std::sync::Arc;
+
+use super::Context;
+use super::sequences::Sink;
+use crate::check::tree::{Body, DefinitionId, Kind as NodeKind, Node};
+use crate::diagnostic::Span;
+use crate::ir::{
+    Function, Game, Kind, Label, Link, Op, Operand, Operation, Primitive, Register, Routine, RoutineCall, ShapeId, Type,
+};
+use crate::syntax::ast::DefinitionKind;
+
+/// How the references in a value are held, from the safest to the least safe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hold {
+    /// Something else keeps them alive for as long as the value can be named.
+    Stable,
+    /// They belong to a `let`, and last to the end of the statement.
+    Borrowed,
+    /// They belong to a `var`, and last until something is assigned.
+    Volatile,
+    /// Each is in an owner of its own.
+    Owned,
+}
+
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub words: Vec<Operand>,
+    pub ty: Type,
+    pub hold: Hold,
+}
+
+impl Value {
+    pub fn plain(word: impl Into<Operand>, ty: Type) -> Value {
+        Value { words: vec![word.into()], ty, hold: Hold::Stable }
+    }
+
+    pub fn unit() -> Value {
+        Value { words: Vec::new(), ty: Type::Unit, hold: Hold::Stable }
+    }
+
+    /// The same words, for as long as this value lasts.
+    pub fn lent(&self) -> Value {
+        Value { hold: if self.hold == Hold::Owned { Hold::Borrowed } else { self.hold }, ..self.clone() }
+    }
+
+    /// The words that are counted references.
+    pub fn counted(&self) -> Vec<Operand> {
+        self.ty
+            .kinds()
+            .into_iter()
+            .zip(&self.words)
+            .filter(|(kind, _)| *kind == Kind::Counted)
+            .map(|(_, word)| *word)
+            .collect()
+    }
+
+    /// The fields of a tuple, each held as the whole was.
+    pub fn fields(self) -> Vec<Value> {
+        let (Type::Tuple(types), mut words) = (&self.ty, self.words.iter().copied()) else { return vec![self] };
+        types
+            .iter()
+            .map(|ty| Value { words: words.by_ref().take(ty.width()).collect(), ty: ty.clone(), hold: self.hold })
+            .collect()
+    }
+}
+
+/// Where `break`, `continue` or `return` goes, and how many owners were live there.
+#[derive(Clone, Copy)]
+pub struct Jump {
+    pub label: Label,
+    pub live: usize,
+    pub is_used: bool,
+}
+
+pub struct Builder<'a, 'c> {
+    pub context: &'a mut Context<'c>,
+    pub body: &'a Body,
+    pub definition: Option<DefinitionId>,
+    /// The game or `memo fn` whose body this is, and the links that it has been found to need.
+    pub game: Option<Arc<Game>>,
+    pub links: Vec<Link>,
+    pub function: Function,
+    pub ops: Vec<Op>,
+    pub locals: Vec<Option<Value>>,
+    /// For each parameter of a game that is in the key, its words as they are there.
+    pub keys: Vec<Option<Vec<Operand>>>,
+    pub mover: Operand,
+    /// The owners that may hold a reference here; `None` where one has been released.
+    live: Vec<Option<Register>>,
+    /// For each loop, the targets of `break` and `continue`.
+    pub loops: Vec<[Jump; 2]>,
+    pub exit: Jump,
+    pub sinks: Vec<Sink>,
+    /// The first pass over a body with a late ending looks only for endings.
+    pub skips_moves: bool,
+    /// How many copies of this place unrolling has made.
+    pub copies: usize,
+}
+
+impl<'a, 'c> Builder<'a, 'c> {
+    pub fn new(context: &'a mut Context<'c>, body: &'a Body, definition: Option<DefinitionId>) -> Self {
+        let game = definition.and_then(|id| context.lowered.game(id)).map(|id| context.program.games[id.0].clone());
+        let mut function = Function { span: body.span, ..Function::default() };
+        let exit = Jump { label: function.label(), live: 0, is_used: false };
+        Builder {
+            context,
+            body,
+            definition,
+            game,
+            links: Vec::new(),
+            function,
+            ops: Vec::new(),
+            locals: vec![None; body.locals.len()],
+            keys: Vec::new(),
+            mover: Operand::Constant(0),
+            live: Vec::new(),
+            loops: Vec::new(),
+            exit,
+            sinks: Vec::new(),
+            skips_moves: false,
+            copies: 1,
+        }
+    }
+
+    /// A top-level statement or initializer.
+    pub fn plain(mut self, result: &Type) -> Function {
+        self.function.results = self.registers(result.width());
+        self.finish(|it| it.statement(&it.body.root))
+    }
+
+    pub fn definition(mut self) -> Function {
+        let id = self.definition.expect("a definition is lowered with its number");
+        let signature = self.context.checker.definitions[id.0].clone();
+        if let Some(game) = self.game.clone() {
+            self.function.results = self.registers(usize::from(signature.kind == DefinitionKind::Memo));
+            return self.finish(|it| it.tabled_body(&game));
+        }
+        self.function.results = self.registers(signature.result.width());
+        let mut lent = Vec::new();
+        for (index, parameter) in signature.parameters.iter().enumerate() {
+            let value = self.fresh(&parameter.ty, if parameter.is_var { Hold::Owned } else { Hold::Stable });
+            self.function.parameters.extend(value.words.iter().map(|word| register(*word)));
+            lent.extend(value.words.iter().filter(|_| parameter.is_var).map(|word| register(*word)));
+            self.locals[index] = Some(value);
+        }
+        // A `var` parameter outlives every `return`, and is then handed back.
+        self.exit.live = self.live.len();
+        let mut function = self.finish(|it| it.statement(&it.body.root));
+        for parameter in lent {
+            let result = function.register();
+            function.body.extend([Op::Copy(result, parameter.into()), Op::Copy(parameter, 0.into())]);
+            function.results.push(result);
+        }
+        function
+    }
+
+    fn finish(mut self, lower: impl FnOnce(&mut Self)) -> Function {
+        let mut body = self.nested(lower);
+        if matches!(body.last(), Some(Op::Exit(_))) {
+            body.pop();
+        }
+        let label = self.exit.label;
+        let is_left =
+            self.exit.is_used && crate::ir::any(&body, &|op| matches!(op, Op::Exit(target) if *target == label));
+        if let Some(id) = self.definition.and_then(|id| self.context.lowered.game(id)) {
+            Arc::make_mut(&mut self.context.program.games[id.0]).links = self.links;
+        }
+        Function { body: if is_left { vec![Op::Block(label, body)] } else { body }, ..self.function }
+    }
+
+    pub fn ty(&self, node: &Node) -> Type {
+        self.context.types.resolve(&node.ty)
+    }
+
+    pub fn emit(&mut self, op: Op) {
+        self.ops.push(op);
+    }
+
+    /// The operations that `lower` emits.
+    pub fn nested(&mut self, lower: impl FnOnce(&mut Self)) -> Vec<Op> {
+        let outer = std::mem::take(&mut self.ops);
+        lower(self);
+        std::mem::replace(&mut self.ops, outer)
+    }
+
+    pub fn when(&mut self, condition: Operand, then: impl FnOnce(&mut Self)) {
+        self.branch(condition, then, |_| {});
+    }
+
+    pub fn branch(&mut self, condition: Operand, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+        let (then, otherwise) = (self.nested(then), self.nested(otherwise));
+        self.emit(Op::If { condition, then, otherwise });
+    }
+
+    pub fn registers(&mut self, count: usize) -> Vec<Register> {
+        (0..count).map(|_| self.function.register()).collect()
+    }
+
+    pub fn copy(&mut self, word: Operand) -> Register {
+        let result = self.function.register();
+        self.emit(Op::Copy(result, word));
+        result
+    }
+
+    /// An operation that is checked if it can fail.
+    pub fn checked(&mut self, operation: Operation, left: Operand, right: Operand, span: Span) -> Operand {
+        let (result, check) = (self.function.register(), operation.can_fail().then_some(span));
+        self.emit(Op::Compute { result, operation, left, right, check });
+        result.into()
+    }
+
+    /// An operation that is known not to fail.
+    pub fn compute(&mut self, operation: Operation, left: Operand, right: Operand) -> Operand {
+        match (operation, right) {
+            (Operation::Add, Operand::Constant(0)) | (Operation::Multiply, Operand::Constant(1)) => left,
+            _ => {
+                let result = self.function.register();
+                self.emit(Op::Compute { result, operation, left, right, check: None });
+                result.into()
+            }
+        }
+    }
+
+    pub fn not(&mut self, truth: Operand) -> Operand {
+        self.compute(Operation::Equal, truth, 0.into())
+    }
+
+    /// New registers for a value. If it is owned, the counted ones are owners.
+    pub fn fresh(&mut self, ty: &Type, hold: Hold) -> Value {
+        let value =
+            Value { words: self.registers(ty.width()).into_iter().map(Operand::from).collect(), ty: ty.clone(), hold };
+        let counted = value.counted();
+        if counted.is_empty() {
+            return Value { hold: Hold::Stable, ..value };
+        }
+        for owner in counted.into_iter().map(register).filter(|_| hold == Hold::Owned) {
+            self.function.owners.push(owner);
+            self.live.push(Some(owner));
+        }
+        value
+    }
+
+    pub fn own(&mut self, value: Value) -> Value {
+        if value.hold == Hold::Owned || value.counted().is_empty() {
+            return value;
+        }
+        let owned = self.fresh(&value.ty, Hold::Owned);
+        self.move_into(&owned.words, value);
+        owned
+    }
+
+    /// Puts a value in registers whose owners hold nothing.
+    pub fn move_into(&mut self, targets: &[Operand], value: Value) {
+        targets.iter().zip(&value.words).for_each(|(target, word)| self.emit(Op::Copy(register(*target), *word)));
+        self.give(value);
+    }
+
+    /// Accounts for the references in a value having been stored somewhere that keeps them.
+    pub fn give(&mut self, value: Value) {
+        for word in value.counted() {
+            if value.hold == Hold::Owned {
+                self.retire(register(word));
+                self.emit(Op::Copy(register(word), 0.into()));
+            } else {
+                self.emit(Op::Retain(word));
+            }
+        }
+    }
+
+    /// Ends the use of a value.
+    pub fn release(&mut self, value: Value) {
+        for word in value.counted().into_iter().filter(|_| value.hold == Hold::Owned) {
+            self.retire(register(word));
+            self.emit(Op::Release(register(word)));
+        }
+    }
+
+    fn retire(&mut self, owner: Register) {
+        if let Some(entry) = self.live.iter_mut().rev().find(|entry| **entry == Some(owner)) {
+            *entry = None;
+        }
+    }
+
+    pub fn live_count(&self) -> usize {
+        self.live.len()
+    }
+
+    /// Releases what has been acquired since there were `count` owners, on a path that leaves all of them behind.
+    pub fn release_since(&mut self, count: usize) {
+        let owners: Vec<Register> = self.live[count..].iter().flatten().copied().collect();
+        owners.into_iter().for_each(|owner| self.emit(Op::Release(owner)));
+    }
+
+    /// Runs `lower`, and then releases what it has left.
+    pub fn scoped(&mut self, lower: impl FnOnce(&mut Self)) {
+        let outer = self.live.len();
+        lower(self);
+        if !matches!(self.ops.last(), Some(Op::Exit(_) | Op::End(..))) {
+            self.release_since(outer);
+        }
+        self.live.truncate(outer);
+    }
+
+    pub fn jump_target(&mut self) -> Jump {
+        Jump { label: self.function.label(), live: self.live.len(), is_used: false }
+    }
+
+    pub fn jump(&mut self, target: Jump) {
+        self.release_since(target.live);
+        self.emit(Op::Exit(target.label));
+    }
+
+    /// Emits `body` so that a jump to `target` continues after it.
+    pub fn land(&mut self, target: Jump, body: Vec<Op>) {
+        if target.is_used { self.emit(Op::Block(target.label, body)) } else { self.ops.extend(body) }
+    }
+
+    /// Whether running a node can change a variable.
+    pub fn can_change(&self, node: &Node) -> bool {
+        node.holds(&|node| match node.kind {
+            NodeKind::Assign(_) | NodeKind::Push | NodeKind::Pop => true,
+            NodeKind::Call(id) => self.context.checker.definitions[id.0].can_change_variables(),
+            _ => false,
+        })
+    }
+
+    /// Makes a value safe to keep while `later` run.
+    pub fn steady<'n>(&mut self, value: Value, later: impl IntoIterator<Item = &'n Node>) -> Value {
+        if value.hold == Hold::Volatile && later.into_iter().any(|node| self.can_change(node)) {
+            self.own(value)
+        } else {
+            value
+        }
+    }
+
+    /// The values of nodes, from left to right.
+    pub fn values(&mut self, nodes: &[Node]) -> Vec<Value> {
+        let mut values = Vec::with_capacity(nodes.len());
+        for (index, node) in nodes.iter().enumerate() {
+            let value = self.value(node);
+            values.push(self.steady(value, &nodes[index + 1..]));
+        }
+        values
+    }
+
+    /// Calls Rust code, which borrows the arguments; they are released afterwards.
+    pub fn routine(&mut self, routine: Routine, arguments: Vec<Value>, result: &Type, span: Span) -> Value {
+        let mut shapes = [ShapeId::NUMBERS; 2];
+        if result.is_counted() {
+            shapes[0] = self.context.shape(result);
+            shapes[1] = if result.item().is_counted() { self.context.shape(&result.item()) } else { ShapeId::NUMBERS };
+        } else if let (Routine::Primitive(Primitive::Order), Some(first)) = (&routine, arguments.first()) {
+            shapes[0] = self.context.shape(&Type::list(first.ty.clone()));
+        }
+        let value = self.fresh(result, Hold::Owned);
+        self.emit(Op::Routine(Box::new(RoutineCall {
+            routine,
+            arguments: arguments.iter().flat_map(|argument| argument.words.iter().copied()).collect(),
+            results: value.words.iter().map(|word| register(*word)).collect(),
+            argument_types: arguments.iter().map(|argument| argument.ty.clone()).collect(),
+            shapes,
+            span,
+        })));
+        arguments.into_iter().for_each(|argument| self.release(argument));
+        value
+    }
+
+    pub fn primitive(&mut self, primitive: Primitive, arguments: Vec<Value>, result: &Type, span: Span) -> Value {
+        self.routine(Routine::Primitive(primitive), arguments, result, span)
+    }
+
+    /// Fails with a message if `condition` holds.
+    pub fn refuse_if(&mut self, condition: Operand, message: &'static str, help: &'static str, span: Span) {
+        self.when(condition, |it| drop(it.primitive(Primitive::Refuse(message, help), Vec::new(), &Type::Unit, span)));
+    }
+}
+
+/// The register that an owner, a variable or a result is known to be.
+pub fn register(word: Operand) -> Register {
+    match word {
+        Operand::Register(register) => register,
+        Operand::Constant(_) => unreachable!("what is written to is given registers when it is declared"),
+    }
+}

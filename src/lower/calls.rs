@@ -1,0 +1,170 @@
+//! Lowers calls of functions and built-ins.
+
+use super::builder::{Builder, Hold, Value, register};
+use crate::builtins::{self, Inline, Question, Reduction};
+use crate::check::tree::{DefinitionId, Kind, Node};
+use crate::data::Outcome;
+use crate::ir::{Features, Fold, Op, Operand, Operation, Query, Routine, Type, Word};
+use crate::syntax::ast::DefinitionKind;
+
+impl Builder<'_, '_> {
+    pub fn call(&mut self, id: DefinitionId, node: &Node) -> Value {
+        let signature = self.context.checker.definitions[id.0].clone();
+        match signature.kind {
+            DefinitionKind::Game => self.position(id, node),
+            // The table keeps its results for good.
+            DefinitionKind::Memo => match self.query(Fold::Memo, id, node, None) {
+                word if signature.result.width() == 1 => Value::plain(word, signature.result.clone()),
+                boxed => self.load(boxed, 0.into(), &signature.result, Hold::Stable),
+            },
+            DefinitionKind::Function => self.call_function(id, node),
+        }
+    }
+
+    fn call_function(&mut self, id: DefinitionId, node: &Node) -> Value {
+        let signature = self.context.checker.definitions[id.0].clone();
+        let (mut values, mut places) = (Vec::new(), Vec::new());
+        for (index, (argument, parameter)) in node.operands.iter().zip(&signature.parameters).enumerate() {
+            if parameter.is_var {
+                places.push((index, self.place(argument)));
+                values.push(Value::unit());
+            } else {
+                let value = self.value(argument);
+                let is_exposed = value.hold == Hold::Volatile && signature.can_change_variables();
+                values.push(if is_exposed { self.own(value) } else { self.steady(value, &node.operands[index + 1..]) });
+            }
+        }
+        // Every place is found before any value is taken out, so that a bad index loses nothing.
+        let locations: Vec<_> = places.iter().map(|(_, place)| self.locate(place, false)).collect();
+        let mut words: Vec<Vec<Operand>> = values.iter().map(|value| value.words.clone()).collect();
+        for ((index, _), location) in places.iter().zip(&locations) {
+            words[*index] = self.take(location, &signature.parameters[*index].ty);
+        }
+        let result = self.fresh(&signature.result, Hold::Owned);
+        let returned: Vec<Value> =
+            places.iter().map(|(index, _)| self.fresh(&signature.parameters[*index].ty, Hold::Owned)).collect();
+        let results = std::iter::once(&result)
+            .chain(&returned)
+            .flat_map(|value| &value.words)
+            .map(|word| register(*word))
+            .collect();
+        self.emit(Op::Call { function: self.context.lowered.function(id), arguments: words.concat(), results });
+        locations.iter().zip(returned).for_each(|(location, value)| self.put(location, value));
+        places.into_iter().for_each(|(_, place)| self.leave(place));
+        values.into_iter().for_each(|value| self.release(value));
+        result
+    }
+
+    /// Looks up a call of a game or a `memo fn` without building anything.
+    fn query(&mut self, fold: Fold, id: DefinitionId, node: &Node, side: Option<&Node>) -> Operand {
+        let mut call = self.table_call(id, node, Some(fold));
+        let side = side.map_or(0.into(), |side| self.word(side));
+        if self.game_of(id).1.by_side {
+            call.key.insert(0, side);
+        }
+        let result = self.function.register();
+        self.emit(Op::Query(Box::new(Query { result, fold, call, span: node.span })));
+        result.into()
+    }
+
+    /// Answers a question from a table, if the position is named outright and the table alone can tell.
+    fn ask(&mut self, question: Question, node: &Node) -> Option<Operand> {
+        let (position, side) = (&node.operands[0], node.operands.get(1));
+        let id = self.context.game_called(position)?;
+        let game = self.game_of(id).1;
+        let has = |features| game.features.has(features);
+        if game.opaque || (has(Features::SIDES) && side.is_none()) {
+            return None;
+        }
+        let outcome = match question {
+            Question::Other => return None,
+            Question::Grundy if has(Features::SIDES | Features::SCORE | Features::AGAIN) => return None,
+            Question::Grundy => return Some(self.query(Fold::Grundy, id, position, side)),
+            Question::Score => return Some(self.query(Fold::Score, id, position, side)),
+            _ if has(Features::SCORE) => {
+                let score = self.query(Fold::Score, id, position, side);
+                let (not_lost, won) = (
+                    self.compute(Operation::LessOrEqual, 0.into(), score),
+                    self.compute(Operation::Less, 0.into(), score),
+                );
+                self.compute(Operation::Add, not_lost, won)
+            }
+            Question::Outcome | Question::Wins => self.query(Fold::Outcome, id, position, side),
+        };
+        Some(if question == Question::Wins {
+            self.compute(Operation::Equal, outcome, (Outcome::Win as Word).into())
+        } else {
+            outcome
+        })
+    }
+
+    pub fn builtin(&mut self, row: usize, node: &Node) -> Value {
+        let (ty, span, operands) = (self.ty(node), node.span, node.operands.as_slice());
+        let word = match builtins::row(row).inline {
+            Some(Inline::Operation(operation)) => {
+                let (left, right) =
+                    (self.word(&operands[0]), operands.get(1).map_or(0.into(), |right| self.word(right)));
+                Some(self.checked(operation, left, right, span))
+            }
+            Some(Inline::Same) => Some(self.word(&operands[0])),
+            Some(Inline::Opposite) => {
+                Some(self.word(&operands[0])).map(|side| self.compute(Operation::Xor, side, 1.into()))
+            }
+            Some(Inline::Length) => Some(self.count_items(&operands[0])),
+            Some(Inline::Reduce(reduction)) if operands.len() == 2 && ty == Type::Int => {
+                let (left, right) = (self.word(&operands[0]), self.word(&operands[1]));
+                Some(self.compute(
+                    if reduction == Reduction::Min { Operation::Min } else { Operation::Max },
+                    left,
+                    right,
+                ))
+            }
+            Some(Inline::Reduce(reduction)) => return self.reduce(reduction, node),
+            Some(Inline::Adapter(_) | Inline::Enumerator(_)) => return self.materialise(node),
+            Some(Inline::Pick) => return self.pick(row, node),
+            Some(Inline::Query(question)) => self.ask(question, node),
+            Some(Inline::SumOfPositions | Inline::RemoveKey) | None => None,
+        };
+        word.map(|word| Value::plain(word, ty.clone())).unwrap_or_else(|| {
+            let arguments = self.values(operands);
+            self.routine(Routine::Builtin(row), arguments, &ty, span)
+        })
+    }
+
+    fn count_items(&mut self, container: &Node) -> Operand {
+        let mut count = Operand::Constant(0);
+        self.scoped(|it| match (&container.kind, it.context.inline(container)) {
+            (Kind::Range { .. }, _) | (_, Some(Inline::Adapter(_))) => count = it.indexed(container).count,
+            (_, Some(Inline::Enumerator(_))) => {
+                let result = it.copy(0.into());
+                let add = Op::Compute {
+                    result,
+                    operation: Operation::Add,
+                    left: result.into(),
+                    right: 1.into(),
+                    check: None,
+                };
+                it.for_each(container, None, &mut |it, _| it.emit(add.clone()));
+                count = result.into();
+            }
+            _ => {
+                let value = it.value(container);
+                count = it.length(value.words[0], &value.ty);
+            }
+        });
+        count
+    }
+
+    /// `random`: the built-in draws an index, so that a range need not be built.
+    fn pick(&mut self, row: usize, node: &Node) -> Value {
+        let result = self.fresh(&self.ty(node), Hold::Owned);
+        self.scoped(|it| {
+            let items = it.indexed(&node.operands[0]);
+            let index =
+                it.routine(Routine::Builtin(row), vec![Value::plain(items.count, Type::Int)], &Type::Int, node.span);
+            let item = it.item_at(&items, index.words[0], node.span);
+            it.move_into(&result.words, item);
+        });
+        result
+    }
+}

@@ -1,0 +1,283 @@
+//! Lowers literals, variables, operators and indexing.
+
+use std::sync::Arc;
+
+use super::builder::{Builder, Hold, Value, register};
+use super::sequences::Sink;
+use crate::check::tree::{Kind, Node, VariableId};
+use crate::diagnostic::Span;
+use crate::ir::{self, Literal, Op, Operand, Operation, Primitive, ShapeId, Slot, SlotUse, Type, Word};
+use crate::syntax::ast::{Operator, Prefix};
+
+/// A longer list is built an item at a time, so that few values are live at once.
+const MOST_AT_ONCE: usize = 16;
+
+impl Builder<'_, '_> {
+    /// The one word of a value that holds no reference.
+    pub fn word(&mut self, node: &Node) -> Operand {
+        self.value(node).words[0]
+    }
+
+    pub fn value(&mut self, node: &Node) -> Value {
+        let (ty, span, operands) = (self.ty(node), node.span, node.operands.as_slice());
+        if let (Kind::Str(_) | Kind::List, Some([literal])) = (&node.kind, self.literal(node).as_deref()) {
+            let (slot, result) = (Slot(self.context.program.slots.len()), self.function.register());
+            self.context.program.slots.push(SlotUse::Literal(Arc::new(literal.clone())));
+            self.emit(Op::LoadGlobal(result, slot));
+            return Value::plain(result, ty);
+        }
+        match &node.kind {
+            Kind::Word(word) => Value::plain(*word, ty),
+            Kind::Mover => Value::plain(self.mover, ty),
+            Kind::Local(id) => {
+                let value = self.locals[id.0].clone().expect("a local is bound before it is used");
+                if self.body.locals[id.0].is_var { self.read_var(value) } else { value.lent() }
+            }
+            Kind::Variable(id) => self.read_global(*id, span),
+            Kind::Format => {
+                let pieces = self.values(operands);
+                self.primitive(Primitive::Format, pieces, &ty, span)
+            }
+            Kind::Tuple => {
+                let fields = self.values(operands);
+                self.tuple(fields)
+            }
+            Kind::List if operands.len() <= MOST_AT_ONCE => {
+                let items = self.values(operands);
+                self.new_list(&ty, items)
+            }
+            Kind::List | Kind::Map | Kind::Gather { .. } => {
+                let container = self.new_list(&ty, Vec::new());
+                let sink = Sink::Container(container.lent(), span);
+                match node.kind {
+                    Kind::Gather { .. } => self.pour(node, sink),
+                    _ => operands.iter().for_each(|item| self.yield_to(sink.clone(), item)),
+                }
+                container
+            }
+            Kind::Repeat => {
+                let arguments = self.values(operands);
+                self.primitive(Primitive::Repeat, arguments, &ty, span)
+            }
+            Kind::Range { .. } => self.materialise(node),
+            Kind::Unary(prefix) => self.unary(*prefix, &operands[0], span),
+            Kind::Binary(operator) => {
+                let [left, right] = self.pair(operands);
+                self.binary(*operator, left, right, span)
+            }
+            Kind::And | Kind::Or => {
+                let first = self.word(&operands[0]);
+                let result = self.copy(first);
+                let undecided = if let Kind::And = node.kind { first } else { self.not(first) };
+                self.when(undecided, |it| {
+                    let second = it.word(&operands[1]);
+                    it.emit(Op::Copy(result, second));
+                });
+                Value::plain(result, ty)
+            }
+            Kind::Compare(comparisons) => Value::plain(self.chain(comparisons, operands), ty),
+            Kind::Call(id) => self.call(*id, node),
+            Kind::Builtin(choice) => self.builtin(self.context.types.choice(*choice), node),
+            Kind::Index if self.ty(&operands[0]) == Type::Str => {
+                let code = self.index(node, &Type::Int);
+                self.primitive(Primitive::Character, vec![code], &ty, span)
+            }
+            Kind::Index => self.index(node, &ty),
+            Kind::Slice { inclusive } => self.slice(node, *inclusive),
+            Kind::Field(index) => {
+                let mut fields = self.value(&operands[0]).fields();
+                let field = fields.swap_remove(*index);
+                fields.into_iter().for_each(|other| self.release(other));
+                field
+            }
+            Kind::Pop => self.pop(node),
+            Kind::If | Kind::Block if ty != Type::Unit => {
+                let result = self.fresh(&ty, Hold::Owned);
+                self.control(node, Some(&result));
+                result
+            }
+            _ => {
+                self.statement(node);
+                Value::unit()
+            }
+        }
+    }
+
+    pub fn pair(&mut self, nodes: &[Node]) -> [Value; 2] {
+        let left = self.value(&nodes[0]);
+        [self.steady(left, &nodes[1..2]), self.value(&nodes[1])]
+    }
+
+    /// The words of a node that is written out in full.
+    fn literal(&mut self, node: &Node) -> Option<Vec<Literal>> {
+        match &node.kind {
+            Kind::Word(word) => Some(vec![Literal::Word(*word)]),
+            Kind::Str(text) => {
+                Some(vec![Literal::List(ShapeId::NUMBERS, text.chars().map(|it| Literal::Word(it as Word)).collect())])
+            }
+            Kind::Tuple | Kind::List => {
+                let mut words = Vec::new();
+                for operand in &node.operands {
+                    words.append(&mut self.literal(operand)?);
+                }
+                Some(if let Kind::Tuple = node.kind {
+                    words
+                } else {
+                    vec![Literal::List(self.context.shape(&self.ty(node)), words)]
+                })
+            }
+            _ => None,
+        }
+    }
+
+    /// Numbers are copied at once, so that a later assignment does not reach them.
+    fn read_var(&mut self, mut value: Value) -> Value {
+        for (kind, word) in value.ty.kinds().into_iter().zip(&mut value.words) {
+            if kind != ir::Kind::Counted {
+                *word = self.copy(*word).into();
+            }
+        }
+        Value { hold: Hold::Volatile, ..value }
+    }
+
+    pub fn read_global(&mut self, id: VariableId, span: Span) -> Value {
+        let variable = self.context.checker.variables[id.0].clone();
+        self.emit(Op::Require(variable.global, span));
+        let value = self.fresh(&variable.ty, if variable.is_var { Hold::Volatile } else { Hold::Stable });
+        for (slot, word) in (self.context.lowered.slots[id.0]..).zip(&value.words) {
+            self.emit(Op::LoadGlobal(register(*word), Slot(slot)));
+        }
+        value
+    }
+
+    pub fn tuple(&mut self, mut fields: Vec<Value>) -> Value {
+        let hold = fields
+            .iter()
+            .filter(|field| !field.counted().is_empty())
+            .map(|field| field.hold)
+            .max()
+            .unwrap_or(Hold::Stable);
+        if hold == Hold::Owned {
+            fields = fields.into_iter().map(|field| self.own(field)).collect();
+        }
+        let ty = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
+        Value { words: fields.into_iter().flat_map(|field| field.words).collect(), ty, hold }
+    }
+
+    pub fn new_list(&mut self, ty: &Type, items: Vec<Value>) -> Value {
+        let (list, shape) = (self.fresh(ty, Hold::Owned), self.context.shape(ty));
+        let words = items.iter().flat_map(|item| item.words.iter().copied()).collect();
+        self.emit(Op::NewList { result: register(list.words[0]), shape, words });
+        items.into_iter().for_each(|item| self.give(item));
+        list
+    }
+
+    fn unary(&mut self, prefix: Prefix, operand: &Node, span: Span) -> Value {
+        let value = self.value(operand);
+        let word = match prefix {
+            Prefix::Negate if value.ty == Type::Value => {
+                return self.primitive(Primitive::NegateValue, vec![value], &Type::Value, span);
+            }
+            Prefix::Negate => self.checked(Operation::Subtract, 0.into(), value.words[0], span),
+            Prefix::Complement => self.compute(Operation::Xor, value.words[0], (-1).into()),
+            Prefix::Not => self.not(value.words[0]),
+        };
+        Value::plain(word, value.ty)
+    }
+
+    pub fn binary(&mut self, operator: Operator, left: Value, right: Value, span: Span) -> Value {
+        if left.ty == Type::Value || right.ty == Type::Value {
+            let (left, mut right) = (self.as_game_value(left, span), self.as_game_value(right, span));
+            if operator == Operator::Subtract {
+                right = self.primitive(Primitive::NegateValue, vec![right], &Type::Value, span);
+            }
+            return self.primitive(Primitive::AddValues, vec![left, right], &Type::Value, span);
+        }
+        if left.ty != Type::Int {
+            let (primitive, ty) = (
+                if left.ty == Type::Position { Primitive::AddPositions } else { Primitive::Concatenate },
+                left.ty.clone(),
+            );
+            return self.primitive(primitive, vec![left, right], &ty, span);
+        }
+        let operation = match operator {
+            Operator::Add => Operation::Add,
+            Operator::Subtract => Operation::Subtract,
+            Operator::Multiply => Operation::Multiply,
+            Operator::Divide => Operation::Divide,
+            Operator::Remainder => Operation::Remainder,
+            Operator::Power => Operation::Power,
+            Operator::BitOr => Operation::Or,
+            Operator::BitXor => Operation::Xor,
+            Operator::BitAnd => Operation::And,
+            Operator::ShiftLeft => Operation::ShiftLeft,
+            Operator::ShiftRight => Operation::ShiftRight,
+        };
+        Value::plain(self.checked(operation, left.words[0], right.words[0], span), Type::Int)
+    }
+
+    pub fn as_game_value(&mut self, value: Value, span: Span) -> Value {
+        if value.ty == Type::Int {
+            self.primitive(Primitive::ValueOfInt, vec![value], &Type::Value, span)
+        } else {
+            value
+        }
+    }
+
+    /// The number of items in a list, a string or a map.
+    pub fn length(&mut self, container: Operand, ty: &Type) -> Operand {
+        let result = self.function.register();
+        self.emit(Op::Length { result, list: container, width: ty.item().width() });
+        result.into()
+    }
+
+    /// The offset of the item, or of the value, that a subscript names. It fails if there is none.
+    pub fn offset_of(&mut self, container: Operand, ty: &Type, subscript: Value, span: Span) -> Operand {
+        if let Type::Map(..) = ty {
+            return self
+                .primitive(Primitive::MapFind, vec![Value::plain(container, ty.clone()), subscript], &Type::Int, span)
+                .words[0];
+        }
+        let length = self.length(container, ty);
+        let index = self.checked(Operation::Index, subscript.words[0], length, span);
+        self.compute(Operation::Multiply, index, (ty.item().width() as Word).into())
+    }
+
+    /// Reads a value out of a list.
+    pub fn load(&mut self, list: Operand, offset: Operand, ty: &Type, hold: Hold) -> Value {
+        let value = self.fresh(ty, hold);
+        for (index, word) in (0..).zip(&value.words) {
+            let offset = self.compute(Operation::Add, offset, Operand::Constant(index));
+            self.emit(Op::Load { result: register(*word), list, offset });
+        }
+        value
+    }
+
+    /// `base[subscript]`, read as a value of type `item`.
+    pub fn index(&mut self, node: &Node, item: &Type) -> Value {
+        let (base, subscript) = (&node.operands[0], &node.operands[1]);
+        // In `parent[find(var parent, v)]` the list is read after the call, as Python reads it, and so is not copied.
+        let [container, subscript] = if matches!(base.kind, Kind::Local(_) | Kind::Variable(_)) {
+            let subscript = self.value(subscript);
+            [self.value(base), subscript]
+        } else {
+            self.pair(&node.operands)
+        };
+        let offset = self.offset_of(container.words[0], &container.ty, subscript, node.span);
+        let item = self.load(container.words[0], offset, item, container.lent().hold);
+        let item = if container.hold == Hold::Owned { self.own(item) } else { item };
+        self.release(container);
+        item
+    }
+
+    fn slice(&mut self, node: &Node, inclusive: bool) -> Value {
+        let mut arguments = self.values(&node.operands);
+        let end = match arguments.get(2) {
+            None => self.length(arguments[0].words[0], &arguments[0].ty),
+            Some(end) => self.checked(Operation::Add, end.words[0], Word::from(inclusive).into(), node.span),
+        };
+        arguments.truncate(2);
+        arguments.push(Value::plain(end, Type::Int));
+        self.primitive(Primitive::Slice, arguments, &self.ty(node), node.span)
+    }
+}

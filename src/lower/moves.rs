@@ -1,0 +1,237 @@
+//! Lowers the bodies of games: their keys, their moves and their endings.
+
+use std::sync::Arc;
+
+use super::builder::{Builder, Hold, Value, register};
+use super::games::Term;
+use crate::check::tree::{DefinitionId, Kind, Node};
+use crate::diagnostic::Span;
+use crate::ir::{
+    Call, Ending, Fold, Game, GameId, Heap, Link, Move, Op, Operand, Operation, Part, Primitive, Target, Type,
+};
+
+impl Builder<'_, '_> {
+    pub fn game_of(&self, id: DefinitionId) -> (GameId, Arc<Game>) {
+        let game = self.context.lowered.game(id).expect("games and `memo fn`s have tables");
+        (game, self.context.program.games[game.0].clone())
+    }
+
+    /// The body of a game or a `memo fn`, whose parameters come from its key and its table.
+    pub fn tabled_body(&mut self, game: &Game) {
+        let (root, span) = (&self.body.root, self.body.span);
+        self.function.parameters = self.registers(game.key_width);
+        let mut key = self.function.parameters.clone().into_iter().map(Operand::from);
+        if game.by_side {
+            self.mover = key.next().unwrap_or(self.mover);
+        }
+        self.scoped(|it| {
+            let mut fixed_words = 0..;
+            for (index, parameter) in game.parameters.iter().enumerate() {
+                let words = (!parameter.fixed).then(|| key.by_ref().take(parameter.ty.width()).collect::<Vec<_>>());
+                it.locals[index] = Some(match &words {
+                    Some(words) => it.of_key(words, &parameter.ty, span),
+                    None => {
+                        let value = it.fresh(&parameter.ty, Hold::Stable);
+                        value
+                            .words
+                            .iter()
+                            .zip(&mut fixed_words)
+                            .for_each(|(word, at)| it.emit(Op::LoadFixed(register(*word), at)));
+                        value
+                    }
+                });
+                it.locals[index].iter_mut().for_each(|value| value.hold = Hold::Stable);
+                it.keys.push(words);
+            }
+            // An ending discards the moves before it, so those must not be followed until it is ruled out.
+            if ends_after_move(root, &mut false) {
+                it.skips_moves = true;
+                it.statement(root);
+                it.skips_moves = false;
+            }
+            it.statement(root);
+        });
+    }
+
+    /// The value that the words of a key stand for.
+    pub fn of_key(&mut self, words: &[Operand], ty: &Type, span: Span) -> Value {
+        let leaves = ty.leaves().into_iter().zip(words).map(|(leaf, &word)| match leaf.is_counted() {
+            true => self.primitive(Primitive::OfKey, vec![Value::plain(word, Type::Int)], leaf, span).words[0],
+            false => word,
+        });
+        Value { words: leaves.collect(), ty: ty.clone(), hold: Hold::Owned }
+    }
+
+    /// The words of each argument of a call, with keys for lists. Those for which `skips` holds are left empty.
+    fn argument_keys(&mut self, id: DefinitionId, call: &Node, skips: impl Fn(usize) -> bool) -> Vec<Vec<Operand>> {
+        let heap = self.game_of(id).1.heap.filter(|_| !self.definition.is_some_and(|own| self.context.is_builtin(own)));
+        let (mut keys, mut values) = (Vec::new(), Vec::new());
+        for (index, argument) in call.operands.iter().enumerate() {
+            let unchanged =
+                if let Kind::Local(local) = argument.kind { self.keys.get(local.0).cloned().flatten() } else { None };
+            if heap.is_none() && (skips(index) || unchanged.is_some()) {
+                keys.push(unchanged.unwrap_or_default());
+                continue;
+            }
+            let value = self.value(argument);
+            let value = self.steady(value, &call.operands[index + 1..]);
+            let key = value.ty.leaves().into_iter().zip(&value.words).map(|(leaf, &word)| match leaf.is_counted() {
+                true => {
+                    self.primitive(Primitive::KeyOf, vec![Value::plain(word, leaf.clone())], &Type::Int, call.span)
+                        .words[0]
+                }
+                false => word,
+            });
+            keys.push(key.collect());
+            values.push(value);
+        }
+        if let Some(heap) = heap {
+            let is_doubtful =
+                if heap == Heap::Nim { self.compute(Operation::Less, keys[0][0], 0.into()) } else { 1.into() };
+            let arguments = values.iter().map(Value::lent).collect();
+            self.when(is_doubtful, |it| {
+                drop(it.primitive(Primitive::Validate(heap), arguments, &Type::Unit, call.span))
+            });
+        }
+        values.into_iter().for_each(|value| self.release(value));
+        keys
+    }
+
+    /// A position as a value.
+    pub fn position(&mut self, id: DefinitionId, call: &Node) -> Value {
+        let words =
+            self.argument_keys(id, call, |_| false).concat().into_iter().map(|word| Value::plain(word, Type::Int));
+        self.primitive(Primitive::Position(self.game_of(id).0), words.collect(), &Type::Position, call.span)
+    }
+
+    /// A call as a table and a key, without the side. A `fold` of `None` is that of the running body.
+    pub fn table_call(&mut self, id: DefinitionId, call: &Node, fold: Option<Fold>) -> Call {
+        let (game_id, game) = self.game_of(id);
+        let link = self.link(&game, call).map(|fixed| Link {
+            game: game_id,
+            fixed,
+            fold: fold.filter(|fold| *fold != Fold::Memo || self.definition != Some(id)),
+        });
+        let keys = self.argument_keys(id, call, |index| link.is_some() && game.parameters[index].fixed);
+        let words = |fixed| {
+            keys.iter()
+                .zip(&game.parameters)
+                .filter(move |(_, it)| it.fixed == fixed)
+                .flat_map(|(key, _)| key.clone())
+                .collect()
+        };
+        let target = match link {
+            None => Target::Game(game_id, words(true)),
+            Some(link)
+                if self.definition == Some(id)
+                    && link.fold.is_none()
+                    && link.fixed.iter().copied().eq(0..link.fixed.len()) =>
+            {
+                Target::Own
+            }
+            Some(link) => Target::Linked(self.links.iter().position(|known| *known == link).unwrap_or_else(|| {
+                self.links.push(link);
+                self.links.len() - 1
+            })),
+        };
+        Call { game: game_id, target, key: words(false) }
+    }
+
+    /// For each fixed word of the callee, which of this body's own it is, if all of them are.
+    fn link(&self, callee: &Game, call: &Node) -> Option<Vec<usize>> {
+        let (own, mut words) = (self.game.as_ref()?, Vec::new());
+        for (argument, _) in call.operands.iter().zip(&callee.parameters).filter(|(_, parameter)| parameter.fixed) {
+            let Kind::Local(local) = argument.kind else { return None };
+            let width = own.parameters.get(local.0).filter(|parameter| parameter.fixed)?.ty.width();
+            let first: usize = own.parameters[..local.0].iter().filter(|it| it.fixed).map(|it| it.ty.width()).sum();
+            words.extend(first..first + width);
+        }
+        Some(words)
+    }
+
+    pub fn make_move(&mut self, node: &Node, gains: bool, again: bool) {
+        if self.skips_moves {
+            return node.operands[..1 + usize::from(gains)].iter().for_each(|operand| self.statement(operand));
+        }
+        self.scoped(|it| {
+            let is_keyed = it.game.as_ref().is_some_and(|game| game.by_side);
+            let next = if again || !is_keyed { it.mover } else { it.compute(Operation::Xor, it.mover, 1.into()) };
+            let terms = it.context.terms(&node.operands[0]);
+            let is_sum = terms.len() > 1 || terms.iter().any(|term| matches!(term, Term::List(_)));
+            let parts = terms.into_iter().map(|term| it.part(term, is_sum, next, node)).collect();
+            let gain = if gains { it.word(&node.operands[1]) } else { 0.into() };
+            let label = node.operands.get(1 + usize::from(gains)).map(|label| {
+                let text = it.fresh(&Type::Str, Hold::Owned);
+                let ops = it.nested(|it| {
+                    let value = it.value(label);
+                    it.move_into(&text.words, value);
+                });
+                // The move takes the label over, so the owner is forgotten without an operation.
+                it.nested(|it| it.give(text.clone()));
+                (ops, register(text.words[0]))
+            });
+            it.emit(Op::Move(Box::new(Move { parts, next, gain, again, label, span: node.span })));
+        });
+    }
+
+    fn part(&mut self, term: Term, in_sum: bool, next: Operand, whole: &Node) -> Part {
+        match term {
+            Term::Game(id, node) => {
+                let game = self.game_of(id).1;
+                // A part that may have to be refused is built, which is where the refusal is.
+                if in_sum && (game.opaque || game.features.barred_from_sums().is_some()) {
+                    return Part::Position(self.word(node));
+                }
+                let mut call = self.table_call(id, node, None);
+                if game.by_side {
+                    call.key.insert(0, next);
+                }
+                Part::Call(call)
+            }
+            Term::List(node) => {
+                let list = self.value(node);
+                Part::List(self.steady(list, [whole]).words[0])
+            }
+            Term::Other(node) => Part::Position(self.word(node)),
+        }
+    }
+
+    pub fn end(&mut self, ending: Ending, node: &Node) {
+        let (span, mut operands) = (node.span, node.operands.iter());
+        let points = if ending == Ending::Score { operands.next().map(|points| self.word(points)) } else { None };
+        let Some(side) = operands.next() else { return self.emit(Op::End(ending, points.unwrap_or(0.into()), span)) };
+        let side = self.word(side);
+        let is_mover = self.compute(Operation::Equal, side, self.mover);
+        let opposed = |it: &mut Self| {
+            let lost = points.map(|points| it.checked(Operation::Subtract, 0.into(), points, span));
+            it.emit(Op::End(
+                if lost.is_some() { Ending::Score } else { Ending::Beaten },
+                lost.unwrap_or(0.into()),
+                span,
+            ));
+        };
+        self.branch(is_mover, |it| it.emit(Op::End(ending, points.unwrap_or(0.into()), span)), opposed);
+    }
+}
+
+/// Whether an ending can be reached after a move. `moved` is whether one can have been listed so far.
+fn ends_after_move(node: &Node, moved: &mut bool) -> bool {
+    match node.kind {
+        Kind::For(_) | Kind::While => *moved |= node.holds(&|node| matches!(node.kind, Kind::Move { .. })),
+        Kind::If => {
+            let (mut before, mut is_late) = (*moved, false);
+            for (index, operand) in node.operands.iter().enumerate() {
+                let mut after = before;
+                is_late |= ends_after_move(operand, &mut after);
+                // A condition comes before all the later branches, while a branch excludes them.
+                before |= after && index % 2 == 0;
+                *moved |= after;
+            }
+            return is_late;
+        }
+        _ => {}
+    }
+    let is_late = node.operands.iter().any(|operand| ends_after_move(operand, moved));
+    *moved |= matches!(node.kind, Kind::Move { .. });
+    is_late || (*moved && matches!(node.kind, Kind::End(_)))
+}
