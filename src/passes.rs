@@ -1,0 +1,85 @@
+//! Rewrites of the IR that make native code faster and leave its meaning alone. The evaluator uses none of them.
+//!
+//! They run when a function is first needed, so the `let`s that have been evaluated by then are constants.
+
+mod heap_rules;
+mod inline;
+mod intervals;
+mod ranges;
+mod runs;
+mod simplify;
+
+pub use heap_rules::{HeapRules, Split, Verdict, heap_rules};
+
+use crate::ir::{self, Function, FunctionId, GlobalId, Op, Operand, Part, Program, Slot, Word};
+
+/// What is known of the running program.
+pub trait Known {
+    fn program(&self) -> &Program;
+    fn is_ready(&self, global: GlobalId) -> bool;
+    fn slot(&self, slot: Slot) -> Word;
+    fn words(&self, list: Word) -> &[Word];
+}
+
+/// What a function is about to be compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    Grundy,
+    Labels,
+    Other,
+}
+
+pub fn optimise(known: &dyn Known, id: FunctionId, goal: Goal) -> Function {
+    let mut function = Function::clone(&known.program().functions[id.0]);
+    ir::walk_mut(&mut function.body, &mut |op| match op {
+        Op::Move(option) if goal != Goal::Labels => option.label = None,
+        _ => {}
+    });
+    inline::inline_calls(known.program(), id, &mut function);
+    simplify::simplify(known, &mut function);
+    ranges::remove_checks(&mut function, goal == Goal::Grundy);
+    simplify::remove_unused(&mut function);
+    function
+}
+
+/// How many times each register is written. One that is written once keeps its value wherever it can be read.
+fn write_counts(function: &Function) -> Vec<u32> {
+    let mut counts = vec![0; function.registers as usize];
+    function.parameters.iter().chain(&function.owners).for_each(|register| counts[register.index()] += 1);
+    ir::walk(&function.body, &mut |op| op.results().iter().for_each(|result| counts[result.index()] += 1));
+    counts
+}
+
+/// The most moves that a body can list, if that is plain from its text and all of them name their parts.
+pub fn most_moves(ops: &[Op]) -> Option<u64> {
+    ops.iter().try_fold(0u64, |total, op| {
+        let inner = op.bodies().try_fold(0u64, |total, body| total.checked_add(most_moves(body)?))?;
+        total.checked_add(match op {
+            Op::Move(option) => option
+                .parts
+                .iter()
+                .all(|part| matches!(part, Part::Call(_) | Part::Position(Operand::Constant(_))))
+                .then_some(1)?,
+            Op::Run(_) => return None,
+            Op::For(each) if inner > 0 => each.most_rounds?.checked_mul(inner)?,
+            Op::Loop(_) if inner > 0 => return None,
+            _ => inner,
+        })
+    })
+}
+
+/// Whether a body does little work for any key: it calls nothing, and loops only a few times or over a list.
+pub fn is_bounded(function: &Function) -> bool {
+    let mut lengths = Vec::new();
+    ir::walk(&function.body, &mut |op| {
+        lengths.extend(matches!(op, Op::Length { .. }).then(|| Operand::from(op.results()[0])))
+    });
+    !ir::any(&function.body, &|op| match op {
+        Op::For(each) => !(each.most_rounds.is_some_and(|rounds| rounds <= 256) || lengths.contains(&each.end)),
+        Op::Move(option) => {
+            option.parts.iter().any(|part| matches!(part, Part::List(_) | Part::Position(Operand::Register(_))))
+        }
+        Op::Loop(_) | Op::Call { .. } | Op::Routine(_) | Op::Query(_) | Op::Run(_) | Op::Require(..) => true,
+        _ => false,
+    })
+}

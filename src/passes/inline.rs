@@ -1,0 +1,78 @@
+//! Puts small functions in place of their calls, which also lets the later passes see through them.
+
+use crate::ir::{self, Function, FunctionId, Label, Op, Operand, Program, Register};
+
+const LARGEST_CALLEE: usize = 160;
+const MOST_ADDED: usize = 4_000;
+const MOST_DEPTH: usize = 4;
+
+pub fn inline_calls(program: &Program, id: FunctionId, function: &mut Function) {
+    let mut body = std::mem::take(&mut function.body);
+    Inliner { program, function, callers: vec![id], room: MOST_ADDED }.visit(&mut body);
+    function.body = body;
+}
+
+struct Inliner<'a> {
+    program: &'a Program,
+    function: &'a mut Function,
+    callers: Vec<FunctionId>,
+    room: usize,
+}
+
+impl Inliner<'_> {
+    fn visit(&mut self, ops: &mut Vec<Op>) {
+        for mut op in std::mem::take(ops) {
+            match &op {
+                Op::Call { function, arguments, results } if self.admits(*function) => {
+                    let mut body = self.copy(*function, arguments, results);
+                    self.callers.push(*function);
+                    self.visit(&mut body);
+                    self.callers.pop();
+                    ops.append(&mut body);
+                }
+                _ => {
+                    op.bodies_mut().for_each(|body| self.visit(body));
+                    ops.push(op);
+                }
+            }
+        }
+    }
+
+    fn admits(&mut self, id: FunctionId) -> bool {
+        let callee = &self.program.functions[id.0];
+        if self.callers.len() > MOST_DEPTH || self.callers.contains(&id) || callee.registers as usize > LARGEST_CALLEE {
+            return false;
+        }
+        let size = ir::size(&callee.body) + 1;
+        let is_recursive = ir::any(&callee.body, &|op| matches!(op, Op::Call { function, .. } if *function == id));
+        let admitted = size <= LARGEST_CALLEE.min(self.room) && !is_recursive;
+        self.room -= if admitted { size } else { 0 };
+        admitted
+    }
+
+    /// The callee's body in registers and labels of the caller.
+    fn copy(&mut self, id: FunctionId, arguments: &[Operand], results: &[Register]) -> Vec<Op> {
+        let (callee, caller) = (&self.program.functions[id.0], &mut *self.function);
+        let (first_register, first_label) = (caller.registers, caller.labels);
+        (caller.registers, caller.labels) = (first_register + callee.registers, first_label + callee.labels);
+        let moved = |register: Register| Register(register.0 + first_register);
+        caller.owners.extend(callee.owners.iter().copied().map(moved));
+        let mut body = callee.body.clone();
+        ir::walk_mut(&mut body, &mut |op| {
+            op.results_mut().iter_mut().for_each(|result| *result = moved(*result));
+            op.operands_mut(&mut |operand| {
+                if let Operand::Register(register) = operand {
+                    *register = moved(*register);
+                }
+            });
+            if let Op::Block(label, _) | Op::Exit(label) = op {
+                *label = Label(label.0 + first_label);
+            }
+        });
+        let passed =
+            callee.parameters.iter().zip(arguments).map(|(parameter, argument)| Op::Copy(moved(*parameter), *argument));
+        let returned =
+            results.iter().zip(&callee.results).map(|(result, inner)| Op::Copy(*result, moved(*inner).into()));
+        passed.chain(body).chain(returned).collect()
+    }
+}

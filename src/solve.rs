@@ -1,0 +1,71 @@
+//! The solvers. The user never picks one: each query takes a theorem where it is sound, and searches otherwise.
+//!
+//! There are two tiers. Grundy values, outcomes, scores and `memo fn`s are folded straight from a body into a table,
+//! without building positions (`visit`, `driver`, `step`, `runs`, `heaps`, `retrograde`). Everything else works on
+//! interned positions and their lists of options (`options`, `search`, and the theories built on those).
+
+mod compounds;
+mod driver;
+mod heaps;
+mod lines;
+mod loopy_sums;
+mod mex;
+mod misere;
+mod options;
+mod queries;
+mod retrograde;
+mod runs;
+mod search;
+mod stats;
+mod step;
+mod tables;
+mod values;
+mod visit;
+
+use hashbrown::{HashMap, HashSet};
+
+pub use mex::SMALL_VALUES;
+pub use options::{Choice, Detail};
+pub use stats::{Method, Progress, Stats};
+pub use step::{Accumulator, VICTORY};
+pub use tables::{GRUNDY_BIT, Stored, Table, TableId, WON};
+
+use crate::data::{Outcome, Side};
+use crate::ir::Word;
+use crate::store::Position;
+use crate::theory::loopy::Smith;
+use crate::theory::partisan::Value;
+
+/// A position with the side to move. The side is always Left where the position has no sides.
+type State = (Position, Side);
+
+/// A key, which is rarely more than a few words.
+type Key = smallvec::SmallVec<[Word; 6]>;
+
+#[derive(Default)]
+pub struct Solver {
+    tables: tables::Tables,
+    path: driver::Path,
+    mex: mex::MexSets,
+    listing: step::Listing,
+    known: Known,
+    meter: stats::Meter,
+    /// Whether to keep to plain tabulation wherever that can give the answer, as a reference for the shortcuts.
+    pub plain: bool,
+}
+
+/// What the searches over positions have found.
+#[derive(Default)]
+struct Known {
+    outcomes: HashMap<State, Outcome>,
+    remoteness: HashMap<State, (Outcome, u32)>,
+    suspense: HashMap<State, (Outcome, u32)>,
+    scores: HashMap<State, Word>,
+    values: HashMap<Position, Value>,
+    /// Generalized Grundy values; `None` where the mover wins at once.
+    generalized: HashMap<Position, Option<Smith>>,
+    ranks_used: u32,
+    /// Positions from which a cycle can be reached, so that a method for short games is not tried again.
+    loopy: HashSet<Position>,
+    forms: misere::Forms,
+}

@@ -1,0 +1,291 @@
+//! Keeps the solver's recursion within the stack, and deals with cycles and errors.
+//!
+//! Bodies recurse natively. Past a budget of stack they fail with [`Fault::Deep`]: the frames unwind and leave their
+//! keys on the path, with the cells still open. The driver then runs those keys again, deepest first, and their
+//! finished options are hits. That is safe because bodies are pure, and it leaves memory as the only limit on depth.
+
+use super::tables::with_cell;
+use super::{Key, Method, TableId};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Fold, Word};
+use crate::limits::stack_pointer;
+use crate::runtime::{Fault, Result, Runtime};
+use crate::store::OPEN;
+
+const STACK_BUDGET: usize = 4 << 20;
+const SET_BUDGET: usize = 256;
+
+/// A sweep may solve this many positions for each one that the descent has shown to be needed.
+const SWEEP_RATIO: Word = 64;
+/// A sweep gives up after this many positions that it cannot solve.
+const SWEEP_FAILURES: usize = 64;
+
+/// Keys in a stack, whatever their tables.
+#[derive(Default)]
+struct Keys {
+    /// Each table with the length of its keys, and how many of them follow each other.
+    runs: Vec<(TableId, u32, usize)>,
+    words: Vec<Word>,
+    count: usize,
+}
+
+impl Keys {
+    #[inline]
+    fn push(&mut self, table: TableId, key: &[Word]) {
+        match self.runs.last_mut() {
+            Some((last, _, count)) if *last == table => *count += 1,
+            _ => self.runs.push((table, key.len() as u32, 1)),
+        }
+        self.words.extend(key.iter().copied());
+        self.count += 1;
+    }
+
+    #[inline]
+    fn pop(&mut self, key: &mut Key) -> Option<TableId> {
+        let (table, width, count) = self.runs.last_mut()?;
+        let table = *table;
+        key.clear();
+        key.extend(self.words.drain(self.words.len() - *width as usize..));
+        (*count, self.count) = (*count - 1, self.count - 1);
+        if *count == 0 {
+            self.runs.pop();
+        }
+        Some(table)
+    }
+
+    /// From the top of the stack down.
+    fn iter(&self) -> impl Iterator<Item = (TableId, &[Word])> {
+        let entries =
+            self.runs.iter().rev().flat_map(|&(table, width, count)| std::iter::repeat_n((table, width), count));
+        entries.scan(self.words.len(), |end, (table, width)| {
+            *end -= width as usize;
+            Some((table, &self.words[*end..][..width as usize]))
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Path {
+    /// The address below which the recursion unwinds; zero while no driver would catch that.
+    pub floor: usize,
+    pub most_sets: usize,
+    /// The keys of the frames that have just unwound, the deepest at the bottom.
+    unwound: Keys,
+    /// Open keys that wait to be run again, the deepest on top.
+    pending: Keys,
+    /// The open key that was last met again.
+    repeated: Option<(TableId, Key)>,
+}
+
+impl Path {
+    #[inline]
+    pub fn is_driven(&self) -> bool {
+        self.floor != 0
+    }
+
+    #[inline(never)]
+    pub fn unwind(&mut self, table: TableId, key: &[Word]) {
+        self.unwound.push(table, key);
+    }
+
+    /// Moves the unwound keys to the pending ones.
+    fn suspend(&mut self) {
+        let mut key = Key::new();
+        while let Some(table) = self.unwound.pop(&mut key) {
+            self.pending.push(table, &key);
+        }
+    }
+}
+
+impl Runtime {
+    /// Runs `work` so that the solvers it starts have drivers of their own, and never unwind it.
+    pub fn isolated<T>(&mut self, work: impl FnOnce(&mut Runtime) -> T) -> T {
+        let floor = std::mem::take(&mut self.solver.path.floor);
+        let result = work(self);
+        self.solver.path.floor = floor;
+        result
+    }
+
+    /// Solves a key whose cell has just been opened, and all that it needs.
+    #[inline(never)]
+    pub(super) fn drive(&mut self, table: TableId, key: &[Word]) -> Result<Word> {
+        let path = &mut self.solver.path;
+        let (outer, base) = ((path.floor, path.most_sets), path.pending.count);
+        (path.floor, path.most_sets) =
+            (stack_pointer().saturating_sub(STACK_BUDGET), self.solver.mex.depth + SET_BUDGET);
+        let result = self.resume(table, key).or_else(|fault| self.recover(fault, base));
+        (self.solver.path.floor, self.solver.path.most_sets) = outer;
+        result
+    }
+
+    /// Runs the body of a key that was opened before, unless a retrograde analysis has solved it since.
+    fn resume(&mut self, table: TableId, key: &[Word]) -> Result<Word> {
+        with_cell!(self.table(table).fold, C => {
+            let cells = &mut self.solver.tables[table].cells;
+            let place = cells.place::<C>(key, &self.stop)?;
+            if cells.read::<C>(place) == OPEN { self.visit::<C>(table, key, place) } else { self.lookup(table, key) }
+        })
+    }
+
+    #[cold]
+    fn recover(&mut self, fault: Fault, base: usize) -> Result<Word> {
+        let (mut result, mut key, mut swept) = (Err(fault), Key::new(), 0);
+        loop {
+            let before = self.solver.path.pending.count;
+            self.solver.path.suspend();
+            result = match result {
+                Ok(result) if before == base => return Ok(result),
+                Ok(_) => self.resume_deepest(&mut key, Self::resume),
+                Err(Fault::Deep) => self
+                    .sweep(self.solver.path.pending.count - before, &mut swept)
+                    .and_then(|()| self.resume_deepest(&mut key, Self::resume)),
+                Err(Fault::Cycle { .. }) if self.cycle_is_a_draw_to_be() => self
+                    .resume_deepest(&mut key, |it, table, key| {
+                        it.retrograde(table, key).inspect_err(|_| it.solver.path.unwind(table, key))
+                    }),
+                Err(fault) => return Err(self.abandon(fault, base)),
+            };
+        }
+    }
+
+    fn resume_deepest(
+        &mut self,
+        key: &mut Key,
+        solve: impl FnOnce(&mut Runtime, TableId, &[Word]) -> Result<Word>,
+    ) -> Result<Word> {
+        let table = self.solver.path.pending.pop(key).expect("a frame that fails leaves its key on the path");
+        solve(self, table, key)
+    }
+
+    /// Whether the cycle that was just met runs through outcomes, which have a meaning there.
+    fn cycle_is_a_draw_to_be(&self) -> bool {
+        let holds_outcomes = |table| matches!(self.table(table).fold, Fold::Outcome | Fold::Misere);
+        let path = &self.solver.path;
+        path.repeated.as_ref().is_some_and(|(table, _)| holds_outcomes(*table))
+            && path.pending.iter().next().is_some_and(|(table, _)| holds_outcomes(table))
+    }
+
+    #[cold]
+    pub(super) fn meet_open(&mut self, table: TableId, key: &[Word]) -> Result<Word> {
+        if !self.solver.path.is_driven() {
+            return Err(self.needs_itself(table, key));
+        }
+        self.solver.path.repeated = Some((table, key.into()));
+        Err(Fault::Cycle { through_query: false })
+    }
+
+    pub(super) fn needs_itself(&self, table: TableId, key: &[Word]) -> Fault {
+        let error = Diagnostic::new(format!("the query about `{}` needs its own answer", self.describe(table, key)));
+        let help = "a body may ask about other positions only if those do not lead back to it";
+        error.at(self.store.positions.instance(self.table(table).instance).game.span).help(help).into()
+    }
+
+    /// Clears the open cells of a query that has failed, and tells the user where it was.
+    fn abandon(&mut self, fault: Fault, base: usize) -> Fault {
+        let length = self.solver.path.pending.count - base;
+        let fault = match (fault, self.solver.path.repeated.take()) {
+            (Fault::Cycle { through_query }, Some((table, key))) => {
+                self.report_cycle(table, &key, through_query, length)
+            }
+            (fault, _) => self.report_path(fault, length),
+        };
+        let mut key = Key::new();
+        while self.solver.path.pending.count > base {
+            let Some(table) = self.solver.path.pending.pop(&mut key) else { break };
+            let table = &mut self.solver.tables[table];
+            with_cell!(table.fold, C => table.cells.reset::<C>(&key));
+        }
+        if base == 0 {
+            self.solver.path.pending = Keys::default();
+        }
+        fault
+    }
+
+    fn report_path(&self, fault: Fault, length: usize) -> Fault {
+        let Some((table, key)) = self.solver.path.pending.iter().next().filter(|_| length > 0) else { return fault };
+        let fault = fault.noting(|| format!("while solving {}", self.describe(table, key)));
+        if length > 1 { fault.noting(|| format!("reached by {}", self.describe_path(length))) } else { fault }
+    }
+
+    fn report_cycle(&self, table: TableId, key: &[Word], through_query: bool, length: usize) -> Fault {
+        let start = self.solver.path.pending.iter().take(length).position(|entry| entry == (table, key));
+        let fold = self.table(table).fold;
+        let Some(start) = start.filter(|_| !through_query || fold == Fold::Memo) else {
+            return self.report_path(self.needs_itself(table, key), length);
+        };
+        let (name, span) =
+            (self.describe(table, key), self.store.positions.instance(self.table(table).instance).game.span);
+        let cycle = format!("the cycle: {} -> {name}", self.describe_path(start + 1));
+        let error = match fold {
+            Fold::Memo => return Diagnostic::new(format!("`{name}` needs its own answer")).at(span).note(cycle).into(),
+            Fold::Score => {
+                cycle_error(&name, "score").help("make every line of play end, for instance by counting turns")
+            }
+            _ => cycle_error(&name, "Grundy value").help("`outcome` handles cycles, in sums too"),
+        };
+        let fault = Fault::Loopy(error.at(span).note(cycle));
+        if length > start + 1 { fault.noting(|| format!("reached by {}", self.describe_path(length))) } else { fault }
+    }
+
+    /// The last `length` keys of the path, with the middle of a long one left out.
+    fn describe_path(&self, length: usize) -> String {
+        let shown = self.solver.path.pending.iter().take(length).enumerate();
+        let shown = shown.filter(|(index, _)| *index < 4 || length - index <= 4);
+        let mut texts: Vec<String> = shown.map(|(_, (table, key))| self.describe(table, key)).collect();
+        if length > texts.len() {
+            texts.insert(4, format!("({} more)", length - texts.len()));
+        }
+        texts.reverse();
+        texts.join(" -> ")
+    }
+
+    pub(super) fn describe(&self, table: TableId, key: &[Word]) -> String {
+        let instance = self.table(table).instance;
+        let by_side = self.store.positions.instance(instance).game.by_side;
+        self.store.brief_key(instance, &key[usize::from(by_side)..])
+    }
+
+    /// Meets a long descent through one counter from below, where each position costs one run of the body and no
+    /// stack. The positions are a guess, so their errors are ignored, and the work is kept in proportion to the
+    /// descent's. `next` is the least key that has not been tried.
+    fn sweep(&mut self, descended: usize, next: &mut Word) -> Result<()> {
+        let pending = &self.solver.path.pending;
+        let Some(&(table, 1, count)) = pending.runs.last().filter(|_| !self.solver.plain && descended > 1) else {
+            return Ok(());
+        };
+        let [top, .., deepest] = pending.words[pending.words.len() - count.min(descended)..] else { return Ok(()) };
+        let is_steady =
+            count >= descended && *next < deepest && deepest < top && top - deepest <= 8 * descended as Word;
+        if !is_steady || !self.code_for(table)?.bounded {
+            return Ok(());
+        }
+        let (fold, stop) = (self.table(table).fold, &self.stop);
+        if !with_cell!(fold, C => self.solver.tables[table].cells.cover::<C>(&[0], &[deepest], stop))? {
+            *next = Word::MAX;
+            return Ok(());
+        }
+        self.note(Method::Sweep);
+        let (mut keys, mut failures) = (*next..deepest.min(*next + SWEEP_RATIO * descended as Word), 0);
+        while !keys.is_empty() && failures < SWEEP_FAILURES {
+            let first = keys.start;
+            let solved = self.attempt((keys.end - first) as u64 + 256, |it| {
+                let floor = stack_pointer().saturating_sub(STACK_BUDGET);
+                (it.solver.path.floor, it.solver.path.most_sets) = (floor, it.solver.mex.depth + SET_BUDGET);
+                let base = it.solver.path.pending.count;
+                let swept =
+                    with_cell!(fold, C => keys.try_for_each(|key| it.lookup_in::<C, 1>(table, &[key]).map(drop)));
+                swept.map_err(|fault| {
+                    it.solver.path.suspend();
+                    it.abandon(fault, base)
+                })
+            })?;
+            failures += usize::from(solved.is_none());
+        }
+        *next = if failures < SWEEP_FAILURES { keys.end } else { Word::MAX };
+        Ok(())
+    }
+}
+
+pub(super) fn cycle_error(position: &str, wanted: &str) -> Diagnostic {
+    Diagnostic::new(format!("play can return to `{position}`, so there is no {wanted}"))
+}

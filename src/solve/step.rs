@@ -1,0 +1,276 @@
+//! What one move contributes to the body that lists it. This is the definition: the evaluator passes every move
+//! through here, and native code does so whenever its inline path does not apply.
+
+use super::{Key, TableId, WON};
+use crate::data::{Outcome, Side};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Fold, Move, Operation, Part, Query, Word};
+use crate::runtime::{End, Entry, Finish, Frame, Mode, Result, Runtime, Unit};
+use crate::store::{Position, PositionView};
+
+/// In place of an option's Grundy value: the move wins the whole game.
+pub const VICTORY: Word = -2;
+
+/// What a body has folded so far, apart from its set of Grundy values.
+#[derive(Clone, Copy, Default)]
+pub struct Accumulator(Option<Word>);
+
+/// Where a listed move leads.
+#[derive(Clone, Copy)]
+pub(super) enum Destination {
+    /// A key of this many words, which start at this offset in [`Listing::words`].
+    Key(TableId, usize, u32),
+    Position(Position),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Listed {
+    pub destination: Destination,
+    pub next: Side,
+    pub gain: Word,
+    pub again: bool,
+    /// A counted string, or zero.
+    pub label: Word,
+}
+
+/// The moves of the bodies that are being listed, innermost last.
+#[derive(Default)]
+pub(super) struct Listing {
+    pub moves: Vec<Listed>,
+    pub words: Vec<Word>,
+    /// For each of those bodies its table and the end of its key in `keys`.
+    bodies: Vec<(TableId, usize)>,
+    keys: Vec<Word>,
+    last_code: Option<(Unit, std::rc::Rc<crate::runtime::Code>)>,
+}
+
+impl Runtime {
+    /// Folds or lists one move, given the words of its operands. Returns whether the rest of the body can be skipped.
+    pub fn step(&mut self, frame: Frame, option: &Move, words: &[Word], so_far: &mut Accumulator) -> Result<bool> {
+        let Mode::Fold(fold) = frame.mode else { return self.list_move(frame.table, option, words, 0).map(|()| false) };
+        let result = self.option_result(frame.table, option, words)?;
+        if fold == Fold::Grundy {
+            self.solver.mex.mark(result);
+            so_far.0 = (result == VICTORY).then_some(WON);
+            return Ok(result == VICTORY);
+        }
+        so_far.0 = so_far.0.max(Some(result));
+        Ok(fold != Fold::Score && result == Outcome::Win as Word)
+    }
+
+    /// The result of a body that has run to its end or been cut off. The mex is left to the caller.
+    pub fn folded(&self, table: TableId, so_far: Accumulator) -> Word {
+        so_far.0.unwrap_or(match self.table(table).fold {
+            Fold::Outcome | Fold::Misere => self.table(table).stalemate() as Word,
+            _ => 0,
+        })
+    }
+
+    pub fn mark_option(&mut self, value: Word) {
+        self.solver.mex.mark(value);
+    }
+
+    /// The Grundy value of an option, which may be [`WON`] or [`VICTORY`], or the mover's outcome or score after it.
+    pub fn option_result(&mut self, own: TableId, option: &Move, words: &[Word]) -> Result<Word> {
+        let (fold, next, gain, mut words) = (self.table(own).fold, Side::from_word(words[0]), words[1], &words[2..]);
+        let result = match option.parts.as_slice() {
+            _ if fold == Fold::Grundy => return self.option_value(own, option, words),
+            [Part::Call(call)] => {
+                let table = self.resolve(Some(own), &call.target, fold, &mut words);
+                self.lookup(table, words)?
+            }
+            _ => {
+                let position = self.destination(own, option, words)?;
+                match fold {
+                    Fold::Score => self.score_of(position, next).map_err(|fault| fault.at(option.span))?,
+                    _ if position == Position::VICTORY => return Ok(Outcome::win_if(fold == Fold::Outcome) as Word),
+                    _ => self.outcome_under(fold, position, next)? as Word,
+                }
+            }
+        };
+        match fold {
+            Fold::Score => Self::after_gain(gain, option.again, result).map_err(|fault| fault.at(option.span)),
+            _ if option.again => Ok(result),
+            _ => Ok(Outcome::from_word(result).reversed() as Word),
+        }
+    }
+
+    pub(super) fn after_gain(gain: Word, again: bool, rest: Word) -> Result<Word> {
+        let operation = if again { Operation::Add } else { Operation::Subtract };
+        operation.apply(gain, rest).ok_or_else(|| operation.error(gain, rest).into())
+    }
+
+    fn option_value(&mut self, own: TableId, option: &Move, mut words: &[Word]) -> Result<Word> {
+        let (mut total, mut positions) = (0, Key::new());
+        let add = |total: Word, value: Word| if total < 0 || value < 0 { WON } else { total ^ value };
+        for part in &option.parts {
+            if let Part::Call(call) = part {
+                let table = self.resolve(Some(own), &call.target, Fold::Grundy, &mut words);
+                total = add(total, self.lookup(table, take(&mut words, call.key.len()))?);
+            } else {
+                self.push_positions(part, take(&mut words, 1)[0], &mut positions);
+            }
+        }
+        if positions.is_empty() {
+            return Ok(total);
+        }
+        let is_sum = option.parts.len() > 1 || positions.len() > 1;
+        self.admit(&positions, is_sum).map_err(|fault| fault.at(option.span))?;
+        if positions.contains(&Position::VICTORY.0) {
+            return Ok(VICTORY);
+        }
+        positions.iter().try_fold(total, |total, &position| Ok(add(total, self.grundy_or_won(Position(position))?)))
+    }
+
+    fn push_positions(&self, part: &Part, word: Word, positions: &mut Key) {
+        match part {
+            Part::List(_) => positions.extend_from_slice(self.store.lists.words(word)),
+            _ => positions.push(word),
+        }
+    }
+
+    /// The position that a move leads to.
+    fn destination(&mut self, own: TableId, option: &Move, mut words: &[Word]) -> Result<Position> {
+        let mut positions = Key::new();
+        for part in &option.parts {
+            if let Part::Call(call) = part {
+                let table = self.resolve(Some(own), &call.target, self.table(own).fold, &mut words);
+                positions.push(self.position_at(table, take(&mut words, call.key.len()))?.0);
+            } else {
+                self.push_positions(part, take(&mut words, 1)[0], &mut positions);
+            }
+        }
+        self.admit(&positions, false).and_then(|()| self.sum(&positions)).map_err(|fault| fault.at(option.span))
+    }
+
+    pub(super) fn position_at(&mut self, table: TableId, key: &[Word]) -> Result<Position> {
+        let instance = self.table(table).instance;
+        let by_side = self.store.positions.instance(instance).game.by_side;
+        Ok(self.store.position(instance, &key[usize::from(by_side)..])?)
+    }
+
+    /// The table and the key of a position, unless it is a compound.
+    pub(super) fn key_of(&mut self, position: Position, fold: Fold, side: Side) -> Option<(TableId, Key)> {
+        let PositionView::Single(instance, words) = self.store.positions.view(position) else { return None };
+        let by_side = self.store.positions.instance(instance).game.by_side;
+        let key = by_side.then_some(side as Word).into_iter().chain(words.iter().copied()).collect();
+        Some((self.table_of(instance, fold), key))
+    }
+
+    /// Adds a move to the listing, which takes over the reference to its label.
+    #[inline]
+    pub fn list_move(&mut self, own: TableId, option: &Move, words: &[Word], label: Word) -> Result<()> {
+        let (next, gain, mut words) = (Side::from_word(words[0]), words[1], &words[2..]);
+        let destination = if let [Part::Call(call)] = option.parts.as_slice() {
+            let table = self.resolve(Some(own), &call.target, self.table(own).fold, &mut words);
+            let start = self.solver.listing.words.len();
+            self.solver.listing.words.extend(words.iter().copied());
+            Destination::Key(table, start, words.len() as u32)
+        } else {
+            Destination::Position(
+                self.destination(own, option, words).inspect_err(|_| self.store.lists.release(label))?,
+            )
+        };
+        let again = option.again && !matches!(destination, Destination::Position(Position::VICTORY));
+        self.solver.listing.moves.push(Listed { destination, next, gain, again, label });
+        Ok(())
+    }
+
+    /// Runs a body to list its moves. `read` gets its ending, if it reached one, and the index of its first move in
+    /// the listing; the moves are dropped afterwards.
+    #[inline]
+    pub(super) fn list<T>(
+        &mut self,
+        table: TableId,
+        key: &[Word],
+        labels: bool,
+        read: impl FnOnce(&mut Runtime, Option<End>, usize) -> Result<T>,
+    ) -> Result<T> {
+        let (moves, words) = (self.solver.listing.moves.len(), self.solver.listing.words.len());
+        let result = match self.run_for_list(table, key, labels) {
+            Ok(Finish::Done) => read(self, None, moves),
+            Ok(Finish::Ended) => {
+                let ending = self.ending.take();
+                read(self, ending, self.solver.listing.moves.len())
+            }
+            Err(fault) => Err(fault.noting(|| format!("while listing the moves of {}", self.describe(table, key)))),
+        };
+        if labels {
+            self.solver.listing.moves[moves..].iter().for_each(|listed| self.store.lists.release(listed.label));
+        }
+        self.solver.listing.moves.truncate(moves);
+        self.solver.listing.words.truncate(words);
+        result
+    }
+
+    #[inline]
+    fn run_for_list(&mut self, table: TableId, key: &[Word], labels: bool) -> Result<Finish> {
+        self.count_position()?;
+        self.link(table)?;
+        let listing = &self.solver.listing;
+        let is_same = |&(other, end): &(TableId, usize)| other == table && listing.keys[end - key.len()..end] == *key;
+        if listing.bodies.iter().any(is_same) {
+            return Err(self.needs_itself(table, key));
+        }
+        let mode = Mode::List { labels };
+        let unit = Unit::Body(self.store.positions.instance(self.table(table).instance).game_id, mode);
+        let code = match self.solver.listing.last_code.take() {
+            Some((last, code)) if last == unit => code,
+            _ => self.code(unit)?,
+        };
+        let listing = &mut self.solver.listing;
+        listing.keys.extend(key.iter().copied());
+        listing.bodies.push((table, listing.keys.len()));
+        let finish = match code.entry {
+            Entry::Native(entry) => {
+                let address = self.table_address(table);
+                entry.call(self, address, key, &mut [0; 2])
+            }
+            Entry::Evaluated(evaluate) => evaluate(self, &code.function, Some(Frame { table, mode }), key, &mut [0; 2]),
+        };
+        let listing = &mut self.solver.listing;
+        listing.bodies.pop();
+        listing.keys.truncate(listing.keys.len() - key.len());
+        listing.last_code = Some((unit, code));
+        finish
+    }
+
+    /// Answers a query that names its position outright.
+    pub fn query(&mut self, own: Option<TableId>, query: &Query, mut words: &[Word]) -> Result<Word> {
+        let table = self.resolve(own, &query.call.target, query.fold, &mut words);
+        let result = match self.lookup(table, words) {
+            Ok(WON) if query.fold == Fold::Grundy => self.position_at(table, words).and_then(|it| self.grundy(it)),
+            result => result,
+        };
+        result.map_err(|fault| fault.leaving_query(query.span))
+    }
+
+    /// Refuses what cannot be moved to, or be a part of a sum if `in_sum`.
+    pub(super) fn admit(&self, positions: &[Word], in_sum: bool) -> Result<()> {
+        for position in positions.iter().map(|&word| Position(word)) {
+            let name = || self.store.brief_position(position);
+            if let Some(wrapper) = self.wrapper(position) {
+                let (name, wrapper) = (name(), wrapper.name());
+                let place = if in_sum { "a part of a sum" } else { "moved to" };
+                let help =
+                    format!("`{wrapper}` changes the rules of the whole game, so it goes outermost, in the query");
+                return Err(Diagnostic::new(format!("`{name}` cannot be {place}")).help(help).into());
+            }
+            let barred = self.store.positions.features(position).barred_from_sums();
+            let is_single = matches!(self.store.positions.view(position), PositionView::Single(..));
+            if let Some(construct) = barred.filter(|_| in_sum && is_single) {
+                let error = Diagnostic::new(format!("`{}` cannot be a part of a sum", name()));
+                let why =
+                    format!("its game, or one that it moves to, has {construct}, which has no agreed meaning in a sum");
+                return Err(error.note(why).help("write one game whose parameters hold all the parts").into());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn take<'a>(words: &mut &'a [Word], count: usize) -> &'a [Word] {
+    let (first, rest) = words.split_at(count);
+    *words = rest;
+    first
+}
