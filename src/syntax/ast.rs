@@ -90,28 +90,58 @@ pub enum StatementKind {
     /// Any expression. An `if` statement is an [`ExprKind::If`] here.
     Expr(Expr),
     /// `let` or `var`.
-    Let { is_var: bool, pattern: Pattern, annotation: Option<TypeName>, value: Expr },
+    Let {
+        is_var: bool,
+        pattern: Pattern,
+        annotation: Option<TypeName>,
+        value: Expr,
+    },
     /// `target = value`, or with an operator `target += value`. The checker decides what can be a target.
-    Assign { target: Expr, operator: Option<Operator>, value: Expr },
-    For { pattern: Pattern, source: Expr, body: Block },
-    While { condition: Expr, body: Block },
+    Assign {
+        target: Expr,
+        operator: Option<Operator>,
+        value: Expr,
+    },
+    For {
+        pattern: Pattern,
+        source: Expr,
+        body: Block,
+    },
+    While {
+        condition: Expr,
+        body: Block,
+    },
     Break,
     Continue,
     Return(Option<Expr>),
     /// `left { ... }`. `left move P` is a block of that one move, which keeps the clauses, so that they are run
     /// only for that side.
     Sided(Side, Block),
-    Move { target: MoveTarget, gain: Option<Expr>, again: bool, label: Option<Expr> },
+    Move {
+        target: MoveTarget,
+        gain: Option<Expr>,
+        again: bool,
+        label: Option<Expr>,
+    },
     Lose,
     Win,
     Draw,
     Winner(Expr),
-    Score { points: Expr, to: Option<Expr> },
+    Score {
+        points: Expr,
+        to: Option<Expr>,
+    },
     Check(Expr),
     Table(Vec<Expr>),
-    Plot { subject: Expr, file: Option<Expr> },
+    Plot {
+        subject: Expr,
+        file: Option<Expr>,
+    },
     Guess(Expr),
-    Explain { position: Expr, side: Option<Expr> },
+    Explain {
+        position: Expr,
+        side: Option<Expr>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -167,12 +197,27 @@ pub enum ExprKind {
     Tuple(Vec<Expr>),
     List(Vec<Expr>),
     /// `[item; count]`.
-    Repeat { item: Box<Expr>, count: Box<Expr> },
+    Repeat {
+        item: Box<Expr>,
+        count: Box<Expr>,
+    },
     Map(Vec<(Expr, Expr)>),
     /// `[item for ...]`. It is `bare` as the only argument of a call, without brackets.
-    Comprehension { item: Box<Expr>, clauses: Vec<Clause>, bare: bool },
-    MapComprehension { key: Box<Expr>, value: Box<Expr>, clauses: Vec<Clause> },
-    Range { start: Box<Expr>, end: Box<Expr>, inclusive: bool },
+    Comprehension {
+        item: Box<Expr>,
+        clauses: Vec<Clause>,
+        bare: bool,
+    },
+    MapComprehension {
+        key: Box<Expr>,
+        value: Box<Expr>,
+        clauses: Vec<Clause>,
+    },
+    Range {
+        start: Box<Expr>,
+        end: Box<Expr>,
+        inclusive: bool,
+    },
     Unary(Prefix, Box<Expr>),
     Binary(Operator, Box<Expr>, Box<Expr>),
     And(Box<Expr>, Box<Expr>),
@@ -184,11 +229,19 @@ pub enum ExprKind {
     Method(Box<Expr>, Name, Vec<Expr>),
     Index(Box<Expr>, Box<Expr>),
     /// `xs[a..b]`, `xs[a..=b]`, `xs[a..]`, `xs[..b]` or `xs[..]`.
-    Slice { base: Box<Expr>, start: Option<Box<Expr>>, end: Option<Box<Expr>>, inclusive: bool },
+    Slice {
+        base: Box<Expr>,
+        start: Option<Box<Expr>>,
+        end: Option<Box<Expr>>,
+        inclusive: bool,
+    },
     /// `t.0`.
     Field(Box<Expr>, usize),
     /// `if a { } else if b { } else { }`.
-    If { branches: Vec<(Expr, Block)>, otherwise: Option<Block> },
+    If {
+        branches: Vec<(Expr, Block)>,
+        otherwise: Option<Block>,
+    },
 }
 
 #[derive(Clone, Debug)]

@@ -38,7 +38,8 @@ fn shows_labels_in_two_sources_then_notes_and_help() {
 fn labels_on_one_line_share_it_under_the_position_of_the_first() {
     let mut sources = Sources::default();
     let second = span_of(&mut sources, "a.game", "1 + true", "true");
-    let diagnostic = Diagnostic::new("mismatch").label(second, "bool").label(Span { start: 0, end: 1, ..second }, "int");
+    let diagnostic =
+        Diagnostic::new("mismatch").label(second, "bool").label(Span { start: 0, end: 1, ..second }, "int");
     let text = render(&diagnostic, &sources, PLAIN);
     assert_eq!(text.matches("1 + true").count(), 1, "{text}");
     assert!(text.contains("a.game:1:5") && text.contains("── bool") && text.contains("── int"), "{text}");
@@ -65,7 +66,8 @@ fn colours_only_when_asked() {
 #[test]
 fn any_span_keeps_its_caption() {
     let mut random = fastrand::Rng::with_seed(1);
-    let pieces = ["a", " ", "\n", "\t", "\r", "石", "\x1b", "\0", "\u{301}", "\u{200b}", "😀", "a long run of plain words"];
+    let pieces =
+        ["a", " ", "\n", "\t", "\r", "石", "\x1b", "\0", "\u{301}", "\u{200b}", "😀", "a long run of plain words"];
     for _ in 0..3_000 {
         let text: String = (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         let mut sources = Sources::default();

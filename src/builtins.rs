@@ -1,0 +1,259 @@
+//! The built-ins, each declared once. A row gives the signature, the help, an example and the implementation; the
+//! checker, both back ends, the REPL's help and the reference page all read it.
+
+mod cases;
+mod games;
+mod graphs;
+mod input;
+mod lists;
+mod numbers;
+mod primitives;
+mod scheme;
+mod text;
+
+use std::sync::{LazyLock, OnceLock};
+
+pub use scheme::Scheme;
+
+use crate::data::{Outcome, Side};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Operation, Routine, RoutineCall, Type, Word};
+use crate::runtime::{Result, Runtime};
+use crate::store::{Lists, Position};
+
+/// The source of the built-in heaps.
+pub const PRELUDE: &str = include_str!("builtins/prelude.game");
+
+/// One meaning of a built-in's name.
+pub struct Builtin {
+    /// As the reference page shows it; see [`Scheme`].
+    pub signature: &'static str,
+    pub help: &'static str,
+    /// A program, and what it prints.
+    pub example: (&'static str, &'static str),
+    /// What it does that a game may not, as in "reads input".
+    pub effect: Option<&'static str>,
+    pub inline: Option<Inline>,
+    run: Option<fn(&mut Call) -> Result<Word>>,
+}
+
+/// How a built-in is lowered to the IR, where it is more than a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inline {
+    Operation(Operation),
+    /// The argument's own word.
+    Same,
+    Opposite,
+    Length,
+    Reduce(Reduction),
+    Adapter(Adapter),
+    Enumerator(cases::Enumerator),
+    Pick,
+    Query(Question),
+    SumOfPositions,
+    /// `m = remove(m, k)` changes the map in place.
+    RemoveKey,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reduction {
+    Sum,
+    Xor,
+    Count,
+    Any,
+    All,
+    Min,
+    Max,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Adapter {
+    Reversed,
+    Step,
+    Enumerate,
+    Zip,
+}
+
+/// A question whose answer holds no position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    Grundy,
+    Outcome,
+    Wins,
+    Score,
+    /// One that no table answers alone.
+    Other,
+}
+
+/// A name that stands for a value, unless a variable hides it.
+pub struct Constant {
+    pub name: &'static str,
+    pub ty: Type,
+    pub word: Word,
+    pub help: &'static str,
+}
+
+pub static CONSTANTS: [Constant; 7] = [
+    Constant {
+        name: "win",
+        ty: Type::Outcome,
+        word: Outcome::Win as Word,
+        help: "The player to move can force a win.",
+    },
+    Constant { name: "lose", ty: Type::Outcome, word: Outcome::Lose as Word, help: "The opponent can force a win." },
+    Constant { name: "draw", ty: Type::Outcome, word: Outcome::Draw as Word, help: "Neither player can force a win." },
+    Constant { name: "left", ty: Type::Side, word: Side::Left as Word, help: "The side that positive values favour." },
+    Constant {
+        name: "right",
+        ty: Type::Side,
+        word: Side::Right as Word,
+        help: "The side that negative values favour.",
+    },
+    Constant {
+        name: "nothing",
+        ty: Type::Position,
+        word: Position::NOTHING.0,
+        help: "The sum of no parts: it has no moves.",
+    },
+    Constant {
+        name: "victory",
+        ty: Type::Position,
+        word: Position::VICTORY.0,
+        help: "Whoever moves here has won the whole game.",
+    },
+];
+
+/// The built-ins under their headings.
+pub static GROUPS: [(&str, &[Builtin]); 10] = [
+    ("Positions", games::POSITIONS),
+    ("Queries", games::QUERIES),
+    ("Numbers", numbers::ROWS),
+    ("Lists", lists::LISTS),
+    ("Sums of games", games::SUMS),
+    ("Maps", lists::MAPS),
+    ("Strings", text::ROWS),
+    ("All cases", cases::ROWS),
+    ("Graphs", graphs::ROWS),
+    ("Input and output", input::ROWS),
+];
+
+static ALL: LazyLock<Vec<&Builtin>> = LazyLock::new(|| GROUPS.iter().flat_map(|(_, rows)| rows.iter()).collect());
+
+/// Where a name has several rows, the first is the one that undecided types get.
+pub fn all() -> &'static [&'static Builtin] {
+    &ALL
+}
+
+pub fn row(index: usize) -> &'static Builtin {
+    ALL[index]
+}
+
+/// The rows with this name.
+pub fn named(name: &str) -> impl Iterator<Item = usize> {
+    (0..ALL.len())
+        .filter(move |&index| ALL[index].signature.strip_prefix(name).is_some_and(|rest| rest.starts_with('(')))
+}
+
+pub fn scheme(index: usize) -> &'static Scheme {
+    static SCHEMES: LazyLock<Vec<OnceLock<Scheme>>> = LazyLock::new(|| ALL.iter().map(|_| OnceLock::new()).collect());
+    SCHEMES[index].get_or_init(|| Scheme::parse(ALL[index].signature))
+}
+
+/// Starts a row. What follows adds the implementation.
+const fn builtin(signature: &'static str, help: &'static str, program: &'static str, output: &'static str) -> Builtin {
+    Builtin { signature, help, example: (program, output), effect: None, inline: None, run: None }
+}
+
+impl Builtin {
+    pub fn name(&self) -> &'static str {
+        self.signature.split('(').next().unwrap_or_default()
+    }
+
+    const fn runs(self, run: fn(&mut Call) -> Result<Word>) -> Builtin {
+        Builtin { run: Some(run), ..self }
+    }
+
+    const fn is(self, inline: Inline) -> Builtin {
+        Builtin { inline: Some(inline), ..self }
+    }
+
+    const fn has_effect(self, effect: &'static str) -> Builtin {
+        Builtin { effect: Some(effect), ..self }
+    }
+}
+
+/// What an implementation works with. It borrows the arguments, and returns the first word of a result that it owns.
+struct Call<'a> {
+    runtime: &'a mut Runtime,
+    arguments: &'a [Word],
+    site: &'a RoutineCall,
+    /// For a result of several words.
+    results: &'a mut [Word],
+}
+
+/// Carries out a call for either back end.
+#[inline]
+pub fn run(runtime: &mut Runtime, site: &RoutineCall, arguments: &[Word], results: &mut [Word]) -> Result<()> {
+    let mut call = Call { runtime, arguments, site, results };
+    let first = match &site.routine {
+        Routine::Primitive(primitive) => primitives::run(&mut call, *primitive),
+        Routine::Builtin(index) => ALL[*index].run.expect("a built-in that is called has an implementation")(&mut call),
+        Routine::Experiment(step) => {
+            crate::lab::perform(call.runtime, step, &site.argument_types, arguments).map(|()| 0)
+        }
+    };
+    let first = first.map_err(|fault| fault.leaving_query(site.span))?;
+    results.first_mut().into_iter().for_each(|result| *result = first);
+    Ok(())
+}
+
+impl Call<'_> {
+    fn lists(&mut self) -> &mut Lists {
+        &mut self.runtime.store.lists
+    }
+
+    /// The words of the list that is word number `index` of the arguments.
+    fn words(&self, index: usize) -> &[Word] {
+        self.runtime.store.lists.words(self.arguments[index])
+    }
+
+    fn text(&self, index: usize) -> String {
+        self.runtime.store.lists.text(self.arguments[index])
+    }
+
+    /// A list of the result's type, of words that are borrowed or hold no references.
+    fn list(&mut self, words: Vec<Word>) -> Result<Word> {
+        Ok(self.runtime.store.lists.gather(self.site.shapes[0], words)?)
+    }
+
+    /// A list of lists or strings, from the words of each.
+    fn list_of_lists<I: IntoIterator<Item = Word>>(&mut self, items: impl IntoIterator<Item = I>) -> Result<Word> {
+        let ([outer, inner], lists) = (self.site.shapes, &mut self.runtime.store.lists);
+        let items = items
+            .into_iter()
+            .map(|item| self.runtime.stop.check().and_then(|()| lists.gather(inner, item.into_iter().collect())));
+        let items = items.collect::<Result<_, _>>()?;
+        Ok(lists.adopt_vec(outer, items)?)
+    }
+
+    fn string(&mut self, text: &str) -> Result<Word> {
+        Ok(self.lists().string(text)?)
+    }
+
+    /// A count that is word number `index` of the arguments, if there is memory for that many `T`s.
+    fn count<T>(&self, index: usize, what: &str) -> Result<usize> {
+        let count = usize::try_from(self.arguments[index])
+            .map_err(|_| Diagnostic::new(format!("{what} is negative: {}", self.arguments[index])))?;
+        self.runtime.stop.reserve::<T>(count)?;
+        Ok(count)
+    }
+
+    /// The text of each argument, as it prints.
+    fn data(&self) -> Result<Vec<crate::data::Data>> {
+        Ok(self.runtime.store.export_all(&self.site.argument_types, self.arguments)?)
+    }
+}
+
+fn fail<T>(message: String) -> Result<T> {
+    Err(Diagnostic::new(message).into())
+}

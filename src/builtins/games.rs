@@ -1,0 +1,250 @@
+//! Built-ins that combine positions and ask about them.
+
+use super::{Builtin, Call, Inline, Question, builtin};
+use crate::data::{Outcome, Side};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Type, Word};
+use crate::runtime::{Result, Runtime};
+use crate::solve::{Choice, Detail};
+use crate::store::{Compound, Position};
+use crate::theory::partisan::Value;
+
+/// The three heaps have no implementation here: they are games in the prelude.
+pub const POSITIONS: &[Builtin] = &[
+    builtin("nim(n: int) -> position", "A Nim heap: take any positive number.", "sg(nim(5) + nim(3))", "6"),
+    builtin(
+        "subtraction(takes: [int], n: int) -> position",
+        "A heap from which a move takes one of these positive numbers.",
+        "sg(subtraction([1, 3, 4], 1e18))",
+        "1",
+    ),
+    builtin(
+        "octal(code: str, n: int) -> position",
+        "A heap of the octal game with this code.",
+        "sg(octal(\"0.137\", 10))",
+        "3",
+    ),
+    builtin(
+        "misere(p: position) -> position",
+        "Misère play: whoever would win a whole play of `p` loses it.",
+        "outcome(misere(nim(1)))",
+        "lose",
+    )
+    .runs(|call| Ok(call.runtime.wrap(Compound::Misere, call.arguments)?.0)),
+    builtin(
+        "every(parts: [position]) -> position",
+        "A move is made in every part that still has one; who cannot move loses.",
+        "outcome(every([nim(2), nim(2)]))",
+        "win",
+    )
+    .runs(|call| wrap_list(call, Compound::Every)),
+    builtin(
+        "anti(parts: [position]) -> position",
+        "A sum that the player to move has won once every part has Grundy value 0.",
+        "outcome(anti([nim(1), nim(1)]))",
+        "win",
+    )
+    .runs(|call| wrap_list(call, Compound::Anti)),
+    builtin(
+        "parts(p: position) -> [position]",
+        "The parts of a sum, in order; for `every` and `anti`, the listed ones.",
+        "parts(nim(2) + nim(1))",
+        "[nim(1), nim(2)]",
+    )
+    .runs(parts),
+    builtin("other(s: side) -> side", "The opposite side.", "other(left)", "right").is(Inline::Opposite),
+];
+
+/// `sum` of numbers comes first among the rows of that name, so these follow the lists.
+pub const SUMS: &[Builtin] = &[
+    builtin(
+        "sum(parts: [position]) -> position",
+        "The game in which a move is made in exactly one part.",
+        "sum(nim(n) for n in 1..3)",
+        "nim(1) + nim(2)",
+    )
+    .is(Inline::SumOfPositions)
+    .runs(|call| Ok(call.runtime.sum(&call.words(0).to_vec())?.0)),
+    builtin("sum(values: [value]) -> value", "The sum of values.", "sum([value(\"1/2\"); 3])", "3/2")
+        .runs(sum_of_values),
+];
+
+pub const QUERIES: &[Builtin] = &[
+    builtin("sg(p: position, starter?: side) -> int", "The Grundy value.", "sg(octal(\"0.77\", 9))", "4")
+        .is(Inline::Query(Question::Grundy))
+        .runs(|call| call.runtime.grundy(Position(call.arguments[0]))),
+    builtin(
+        "outcome(p: position, starter?: side) -> outcome",
+        "`win`, `lose` or `draw`, for the player to move. Endless play is a draw; with scores, the sign decides.",
+        "outcome(nim(2) + nim(2))",
+        "lose",
+    )
+    .is(Inline::Query(Question::Outcome))
+    .runs(|call| Ok(ask(call, "outcome", Runtime::outcome)? as Word)),
+    builtin("wins(p: position, starter?: side) -> bool", "`outcome(p) == win`.", "wins(nim(3))", "true")
+        .is(Inline::Query(Question::Wins))
+        .runs(|call| Ok((ask(call, "wins", Runtime::outcome)? == Outcome::Win).into())),
+    builtin(
+        "score(p: position, starter?: side) -> int",
+        "The mover's points less the opponent's, under best play.",
+        "game g(n) { move g(n - 1) gain n if n > 0 }; score(g(3))",
+        "2",
+    )
+    .is(Inline::Query(Question::Score))
+    .runs(|call| ask(call, "score", Runtime::score)),
+    builtin(
+        "moves(p: position, starter?: side) -> [position]",
+        "The position after each move, with repeats.",
+        "moves(nim(2))",
+        "[nim(0), nim(1)]",
+    )
+    .runs(|call| positions(call, "moves", |it, position, side| Ok(it.options(position, side, Detail::Ordered)?.moves))),
+    builtin(
+        "labels(p: position, starter?: side) -> [str]",
+        "The label of each move, in the order of `moves`. A move without one has the text of its position.",
+        "game g(n) { move g(n - 1) as \"down\" }; labels(g(3))",
+        "[\"down\"]",
+    )
+    .is(Inline::Query(Question::Other))
+    .runs(labels),
+    builtin(
+        "best(p: position, starter?: side) -> [position]",
+        "The moves that keep the outcome, or the score; in a lost position, all of them.",
+        "best(nim(1) + nim(3))",
+        "[nim(1) + nim(1)]",
+    )
+    .runs(|call| positions(call, "best", |it, position, side| it.best(position, side, Detail::Ordered))),
+    builtin(
+        "line(p: position, starter?: side) -> [position]",
+        "An optimal play that ends, from `p` on. Outside sums the winner hurries and the loser delays.",
+        "line(nim(3))",
+        "[nim(3), nim(0)]",
+    )
+    .runs(line),
+    builtin(
+        "remoteness(p: position, starter?: side) -> int",
+        "The moves left when the winner hurries and the loser delays.",
+        "remoteness(subtraction([1, 2], 6))",
+        "4",
+    )
+    .is(Inline::Query(Question::Other))
+    .runs(|call| ask(call, "remoteness", Runtime::remoteness)),
+    builtin(
+        "suspense(p: position, starter?: side) -> int",
+        "The moves left when the winner delays and the loser hurries.",
+        "suspense(subtraction([1, 3], 3))",
+        "3",
+    )
+    .is(Inline::Query(Question::Other))
+    .runs(|call| ask(call, "suspense", Runtime::suspense)),
+    builtin(
+        "value(p: position, starter?: side) -> value",
+        "The canonical form of a game that ends. It needs no side.",
+        "value(nim(2))",
+        "*2",
+    )
+    .is(Inline::Query(Question::Other))
+    .runs(|call| Ok(call.runtime.value(Position(call.arguments[0]))?.0.into())),
+    builtin(
+        "value(text: str) -> value",
+        "Reads a value as it prints, or written with `||`.",
+        "value(\"{0|1}\")",
+        "1/2",
+    )
+    .runs(read_value),
+    builtin(
+        "temperature(v: value) -> value",
+        "The temperature; a number's is -1 over its denominator.",
+        "temperature(value(\"{2|-1}\"))",
+        "3/2",
+    )
+    .runs(|call| Ok(call.runtime.store.values.temperature(value_at(call.arguments[0]))?.0.into())),
+    builtin("mean(v: value) -> value", "The mean value.", "mean(value(\"{2|-1}\"))", "1/2")
+        .runs(|call| Ok(call.runtime.store.values.mean(value_at(call.arguments[0]))?.0.into())),
+    builtin(
+        "fraction(v: value) -> (int, int)",
+        "The numerator and the denominator of a value that is a number.",
+        "fraction(value(\"-3/4\"))",
+        "(-3, 4)",
+    )
+    .runs(fraction),
+];
+
+pub fn value_at(word: Word) -> Value {
+    Value(word as u32)
+}
+
+fn ask<T>(call: &mut Call, name: &str, query: impl FnOnce(&mut Runtime, Position, Side) -> Result<T>) -> Result<T> {
+    let position = Position(call.arguments[0]);
+    let side = call
+        .runtime
+        .starter(position, call.arguments.get(1).copied().map(Side::from_word), || format!("{name}(p, left)"))?;
+    query(call.runtime, position, side)
+}
+
+fn positions(
+    call: &mut Call,
+    name: &str,
+    query: impl FnOnce(&mut Runtime, Position, Side) -> Result<Vec<Choice>>,
+) -> Result<Word> {
+    let moves = ask(call, name, query)?;
+    call.list(moves.into_iter().map(|choice| choice.position.0).collect())
+}
+
+fn labels(call: &mut Call) -> Result<Word> {
+    let moves = ask(call, "labels", |it, position, side| it.options(position, side, Detail::Labelled))?.moves;
+    let text = |choice: Choice| {
+        choice.label.map_or_else(
+            || call.runtime.store.export(&Type::Position, &[choice.position.0]).map(|it| it.to_string()),
+            Ok,
+        )
+    };
+    let labels = moves.into_iter().map(text).collect::<Result<Vec<_>, _>>()?;
+    call.list_of_lists(labels.iter().map(|label| label.chars().map(|character| character as Word)))
+}
+
+fn line(call: &mut Call) -> Result<Word> {
+    let line = ask(call, "line", Runtime::line)?;
+    call.list(line.into_iter().map(|position| position.0).collect())
+}
+
+fn wrap_list(call: &mut Call, wrapper: Compound) -> Result<Word> {
+    let parts = call.words(0).to_vec();
+    Ok(call.runtime.wrap(wrapper, &parts)?.0)
+}
+
+fn parts(call: &mut Call) -> Result<Word> {
+    let (runtime, position) = (&*call.runtime, Position(call.arguments[0]));
+    let parts = match runtime.wrapper(position) {
+        Some(Compound::Misere) => runtime.store.ordered_parts(runtime.listed(position)[0]),
+        Some(_) => runtime.listed(position),
+        None => runtime.store.ordered_parts(position),
+    };
+    call.list(parts.into_iter().map(|part| part.0).collect())
+}
+
+fn sum_of_values(call: &mut Call) -> Result<Word> {
+    let store = &mut call.runtime.store;
+    let total = store
+        .lists
+        .words(call.arguments[0])
+        .iter()
+        .try_fold(Value::ZERO, |total, &word| store.values.add(total, value_at(word)))?;
+    Ok(total.0.into())
+}
+
+fn read_value(call: &mut Call) -> Result<Word> {
+    let text = call.text(0);
+    Ok(call.runtime.store.values.parse(&text)?.0.into())
+}
+
+fn fraction(call: &mut Call) -> Result<Word> {
+    let store = &call.runtime.store;
+    let error = || {
+        Diagnostic::new(format!("{} is not a number", store.brief(&Type::Value, call.arguments)))
+            .help("its `mean` is one")
+    };
+    let (numerator, denominator) = store.values.fraction(value_at(call.arguments[0])).ok_or_else(error)?;
+    call.results[1] = denominator;
+    Ok(numerator)
+}

@@ -1,0 +1,109 @@
+//! Built-ins on graphs, which are lists of each vertex's neighbours.
+
+use super::{Builtin, Call, builtin};
+use crate::diagnostic::Diagnostic;
+use crate::ir::Word;
+use crate::runtime::Result;
+use crate::theory::graphs;
+
+pub const ROWS: &[Builtin] = &[
+    builtin(
+        "adjacency(n: int, edges: [(int, int)]) -> [[int]]",
+        "The neighbours of each vertex in `0..n` of an undirected graph, in the order of the edges.",
+        "adjacency(3, [(0, 1), (1, 2)])",
+        "[[1], [0, 2], [1]]",
+    )
+    .runs(|call| neighbours(call, true)),
+    builtin(
+        "successors(n: int, arcs: [(int, int)]) -> [[int]]",
+        "The same for a directed graph.",
+        "successors(3, [(0, 1), (1, 2)])",
+        "[[1], [2], []]",
+    )
+    .runs(|call| neighbours(call, false)),
+    builtin(
+        "distances(adj: [[int]], v: int) -> [int]",
+        "The number of edges from `v` to each vertex; -1 where there is no path.",
+        "distances([[1], [0], []], 0)",
+        "[0, 1, -1]",
+    )
+    .runs(distances),
+    builtin(
+        "matching(adj: [[int]]) -> [int]",
+        "Each vertex's mate in a maximum matching, or -1. The graph may have odd cycles.",
+        "matching([[1], [0], []])",
+        "[1, 0, -1]",
+    )
+    .runs(matching),
+    builtin(
+        "essential(adj: [[int]]) -> [int]",
+        "The vertices that every maximum matching covers, ascending.",
+        "essential(adjacency(3, [(0, 1), (1, 2)]))",
+        "[1]",
+    )
+    .runs(essential),
+];
+
+fn vertex(word: Word, count: usize) -> Result<u32> {
+    u32::try_from(word).ok().filter(|&vertex| (vertex as usize) < count).ok_or_else(|| {
+        let error = Diagnostic::new(format!("the vertex {word} is outside 0..{count}"));
+        let help = "vertices count from 0: subtract 1 from each, or make room with `n + 1`";
+        (if word == count as Word { error.help(help) } else { error }).into()
+    })
+}
+
+/// A loop makes its vertex its own neighbour once.
+fn neighbours(call: &mut Call, both_ways: bool) -> Result<Word> {
+    let count = call.count::<[Word; 16]>(0, "the number of vertices")?;
+    let (mut arcs, mut ends) = (Vec::new(), vec![0; count]);
+    for edge in call.words(1).chunks_exact(2) {
+        let (from, to) = (vertex(edge[0], count)?, vertex(edge[1], count)?);
+        arcs.push((from, to));
+        arcs.extend((both_ways && from != to).then_some((to, from)));
+    }
+    arcs.iter().for_each(|&(from, _)| ends[from as usize] += 1);
+    let starts: Vec<usize> =
+        ends.iter().scan(0, |next, degree| Some(std::mem::replace(next, *next + degree))).collect();
+    let (mut targets, mut ends) = (vec![0; arcs.len()], starts.clone());
+    for (from, to) in arcs {
+        targets[ends[from as usize]] = Word::from(to);
+        ends[from as usize] += 1;
+    }
+    call.list_of_lists(starts.into_iter().zip(ends).map(|(start, end)| targets[start..end].iter().copied()))
+}
+
+fn graph(call: &Call) -> Result<Vec<Vec<u32>>> {
+    let rows = call.words(0);
+    rows.iter()
+        .map(|&row| call.runtime.store.lists.words(row).iter().map(|&word| vertex(word, rows.len())).collect())
+        .collect()
+}
+
+fn undirected(call: &Call) -> Result<Vec<Vec<u32>>> {
+    let graph = graph(call)?;
+    let mut sources = vec![Vec::new(); graph.len()];
+    (0u32..).zip(&graph).for_each(|(from, row)| row.iter().for_each(|&to| sources[to as usize].push(from)));
+    for (from, row) in graph.iter().enumerate() {
+        if let Some(to) = row.iter().find(|to| sources[from].binary_search(to).is_err()) {
+            let error =
+                Diagnostic::new(format!("the graph is directed: {from} lists {to}, but {to} does not list {from}"));
+            return Err(error.help("build it with `adjacency(n, edges)`").into());
+        }
+    }
+    Ok(graph)
+}
+
+fn distances(call: &mut Call) -> Result<Word> {
+    let graph = graph(call)?;
+    call.list(graphs::distances(&graph, vertex(call.arguments[1], graph.len())? as usize))
+}
+
+fn matching(call: &mut Call) -> Result<Word> {
+    let mates = graphs::matching(&undirected(call)?, &call.runtime.stop)?;
+    call.list(mates.into_iter().map(|mate| mate.map_or(-1, Word::from)).collect())
+}
+
+fn essential(call: &mut Call) -> Result<Word> {
+    let vertices = graphs::essential(&undirected(call)?, &call.runtime.stop)?;
+    call.list(vertices.into_iter().map(Word::from).collect())
+}

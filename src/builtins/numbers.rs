@@ -1,0 +1,101 @@
+//! Built-ins on numbers.
+
+use super::{Builtin, Call, Inline, Reduction, builtin, fail};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Operation, Word};
+use crate::runtime::Result;
+use crate::theory::numbers;
+
+pub const ROWS: &[Builtin] = &[
+    builtin("abs(x: int) -> int", "The absolute value.", "abs(-3)", "3").is(Inline::Operation(Operation::Abs)),
+    builtin("min(a: O, b: O) -> O", "The least of two or more arguments.", "min(4, 2, 3)", "2")
+        .is(Inline::Reduce(Reduction::Min)),
+    builtin("max(a: O, b: O) -> O", "The greatest of two or more arguments.", "max(4, 2)", "4")
+        .is(Inline::Reduce(Reduction::Max)),
+    builtin("gcd(a: int, b: int) -> int", "The greatest common divisor, never negative.", "gcd(12, -18)", "6")
+        .runs(|call| fitting(call, "gcd", numbers::gcd)),
+    builtin("lcm(a: int, b: int) -> int", "The least common multiple, never negative.", "lcm(4, 6)", "12")
+        .runs(|call| fitting(call, "lcm", numbers::lcm)),
+    builtin("isqrt(n: int) -> int", "The square root of `n >= 0`, rounded down.", "isqrt(1e18 - 1)", "999999999")
+        .is(Inline::Operation(Operation::Isqrt)),
+    builtin("popcount(x: int) -> int", "The number of ones among the 64 bits.", "popcount(0b1011)", "3")
+        .is(Inline::Operation(Operation::Popcount)),
+    builtin(
+        "trailing_zeros(x: int) -> int",
+        "The number of zeros below the lowest one; 64 for 0.",
+        "trailing_zeros(12)",
+        "2",
+    )
+    .is(Inline::Operation(Operation::TrailingZeros)),
+    builtin("bit_length(n: int) -> int", "The number of binary digits of `n >= 0`; 0 for 0.", "bit_length(12)", "4")
+        .is(Inline::Operation(Operation::BitLength)),
+    builtin("bit(x: int, i: int) -> int", "Bit `i` of `x`, 0 or 1, for `i` in `0..64`.", "bit(0b100, 2)", "1")
+        .is(Inline::Operation(Operation::Bit)),
+    builtin("is_prime(n: int) -> bool", "Whether `n` is prime.", "is_prime(998_244_353)", "true")
+        .runs(|call| Ok(numbers::is_prime(call.arguments[0]).into())),
+    builtin("nim_mul(a: int, b: int) -> int", "The nim product of two numbers of at least 0.", "nim_mul(2, 3)", "1")
+        .runs(nim_mul),
+    builtin("mul_mod(a: int, b: int, m: int) -> int", "`a * b % m`, without overflow.", "mul_mod(1e18, 1e18, 7)", "1")
+        .runs(|call| Ok(numbers::mul_mod(call.arguments[0], call.arguments[1], modulus(call.arguments[2])?))),
+    builtin(
+        "pow_mod(a: int, e: int, m: int) -> int",
+        "`a ** e % m`, without overflow.",
+        "pow_mod(2, 100, 1000)",
+        "376",
+    )
+    .runs(pow_mod),
+    builtin(
+        "inv_mod(a: int, m: int) -> int",
+        "The inverse of `a` modulo `m`; an error if there is none.",
+        "inv_mod(3, 7)",
+        "5",
+    )
+    .runs(inv_mod),
+    builtin("divisors(n: int) -> [int]", "The divisors of `n >= 1`, ascending.", "divisors(12)", "[1, 2, 3, 4, 6, 12]")
+        .runs(|call| of_positive(call, "divisors", numbers::divisors)),
+    builtin(
+        "factors(n: int) -> [int]",
+        "The prime factors of `n >= 1`, ascending, with repeats.",
+        "factors(12)",
+        "[2, 2, 3]",
+    )
+    .runs(|call| of_positive(call, "factors", numbers::factors)),
+];
+
+fn fitting(call: &mut Call, name: &str, function: fn(Word, Word) -> Option<Word>) -> Result<Word> {
+    let (a, b) = (call.arguments[0], call.arguments[1]);
+    function(a, b).map_or_else(|| fail(format!("overflow: {name}({a}, {b}) does not fit in an `int`")), Ok)
+}
+
+fn nim_mul(call: &mut Call) -> Result<Word> {
+    if let Some(negative) = call.arguments.iter().find(|&&factor| factor < 0) {
+        return fail(format!("`nim_mul` of the negative number {negative}"));
+    }
+    fitting(call, "nim_mul", |a, b| Word::try_from(numbers::nim_mul(a as u64, b as u64)).ok())
+}
+
+fn modulus(m: Word) -> Result<Word> {
+    if m < 1 { fail(format!("the modulus must be positive, and is {m}")) } else { Ok(m) }
+}
+
+fn pow_mod(call: &mut Call) -> Result<Word> {
+    match *call.arguments {
+        [a, e, m] if e >= 0 => Ok(numbers::pow_mod(a, e, modulus(m)?)),
+        _ => Err(Diagnostic::new(format!("the exponent is negative: {}", call.arguments[1]))
+            .help("take `inv_mod` first")
+            .into()),
+    }
+}
+
+fn inv_mod(call: &mut Call) -> Result<Word> {
+    let (a, m) = (call.arguments[0], modulus(call.arguments[1])?);
+    numbers::inv_mod(a, m)
+        .map_or_else(|| fail(format!("{a} has no inverse modulo {m}, since they have a common factor")), Ok)
+}
+
+fn of_positive(call: &mut Call, name: &str, function: fn(Word) -> Vec<Word>) -> Result<Word> {
+    match call.arguments[0] {
+        n @ 1.. => call.list(function(n)),
+        n => fail(format!("`{name}` needs a positive number, and was given {n}")),
+    }
+}

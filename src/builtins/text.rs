@@ -1,0 +1,132 @@
+//! Built-ins on strings.
+
+use std::num::IntErrorKind;
+
+use super::{Adapter, Builtin, Call, Inline, builtin, fail, lists};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Type, Word};
+use crate::runtime::Result;
+
+pub const ROWS: &[Builtin] = &[
+    builtin("str(x: T) -> str", "The text that `x` prints as.", "len(str([1, 2]))", "6").runs(format),
+    builtin(
+        "int(s: str) -> int",
+        "The number that a string of decimal digits, with an optional sign, spells.",
+        "int(\"-42\") + 1",
+        "-41",
+    )
+    .runs(int),
+    builtin("int(b: bool) -> int", "1 for true and 0 for false.", "int(2 < 3)", "1").is(Inline::Same),
+    builtin("chars(s: str) -> [str]", "The characters, each as a string.", "chars(\"ab\")", "[\"a\", \"b\"]")
+        .runs(chars),
+    builtin("ord(c: str) -> int", "The code point of a string of one character.", "ord(\"a\")", "97").runs(ord),
+    builtin("chr(code: int) -> str", "The character with a code point.", "chr(97)", "a").runs(chr),
+    builtin(
+        "join(xs: [T], separator: str) -> str",
+        "The texts of the items, with the separator between them.",
+        "join([1, 2], \" \")",
+        "1 2",
+    )
+    .runs(join),
+    builtin(
+        "split(s: str, separator: str) -> [str]",
+        "The pieces between the separators, empty ones too.",
+        "split(\"a,,b\", \",\")",
+        "[\"a\", \"\", \"b\"]",
+    )
+    .runs(split),
+    builtin("len(s: str) -> int", "The number of characters.", "len(\"石子\")", "2").is(Inline::Length),
+    builtin("sorted(s: str) -> str", "The characters in ascending order.", "sorted(\"cab\")", "abc")
+        .runs(lists::sorted),
+    builtin("reversed(s: str) -> str", "The characters from last to first.", "reversed(\"abc\")", "cba")
+        .runs(|call| call.list(call.words(0).iter().rev().copied().collect())),
+    builtin("enumerate(s: str) -> [(int, str)]", "Each character with its index.", "enumerate(\"a\")", "[(0, \"a\")]")
+        .is(Inline::Adapter(Adapter::Enumerate)),
+    builtin(
+        "index(s: str, part: str) -> int",
+        "Where `part` first occurs; an error if it does not.",
+        "index(\"abc\", \"c\")",
+        "2",
+    )
+    .runs(lists::index),
+    builtin(
+        "replace(s: str, i: int, c: str) -> str",
+        "A new string with `c` in place of character `i`.",
+        "replace(\"cat\", 0, \"b\")",
+        "bat",
+    )
+    .runs(|call| lists::splice(call, 1)),
+    builtin("remove(s: str, i: int) -> str", "A new string without character `i`.", "remove(\"cat\", 0)", "at")
+        .runs(|call| lists::splice(call, 1)),
+    builtin(
+        "insert(s: str, i: int, c: str) -> str",
+        "A new string with `c` before character `i`.",
+        "insert(\"at\", 0, \"c\")",
+        "cat",
+    )
+    .runs(|call| lists::splice(call, 0)),
+];
+
+/// The texts of all the arguments, end to end.
+pub fn format(call: &mut Call) -> Result<Word> {
+    let text: String = call.data()?.iter().map(ToString::to_string).collect();
+    call.string(&text)
+}
+
+fn shown(call: &Call) -> String {
+    call.runtime.store.brief(&Type::Str, call.arguments)
+}
+
+fn int(call: &mut Call) -> Result<Word> {
+    if let &[digit @ 48..=57] = call.words(0) {
+        return Ok(digit - 48);
+    }
+    call.text(0).trim().parse().or_else(|error: std::num::ParseIntError| match error.kind() {
+        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
+            fail(format!("overflow: {} does not fit in an `int`", shown(call)))
+        }
+        _ => fail(format!("{} is not a whole number", shown(call))),
+    })
+}
+
+fn chars(call: &mut Call) -> Result<Word> {
+    let (codes, shape) = (call.words(0).to_vec(), call.site.shapes[0]);
+    let characters = codes.into_iter().map(|code| call.lists().character(code)).collect::<Result<_, _>>()?;
+    Ok(call.lists().adopt_vec(shape, characters)?)
+}
+
+fn ord(call: &mut Call) -> Result<Word> {
+    if let &[code] = call.words(0) {
+        Ok(code)
+    } else {
+        fail(format!("`ord` needs one character, and was given {}", shown(call)))
+    }
+}
+
+fn chr(call: &mut Call) -> Result<Word> {
+    let code = call.arguments[0];
+    u32::try_from(code)
+        .ok()
+        .and_then(char::from_u32)
+        .ok_or_else(|| Diagnostic::new(format!("no character has the code point {code}")))?;
+    Ok(call.lists().character(code)?)
+}
+
+fn join(call: &mut Call) -> Result<Word> {
+    let (store, item, separator, mut text) =
+        (&call.runtime.store, call.site.argument_types[0].item(), call.text(1), String::new());
+    for (index, words) in store.lists.items(call.arguments[0]).enumerate() {
+        call.runtime.stop.check()?;
+        text += if index == 0 { "" } else { &separator };
+        text += &store.export(&item, words)?.to_string();
+    }
+    call.string(&text)
+}
+
+fn split(call: &mut Call) -> Result<Word> {
+    let (text, separator) = (call.text(0), call.text(1));
+    if separator.is_empty() {
+        return Err(Diagnostic::new("the separator is empty").help("`chars(s)` gives the characters").into());
+    }
+    call.list_of_lists(text.split(&separator).map(|piece| piece.chars().map(|character| character as Word)))
+}

@@ -1,0 +1,111 @@
+//! Ties the stages together: loads files with their imports, and runs statements within the limits.
+
+mod backend;
+mod loading;
+
+use std::io::Read;
+use std::time::{Duration, Instant};
+
+use crate::check::{Checker, ScopeId};
+use crate::diagnostic::{Diagnostic, Sources};
+use crate::input::Input;
+use crate::limits::{self, Stop, Stopped, Watch};
+use crate::load::Origin;
+pub use crate::lower::Action;
+use crate::lower::Lowered;
+use crate::runtime::{Fault, Host, Runtime};
+
+/// Independent mistakes, in the order of the text. There is at least one.
+pub type Errors = Vec<Diagnostic>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Whether to use only the reference evaluator.
+    pub no_jit: bool,
+    pub seed: u64,
+    /// For each call of [`Engine::guarded`].
+    pub timeout: Option<Duration>,
+    /// In bytes, for the whole process. `None` is half of what is available.
+    pub max_memory: Option<usize>,
+}
+
+pub struct Engine {
+    pub settings: Settings,
+    pub runtime: Box<Runtime>,
+    pub sources: Sources,
+    pub names: Names,
+}
+
+/// What the files loaded so far have defined. A copy can be put back to undo a load; the program itself only grows.
+#[derive(Clone, Default)]
+pub struct Names {
+    pub checker: Checker,
+    pub lowered: Lowered,
+    /// The files that have been imported, by their identity.
+    files: hashbrown::HashMap<Origin, ScopeId>,
+}
+
+/// The file that is being run, or the REPL's own definitions.
+pub const MAIN: ScopeId = ScopeId(1);
+
+impl Engine {
+    pub fn new(settings: Settings, stop: &Stop, host: Box<dyn Host>, input: Box<dyn Read + Send>) -> Engine {
+        let input = Input::new(input, stop.clone());
+        let mut runtime = Box::new(Runtime::new(stop, host, input, backend::choose(settings.no_jit)));
+        runtime.random = fastrand::Rng::with_seed(settings.seed);
+        runtime.solver.plain = settings.no_jit;
+        Engine { settings, runtime, sources: Sources::default(), names: Names::default() }
+    }
+
+    /// Runs `work` on a large stack, while the limits are watched. All loading and running happens inside this.
+    pub fn guarded<T>(&mut self, work: impl FnOnce(&mut Engine) -> T) -> T {
+        if self.runtime.stack_floor != 0 {
+            return work(self);
+        }
+        let memory = self.memory_limit();
+        self.runtime.stop.set_memory_limit(memory);
+        let _watch = Watch::start(
+            &self.runtime.stop,
+            self.settings.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
+        );
+        limits::on_large_stack(memory, |floor| {
+            self.runtime.stack_floor = floor;
+            let result = work(self);
+            self.runtime.stack_floor = 0;
+            result
+        })
+    }
+
+    fn memory_limit(&self) -> usize {
+        self.settings.max_memory.unwrap_or_else(limits::default_memory).max(1)
+    }
+
+    /// Runs one top-level statement.
+    pub fn run(&mut self, action: Action) -> Result<(), Diagnostic> {
+        self.attempt(|runtime| match action {
+            Action::Evaluate(global) => runtime.require(global),
+            Action::Run { function, span, .. } => runtime.call(function, &[], &mut []).map_err(|fault| fault.at(span)),
+        })
+    }
+
+    /// Runs any work on the runtime, and words its failure for the user.
+    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Runtime) -> Result<T, Fault>) -> Result<T, Diagnostic> {
+        let result = self.guarded(|engine| work(&mut engine.runtime));
+        self.runtime.collections.clear();
+        result.map_err(|fault| self.diagnose(fault))
+    }
+
+    fn diagnose(&self, fault: Fault) -> Diagnostic {
+        let Fault::Stopped(reason, mut error) = fault else { return fault.into_diagnostic() };
+        let (limit, flag) = match (reason, self.settings.timeout) {
+            (Stopped::Timeout, Some(timeout)) => (format!("time limit of {} s", timeout.as_secs_f64()), "--timeout"),
+            (Stopped::Memory, _) => (format!("memory limit of {} MB", self.memory_limit() >> 20), "--max-memory"),
+            _ => return error,
+        };
+        error.message = format!("the {limit} was reached");
+        let is_solving = error.notes.iter().any(|note| note.starts_with("while"));
+        let advice =
+            if is_solving { "if the positions above keep growing, the game may have no end; otherwise " } else { "" };
+        error.help(format!("{advice}try a smaller case, or raise the limit with `{flag}`"))
+    }
+}

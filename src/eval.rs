@@ -1,0 +1,167 @@
+//! The reference evaluator: a plain walk over the IR as it was lowered. It is what `--no-jit` runs, what native code
+//! is tested against, and what takes over where Cranelift has no back end for the machine.
+
+use crate::builtins;
+use crate::ir::{Function, Label, Move, Op, Operand, Register, Word};
+use crate::runtime::{End, Fault, Finish, Frame, Mode, Result, Runtime};
+use crate::solve::Accumulator;
+
+type Words = smallvec::SmallVec<[Word; 8]>;
+
+/// How a sequence of operations was left.
+#[derive(Clone, Copy, PartialEq)]
+enum Flow {
+    Next,
+    Exit(Label),
+    /// The rest of a game's body is not needed.
+    Leave(Finish),
+}
+
+struct Evaluator<'a> {
+    runtime: &'a mut Runtime,
+    frame: Option<Frame>,
+    registers: Vec<Word>,
+    so_far: Accumulator,
+}
+
+pub fn evaluate(
+    runtime: &mut Runtime,
+    function: &Function,
+    frame: Option<Frame>,
+    arguments: &[Word],
+    results: &mut [Word],
+) -> Result<Finish> {
+    let mut it =
+        Evaluator { runtime, frame, registers: vec![0; function.registers as usize], so_far: Accumulator::default() };
+    it.set(&function.parameters, arguments);
+    let flow = it.runtime.check_limits(function.span).and_then(|()| it.block(&function.body));
+    if !matches!(flow, Ok(Flow::Next)) {
+        function.owners.iter().for_each(|owner| it.runtime.store.lists.release(it.registers[owner.index()]));
+    }
+    if let Some(frame) = frame {
+        results[0] = it.runtime.folded(frame.table, it.so_far);
+    }
+    results.iter_mut().zip(&function.results).for_each(|(result, register)| *result = it.registers[register.index()]);
+    let flow = flow.map_err(|fault| if let Fault::Stopped(..) = fault { fault.at(function.span) } else { fault });
+    Ok(if let Flow::Leave(finish) = flow? { finish } else { Finish::Done })
+}
+
+impl Evaluator<'_> {
+    #[inline]
+    fn get(&self, operand: Operand) -> Word {
+        match operand {
+            Operand::Register(register) => self.registers[register.index()],
+            Operand::Constant(word) => word,
+        }
+    }
+
+    fn set(&mut self, registers: &[Register], words: &[Word]) {
+        registers.iter().zip(words).for_each(|(register, word)| self.registers[register.index()] = *word);
+    }
+
+    fn operands(&self, op: &Op) -> Words {
+        let mut words = Words::new();
+        op.operands(&mut |operand| words.push(self.get(*operand)));
+        words
+    }
+
+    fn block(&mut self, ops: &[Op]) -> Result<Flow> {
+        for op in ops {
+            let flow = match op {
+                Op::Copy(result, operand) => {
+                    self.registers[result.index()] = self.get(*operand);
+                    continue;
+                }
+                Op::Compute { result, operation, left, right, check } => {
+                    let (left, right) = (self.get(*left), self.get(*right));
+                    self.registers[result.index()] = match check {
+                        Some(span) => {
+                            operation.apply(left, right).ok_or_else(|| operation.error(left, right).at(*span))?
+                        }
+                        None => operation.apply_unchecked(left, right),
+                    };
+                    continue;
+                }
+                Op::If { condition, then, otherwise } => {
+                    self.block(if self.get(*condition) != 0 { then } else { otherwise })?
+                }
+                Op::Block(label, body) => {
+                    Some(self.block(body)?).filter(|flow| *flow != Flow::Exit(*label)).unwrap_or(Flow::Next)
+                }
+                Op::Exit(label) => Flow::Exit(*label),
+                Op::Loop(body) => self.repeat(std::iter::repeat(None), body)?,
+                Op::For(each) => {
+                    let (start, end) = (self.get(each.start), self.get(each.end));
+                    let numbers = (start..end).chain((each.inclusive && start <= end).then_some(end));
+                    self.repeat(numbers.map(|number| Some((each.variable, number))), &each.body)?
+                }
+                Op::Move(option) => self.make_move(op, option)?,
+                Op::End(ending, points, span) => {
+                    self.runtime.ending = Some(End { ending: *ending, points: self.get(*points), span: Some(*span) });
+                    Flow::Leave(Finish::Ended)
+                }
+                _ => self.simple(op).map(|()| Flow::Next)?,
+            };
+            if flow != Flow::Next {
+                return Ok(flow);
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    fn repeat(&mut self, rounds: impl Iterator<Item = Option<(Register, Word)>>, body: &[Op]) -> Result<Flow> {
+        for round in rounds {
+            self.runtime.stop.check()?;
+            if let Some((variable, number)) = round {
+                self.registers[variable.index()] = number;
+            }
+            match self.block(body)? {
+                Flow::Next => {}
+                flow => return Ok(flow),
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    #[inline(never)]
+    fn make_move(&mut self, op: &Op, option: &Move) -> Result<Flow> {
+        let (frame, words) = (self.frame.expect("only a game's body has moves"), self.operands(op));
+        if let (Mode::List { labels: true }, Some((ops, label))) = (frame.mode, &option.label) {
+            self.block(ops)?;
+            let label = std::mem::take(&mut self.registers[label.index()]);
+            return self.runtime.list_move(frame.table, option, &words, label).map(|()| Flow::Next);
+        }
+        let is_settled = self.runtime.step(frame, option, &words, &mut self.so_far)?;
+        Ok(if is_settled { Flow::Leave(Finish::Done) } else { Flow::Next })
+    }
+
+    /// An operation that does not steer.
+    #[inline(never)]
+    fn simple(&mut self, op: &Op) -> Result<()> {
+        let (words, table) = (self.operands(op), self.frame.map(|frame| frame.table));
+        let mut results: Words = op.results().iter().map(|result| self.registers[result.index()]).collect();
+        let runtime = &mut *self.runtime;
+        let lists = &mut runtime.store.lists;
+        match op {
+            Op::NewList { shape, .. } => results[0] = lists.adopt(*shape, &words)?,
+            Op::Length { width, .. } => results[0] = (lists.words(words[0]).len() / width) as Word,
+            Op::Load { .. } => results[0] = lists.words(words[0])[words[1] as usize],
+            Op::Store { .. } => lists.words_mut(words[0])[words[1] as usize] = words[2],
+            Op::Push { .. } => lists.push(words[0], &words[1..])?,
+            Op::Truncate { .. } => lists.truncate(words[0], words[1] as usize),
+            Op::Retain(_) => lists.retain(words[0]),
+            Op::Release(_) => lists.release(std::mem::take(&mut results[0])),
+            Op::Unique(_) => results[0] = lists.unique(results[0])?,
+            Op::Require(global, span) => runtime.require(*global).map_err(|fault| fault.at(*span))?,
+            Op::LoadGlobal(_, slot) => results[0] = runtime.globals.slots[slot.0],
+            Op::StoreGlobal(slot, _) => runtime.globals.slots[slot.0] = words[0],
+            Op::LoadFixed(_, index) => results[0] = table.map_or(0, |table| runtime.table(table).fixed[*index]),
+            Op::Call { function, .. } => runtime.call(*function, &words, &mut results)?,
+            Op::Routine(call) => builtins::run(runtime, call, &words, &mut results)?,
+            Op::Query(query) => results[0] = runtime.query(table, query, &words)?,
+            _ => unreachable!("{op:?} steers, or is made only by the passes"),
+        }
+        self.set(op.results(), &results);
+        Ok(())
+    }
+}

@@ -1,0 +1,110 @@
+//! The native back end: Cranelift code for functions and for the bodies of games.
+//!
+//! Only what is hot is inline: arithmetic, reading and growing lists, and a move whose result is already in a dense
+//! table. Everything else calls back into the runtime. No trap or panic crosses generated code: a failure leaves its
+//! cause in the runtime and returns a status.
+
+mod arithmetic;
+mod callbacks;
+mod lists;
+mod moves;
+mod translate;
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use cranelift_codegen::ir::{AbiParam, types};
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{Module, default_libcall_names};
+use hashbrown::HashMap;
+
+use crate::ir::{Fold, Function, FunctionId};
+use crate::passes;
+use crate::runtime::{Code, Entry, Mode, NativeEntry, Runtime, Unit};
+
+/// A body with fewer moves than this keeps its set of Grundy values in a register.
+const MASK_BITS: u64 = 63;
+
+/// Compiles for one runtime, whose addresses it writes into the code.
+pub struct Compiler {
+    isa: OwnedTargetIsa,
+    /// Where each function's code is. Until that is compiled, it is a callback that asks the runtime.
+    entries: RefCell<HashMap<FunctionId, Box<Cell<usize>>>>,
+}
+
+/// Unmaps the machine code when the runtime drops it.
+struct Mapping(Option<JITModule>);
+
+impl Drop for Mapping {
+    #[allow(unsafe_code)]
+    fn drop(&mut self) {
+        if let Some(module) = self.0.take() {
+            // SAFETY: the runtime keeps all of its code until it is dropped itself, when none of that can be running.
+            unsafe { module.free_memory() };
+        }
+    }
+}
+
+impl Compiler {
+    /// `None` where Cranelift has no back end for this machine.
+    pub fn new() -> Option<Compiler> {
+        let mut flags = settings::builder();
+        let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
+        let chosen = [
+            ("opt_level", "speed"),
+            ("enable_verifier", verifies),
+            ("enable_probestack", "true"),
+            ("probestack_strategy", "inline"),
+        ];
+        for (name, value) in chosen.into_iter().chain([
+            ("is_pic", "false"),
+            ("use_colocated_libcalls", "false"),
+            ("unwind_info", "false"),
+        ]) {
+            flags.set(name, value).ok()?;
+        }
+        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+        (isa.pointer_type() == types::I64).then(|| Compiler { isa, entries: RefCell::default() })
+    }
+
+    /// `None` if the code cannot be made or mapped, as where the system forbids executable memory.
+    pub fn compile(&self, runtime: &mut Runtime, unit: Unit, function: Function) -> Option<Code> {
+        let (function, mut mapping) = (Arc::new(function), Mapping(None));
+        let module = mapping.0.insert(JITModule::new(JITBuilder::with_isa(self.isa.clone(), default_libcall_names())));
+        let mut context = module.make_context();
+        context.func.signature.params = vec![AbiParam::new(types::I64); 4];
+        context.func.signature.returns = vec![AbiParam::new(types::I32)];
+        let id = module.declare_anonymous_function(&context.func.signature).ok()?;
+
+        let is_grundy = matches!(unit, Unit::Body(_, Mode::Fold(Fold::Grundy)));
+        let takes_mex = is_grundy && passes::most_moves(&function.body).is_some_and(|moves| moves < MASK_BITS);
+        let mut builder_context = FunctionBuilderContext::new();
+        let builder = FunctionBuilder::new(&mut context.func, &mut builder_context);
+        translate::translate(builder, self, runtime, unit, &function, takes_mex).finalize(module.target_config());
+        let defined = module.define_function(id, &mut context).and_then(|()| module.finalize_definitions());
+        debug_assert!(defined.is_ok(), "{defined:?}");
+        defined.ok()?;
+
+        let results = if let Unit::Function(_) = unit { function.results.len() } else { 2 };
+        #[allow(unsafe_code)]
+        // SAFETY: the code was just generated with this signature and these counts, for this runtime, which keeps
+        // the mapping with the entry.
+        let entry = unsafe { NativeEntry::new(module.get_finalized_function(id), function.parameters.len(), results) };
+        let bounded = passes::is_bounded(&function);
+        Some(Code { function, entry: Entry::Native(entry), takes_mex, bounded, _owner: Some(Box::new(mapping)) })
+    }
+
+    /// The address of the word that holds the address of a function's code.
+    fn entry_cell(&self, function: FunctionId) -> usize {
+        let lazy = || Box::new(Cell::new(callbacks::call_function as *const () as usize));
+        self.entries.borrow_mut().entry(function).or_insert_with(lazy).as_ptr().expose_provenance()
+    }
+
+    /// Lets native callers reach a function's code directly. The runtime must keep that code.
+    pub fn publish(&self, function: FunctionId, entry: NativeEntry) {
+        self.entries.borrow_mut().entry(function).or_default().set(entry.address());
+    }
+}

@@ -1,0 +1,411 @@
+//! Translates a function's frame, control flow and calls.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::{I8, I32, I64};
+use cranelift_codegen::ir::{
+    AbiParam, Block, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind, Value,
+};
+use cranelift_frontend::{FunctionBuilder, Variable};
+use hashbrown::HashMap;
+
+use super::moves::Folding;
+use super::{Compiler, callbacks};
+use crate::ir::{self, For, Function, Label, Op, Operand, Register, Word};
+use crate::runtime::{Runtime, Unit, status};
+use crate::solve::Table;
+
+/// A loop of no more rounds than this leaves it to its surroundings to look at the stop flag.
+const UNWATCHED_ROUNDS: u64 = 64;
+
+/// Where a register lives. Owners are kept in memory, so that one call can release them all on any way out.
+#[derive(Clone, Copy)]
+enum Home {
+    Variable(Variable),
+    Owner(i32),
+}
+
+pub struct Translator<'a, 'b> {
+    pub builder: FunctionBuilder<'b>,
+    pub runtime: &'a mut Runtime,
+    pub unit: Unit,
+    pub folding: Folding,
+    /// The code's own parameters: the runtime, the table or the function's number, and where the results go.
+    pub runtime_address: Value,
+    pub context: Value,
+    pub results: Value,
+    /// Takes a status, releases the owners and returns.
+    pub leave: Block,
+    compiler: &'a Compiler,
+    function: &'a Function,
+    homes: Vec<Home>,
+    owners: StackSlot,
+    /// Holds the words of one call at a time.
+    scratch: StackSlot,
+    labels: HashMap<Label, Block>,
+    stopped: Block,
+    callback_signature: SigRef,
+    code_signature: SigRef,
+}
+
+pub fn translate<'b>(
+    mut builder: FunctionBuilder<'b>,
+    compiler: &Compiler,
+    runtime: &mut Runtime,
+    unit: Unit,
+    function: &Function,
+    takes_mex: bool,
+) -> FunctionBuilder<'b> {
+    let [entry, leave, stopped] = [(); 3].map(|()| builder.create_block());
+    builder.append_block_params_for_function_params(entry);
+    builder.append_block_param(leave, I32);
+    builder.switch_to_block(entry);
+    let &[runtime_address, context, arguments, results] = builder.block_params(entry) else {
+        unreachable!("code has four parameters")
+    };
+    let mut homes: Vec<Home> = (0..function.registers).map(|_| Home::Variable(builder.declare_var(I64))).collect();
+    (0..).step_by(8).zip(&function.owners).for_each(|(offset, owner)| homes[owner.index()] = Home::Owner(offset));
+    let [owners, scratch] = [function.owners.len(), 0].map(|words| {
+        builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * words as u32, 3))
+    });
+    let code = builder.func.signature.clone();
+    let callback_signature =
+        builder.import_signature(Signature { params: vec![AbiParam::new(I64); 6], ..code.clone() });
+    let (code_signature, folding) =
+        (builder.import_signature(code), Folding::new(&mut builder, unit, results, takes_mex));
+    let labels = HashMap::new();
+    let mut it = Translator {
+        builder,
+        runtime,
+        unit,
+        folding,
+        runtime_address,
+        context,
+        results,
+        leave,
+        compiler,
+        function,
+        homes,
+        owners,
+        scratch,
+        labels,
+        stopped,
+        callback_signature,
+        code_signature,
+    };
+    it.prologue(arguments);
+    it.ops(&function.body);
+    it.epilogue();
+    it.builder.seal_all_blocks();
+    it.builder
+}
+
+impl Translator<'_, '_> {
+    fn prologue(&mut self, arguments: Value) {
+        let zero = self.constant(0);
+        self.function.owners.iter().for_each(|&owner| self.set(owner, zero));
+        for (index, &parameter) in self.function.parameters.iter().enumerate() {
+            let word = self.load(arguments, 8 * index);
+            self.set(parameter, word);
+        }
+        if ir::any(&self.function.body, &|op| {
+            matches!(op, Op::Call { .. } | Op::Routine(_) | Op::Query(_) | Op::Require(..))
+        }) {
+            let (pointer, floor) = (
+                self.builder.ins().get_stack_pointer(I64),
+                self.load(self.runtime_address, offset_of!(Runtime, stack_floor)),
+            );
+            let is_deep = self.builder.ins().icmp(IntCC::UnsignedLessThan, pointer, floor);
+            self.divert(is_deep, self.stopped);
+            self.poll();
+        }
+    }
+
+    fn epilogue(&mut self) {
+        self.store_folded();
+        for (index, &result) in self.function.results.iter().enumerate() {
+            let word = self.get(result.into());
+            self.store(word, self.results, 8 * index);
+        }
+        let done = self.builder.ins().iconst(I32, i64::from(status::DONE));
+        self.builder.ins().return_(&[done]);
+
+        self.builder.set_cold_block(self.stopped);
+        self.builder.switch_to_block(self.stopped);
+        self.callback(callbacks::limits as *const (), None, self.function, &[], 0);
+        self.leave_with(status::FAILED);
+
+        self.builder.switch_to_block(self.leave);
+        if !self.function.owners.is_empty() {
+            let owners = self.builder.ins().stack_addr(I64, self.owners, 0);
+            self.call_with_words(callbacks::release_all as *const (), None, 0, owners, self.function.owners.len(), 0);
+        }
+        let status = self.builder.block_params(self.leave)[0];
+        self.builder.ins().return_(&[status]);
+    }
+
+    pub fn ops(&mut self, ops: &[Op]) {
+        ops.iter().for_each(|op| self.op(op));
+    }
+
+    fn op(&mut self, op: &Op) {
+        match op {
+            Op::Copy(result, source) => {
+                let word = self.get(*source);
+                self.set(*result, word);
+            }
+            Op::Compute { result, .. } => {
+                let word = self.compute(op);
+                self.set(*result, word);
+            }
+            Op::If { condition, then, otherwise } => {
+                let ([yes, no, done], condition) = (self.blocks(), self.get(*condition));
+                self.builder.ins().brif(condition, yes, &[], no, &[]);
+                for (block, body) in [(yes, then), (no, otherwise)] {
+                    self.builder.switch_to_block(block);
+                    self.ops(body);
+                    self.builder.ins().jump(done, &[]);
+                }
+                self.builder.switch_to_block(done);
+            }
+            Op::Block(label, body) => {
+                let [after] = self.blocks();
+                self.labels.insert(*label, after);
+                self.ops(body);
+                self.continue_in(after);
+            }
+            Op::Exit(label) => self.go(self.labels[label]),
+            Op::Loop(body) => {
+                let [head] = self.blocks();
+                self.continue_in(head);
+                self.poll();
+                self.ops(body);
+                self.go(head);
+            }
+            Op::For(each) => self.for_loop(each),
+            Op::Call { function, results, .. } => {
+                let (arguments, cell) = (self.operands(op), self.constant(self.compiler.entry_cell(*function) as Word));
+                let (words, code, id) =
+                    (self.lay_out(&arguments, results.len()), self.load(cell, 0), self.constant(function.0 as Word));
+                let room = self.builder.ins().stack_addr(I64, self.scratch, 8 * arguments.len() as i32);
+                let call = self.builder.ins().call_indirect(
+                    self.code_signature,
+                    code,
+                    &[self.runtime_address, id, words, room],
+                );
+                let outputs = self.collect(self.builder.inst_results(call)[0], arguments.len(), results.len());
+                results.iter().zip(outputs).for_each(|(&result, word)| self.set(result, word));
+            }
+            Op::Routine(call) => {
+                let arguments = self.operands(op);
+                let outputs =
+                    self.callback(callbacks::routine as *const (), None, &**call, &arguments, call.results.len());
+                call.results.iter().zip(outputs).for_each(|(&result, word)| self.set(result, word));
+            }
+            Op::Query(query) => self.query(op, query),
+            Op::Move(option) => self.make_move(op, option),
+            Op::Run(_) | Op::NewList { .. } => self.perform_whole(op),
+            Op::End(..) => {
+                self.perform_whole(op);
+                self.leave_with(status::ENDED);
+                self.start_unreachable();
+            }
+            _ => self.storage_op(op),
+        }
+    }
+
+    fn for_loop(&mut self, each: &For) {
+        let ([head, done], start, end) = (self.blocks(), self.get(each.start), self.get(each.end));
+        let number = self.builder.append_block_param(head, I64);
+        let order = if each.inclusive { IntCC::SignedLessThanOrEqual } else { IntCC::SignedLessThan };
+        let has_rounds = self.builder.ins().icmp(order, start, end);
+        self.builder.ins().brif(has_rounds, head, &[start.into()], done, &[]);
+        self.builder.switch_to_block(head);
+        self.set(each.variable, number);
+        if each.most_rounds.is_none_or(|rounds| rounds > UNWATCHED_ROUNDS)
+            || ir::any(&each.body, &|op| matches!(op, Op::For(_)))
+        {
+            self.poll();
+        }
+        self.ops(&each.body);
+        let next = self.builder.ins().iadd_imm_s(number, 1);
+        let has_more = self.builder.ins().icmp(IntCC::SignedLessThan, if each.inclusive { number } else { next }, end);
+        self.builder.ins().brif(has_more, head, &[next.into()], done, &[]);
+        self.builder.switch_to_block(done);
+    }
+
+    /// The load is atomic, so that it is never merged with an earlier one.
+    fn poll(&mut self) {
+        let address = self.constant(self.runtime.stop.flag_address() as Word);
+        let flag = self.builder.ins().atomic_load(I8, MemFlagsData::trusted(), address);
+        self.divert(flag, self.stopped);
+    }
+
+    pub fn blocks<const COUNT: usize>(&mut self) -> [Block; COUNT] {
+        [(); COUNT].map(|()| self.builder.create_block())
+    }
+
+    pub fn continue_in(&mut self, block: Block) {
+        self.builder.ins().jump(block, &[]);
+        self.builder.switch_to_block(block);
+    }
+
+    fn go(&mut self, block: Block) {
+        self.builder.ins().jump(block, &[]);
+        self.start_unreachable();
+    }
+
+    pub fn start_unreachable(&mut self) {
+        let [nowhere] = self.blocks();
+        self.builder.switch_to_block(nowhere);
+    }
+
+    pub fn leave_with(&mut self, status: u32) {
+        let status = self.builder.ins().iconst(I32, i64::from(status));
+        self.builder.ins().jump(self.leave, &[status.into()]);
+    }
+
+    /// Goes to `block` if the condition holds, and carries on otherwise.
+    pub fn divert(&mut self, condition: Value, block: Block) {
+        let [next] = self.blocks();
+        self.builder.ins().brif(condition, block, &[], next, &[]);
+        self.builder.switch_to_block(next);
+    }
+
+    /// Runs `emit` out of line if the condition holds.
+    pub fn rarely(&mut self, condition: Value, emit: impl FnOnce(&mut Self)) {
+        let [rare, next] = self.blocks();
+        self.builder.ins().brif(condition, rare, &[], next, &[]);
+        self.coldly(rare, |it| {
+            emit(it);
+            it.builder.ins().jump(next, &[]);
+        });
+        self.builder.switch_to_block(next);
+    }
+
+    /// Fills a block, and marks it and all the blocks that `emit` adds as seldom run.
+    pub fn coldly(&mut self, block: Block, emit: impl FnOnce(&mut Self)) {
+        let first = self.builder.func.dfg.num_blocks();
+        self.builder.set_cold_block(block);
+        self.builder.switch_to_block(block);
+        emit(self);
+        (first..self.builder.func.dfg.num_blocks())
+            .for_each(|index| self.builder.set_cold_block(Block::from_u32(index as u32)));
+    }
+
+    pub fn constant(&mut self, word: Word) -> Value {
+        self.builder.ins().iconst(I64, word)
+    }
+
+    pub fn get(&mut self, operand: Operand) -> Value {
+        match operand {
+            Operand::Constant(word) => self.constant(word),
+            Operand::Register(register) => match self.homes[register.index()] {
+                Home::Variable(variable) => self.builder.use_var(variable),
+                Home::Owner(offset) => self.builder.ins().stack_load(I64, I64, self.owners, offset),
+            },
+        }
+    }
+
+    pub fn set(&mut self, register: Register, word: Value) {
+        match self.homes[register.index()] {
+            Home::Variable(variable) => self.builder.def_var(variable, word),
+            Home::Owner(offset) => drop(self.builder.ins().stack_store(I64, word, self.owners, offset)),
+        }
+    }
+
+    pub fn operands(&mut self, op: &Op) -> Vec<Value> {
+        let mut words = Vec::new();
+        op.operands(&mut |operand| words.push(self.get(*operand)));
+        words
+    }
+
+    pub fn load(&mut self, address: Value, offset: usize) -> Value {
+        self.builder.ins().load(I64, MemFlagsData::trusted(), address, offset as i32)
+    }
+
+    pub fn store(&mut self, word: Value, address: Value, offset: usize) {
+        self.builder.ins().store(MemFlagsData::trusted(), word, address, offset as i32);
+    }
+
+    /// The address of the running body's table.
+    pub fn own_table(&self) -> Option<Value> {
+        matches!(self.unit, Unit::Body(..)).then_some(self.context)
+    }
+
+    /// Has the runtime carry out an operation on these words.
+    pub fn perform(&mut self, op: &Op, inputs: &[Value], outputs: usize) -> Vec<Value> {
+        let table = self.own_table().filter(|_| matches!(op, Op::Query(_) | Op::Run(_)));
+        self.callback(callbacks::perform as *const (), table, op, inputs, outputs)
+    }
+
+    pub fn perform_whole(&mut self, op: &Op) {
+        let inputs = self.operands(op);
+        let outputs = self.perform(op, &inputs, op.results().len());
+        op.results().iter().zip(outputs).for_each(|(&result, word)| self.set(result, word));
+    }
+
+    /// Calls one of the `callbacks`, leaves if it fails, and gives its outputs.
+    pub fn callback<T>(
+        &mut self,
+        callee: *const (),
+        table: Option<Value>,
+        subject: &T,
+        inputs: &[Value],
+        outputs: usize,
+    ) -> Vec<Value> {
+        let words = self.lay_out(inputs, outputs);
+        let status = self.call_with_words(
+            callee,
+            table,
+            std::ptr::from_ref(subject).expose_provenance(),
+            words,
+            inputs.len(),
+            outputs,
+        );
+        self.collect(status, inputs.len(), outputs)
+    }
+
+    fn call_with_words(
+        &mut self,
+        callee: *const (),
+        table: Option<Value>,
+        subject: usize,
+        words: Value,
+        inputs: usize,
+        outputs: usize,
+    ) -> Value {
+        let table = match table {
+            Some(address) => self.builder.ins().uload32(MemFlagsData::trusted(), address, offset_of!(Table, id) as i32),
+            None => self.constant(callbacks::NO_TABLE as Word),
+        };
+        let [callee, subject, inputs, outputs] =
+            [callee.expose_provenance(), subject, inputs, outputs].map(|word| self.constant(word as Word));
+        let call = self.builder.ins().call_indirect(
+            self.callback_signature,
+            callee,
+            &[self.runtime_address, table, subject, words, inputs, outputs],
+        );
+        self.builder.inst_results(call)[0]
+    }
+
+    /// Puts the inputs of a call in the scratch slot, with room after them, and gives its address.
+    fn lay_out(&mut self, inputs: &[Value], outputs: usize) -> Value {
+        let size = &mut self.builder.func.sized_stack_slots[self.scratch].size;
+        *size = (*size).max(8 * (inputs.len() + outputs).max(1) as u32);
+        for (offset, &word) in (0..).step_by(8).zip(inputs) {
+            self.builder.ins().stack_store(I64, word, self.scratch, offset);
+        }
+        self.builder.ins().stack_addr(I64, self.scratch, 0)
+    }
+
+    fn collect(&mut self, status: Value, inputs: usize, outputs: usize) -> Vec<Value> {
+        let [next] = self.blocks();
+        self.builder.ins().brif(status, self.leave, &[status.into()], next, &[]);
+        self.builder.switch_to_block(next);
+        (inputs..inputs + outputs)
+            .map(|index| self.builder.ins().stack_load(I64, I64, self.scratch, 8 * index as i32))
+            .collect()
+    }
+}

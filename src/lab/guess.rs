@@ -1,0 +1,103 @@
+//! `guess`: a formula that a theorem proves from the rules, or else one that fits every case.
+
+use serde_json::json;
+
+use crate::data::{Data, Outcome};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{View, Word};
+use crate::runtime::{Collection, Event, Result, Runtime};
+use crate::solve::WON;
+use crate::theory::patterns::{self, Guess, Kind, Samples};
+
+/// A longer period is still proved, but its formula is no line for a person to read.
+const LONGEST_PRINTED: usize = 400_000;
+
+pub fn guess(runtime: &mut Runtime, collection: &Collection, view: Option<View>) -> Result<Event> {
+    let samples = samples(collection)?;
+    if let Some((formula, description)) =
+        view.map(|view| prove(runtime, collection, &samples, view)).transpose()?.flatten()
+    {
+        return Ok(report("proved", &description, Some(&formula), &[]));
+    }
+    Ok(match patterns::guess(&samples, &runtime.stop)? {
+        Guess::Found { formula, description } => {
+            report("fits", &format!("{}: {description}", ranges(&samples)), Some(&formula), &[])
+        }
+        Guess::NotFound { noticed } => report("no formula found", "", None, &noticed),
+    })
+}
+
+fn report(status: &str, description: &str, formula: Option<&str>, noticed: &[String]) -> Event {
+    let mut lines = vec![format!("# {status} {description}").trim_end().to_string()];
+    lines.extend(noticed.iter().map(|observation| format!("# {observation}")).chain(formula.map(String::from)));
+    Event::Report(
+        lines.join("\n") + "\n",
+        json!({ "status": status, "description": description, "formula": formula, "noticed": noticed }),
+    )
+}
+
+fn samples(collection: &Collection) -> Result<Samples> {
+    let word = |data: &Data| match *data {
+        Data::Int(number) => number,
+        Data::Bool(truth) => truth.into(),
+        Data::Outcome(outcome) => outcome as Word,
+        _ => 0,
+    };
+    let (rows, names) = (&collection.rows.rows, collection.rows.variables.clone());
+    let kind = match rows.first().and_then(|row| row.last()) {
+        None => {
+            return Err(Diagnostic::new("there are no cases to guess from")
+                .help("check that the ranges are not empty")
+                .into());
+        }
+        Some(Data::Bool(_)) => Kind::Bool,
+        Some(Data::Outcome(_)) => Kind::Outcome,
+        Some(_) => Kind::Int,
+    };
+    let point =
+        |row: &Vec<Data>| ([word(&row[0]), if names.len() > 1 { word(&row[1]) } else { 0 }], word(&row[names.len()]));
+    let mut points: Vec<([Word; 2], Word)> = rows.iter().map(point).collect();
+    points.sort_unstable();
+    points.dedup();
+    if let Some(pair) = points.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        let case: Vec<String> =
+            names.iter().zip(pair[0].0).map(|(name, number)| format!("{name} = {number}")).collect();
+        let error = Diagnostic::new(format!("the expression has two values for {}", case.join(", ")));
+        return Err(error.help("a formula can depend only on the variables that the `for` clauses name").into());
+    }
+    Ok(Samples { names, kind, points })
+}
+
+fn ranges(samples: &Samples) -> String {
+    let range = |(axis, name): (usize, &String)| {
+        let coordinates = || samples.points.iter().map(|(point, _)| point[axis]);
+        format!("{name} in {}..={}", coordinates().min().unwrap_or(0), coordinates().max().unwrap_or(0))
+    };
+    samples.names.iter().enumerate().map(range).collect::<Vec<_>>().join(", ")
+}
+
+/// The formula and its description, if the rules themselves prove a period.
+fn prove(
+    runtime: &mut Runtime,
+    collection: &Collection,
+    samples: &Samples,
+    view: View,
+) -> Result<Option<(String, String)>> {
+    let sizes: Vec<Word> =
+        collection.rows.rows.iter().map(|row| if let Data::Int(size) = row[0] { size } else { 0 }).collect();
+    let Some((values, preperiod)) = runtime.proved_period(&collection.subjects, &sizes)? else { return Ok(None) };
+    if values.len() > LONGEST_PRINTED || (view == View::Grundy && values.contains(&WON)) {
+        return Ok(None);
+    }
+    let seen = |&value: &Word| match view {
+        View::Grundy => value,
+        View::Wins => (value != 0).into(),
+        View::Loses => (value == 0).into(),
+        View::Outcome => Outcome::win_if(value != 0) as Word,
+    };
+    let (name, first, values) =
+        (&samples.names[0], samples.points[0].0[0], values.iter().map(seen).collect::<Vec<_>>());
+    let (formula, description) =
+        patterns::periodic_formula(name, samples.kind, first, &values, preperiod, values.len() - preperiod);
+    Ok(Some((formula, format!("for all {name} >= {first}, by the Guy-Smith theorem: {description}"))))
+}

@@ -1,0 +1,5 @@
+//! The `sprague` command.
+
+fn main() -> std::process::ExitCode {
+    sprague::command_line()
+}
