@@ -1,0 +1,171 @@
+//! The Rust API: runs programs, and hands back their results, their output and their errors as plain data.
+
+mod error;
+mod options;
+
+use std::cell::RefCell;
+use std::io::{self, Read};
+use std::path::Path;
+use std::rc::Rc;
+use std::{fmt, mem};
+
+pub use error::{Error, Location};
+pub use options::Options;
+
+use crate::data::Data;
+use crate::diagnostic::Diagnostic;
+use crate::draw::{self, Screen};
+use crate::engine::{Engine, Errors};
+use crate::files::write_file;
+use crate::input::Input;
+use crate::limits::{Stop, Stopped};
+use crate::load::{File, Origin};
+use crate::runtime::{Event, Host};
+
+/// The width that tables, plots and errors are laid out for.
+const WIDTH: usize = 100;
+
+/// An interpreter, with the definitions that it has been given and the positions that it has solved.
+///
+/// A session stays on the thread that made it, which needs no large stack. It never reads the process's standard
+/// input or writes to its standard output. A program can still `import` files and `plot` to them.
+///
+/// ```
+/// use sprague::{Data, Session};
+///
+/// let mut session = Session::new();
+/// session.eval("game pile(n) { move pile(n - k) for k in 1..=min(n, 3) }")?;
+/// assert_eq!(session.eval("sg(pile(10)); wins(pile(8))")?, [Data::Int(2), Data::Bool(false)]);
+/// # Ok::<(), sprague::Error>(())
+/// ```
+pub struct Session {
+    engine: Engine,
+    shown: Rc<RefCell<Shown>>,
+}
+
+impl Session {
+    /// A session with the default [`Options`].
+    pub fn new() -> Session {
+        Session::with_options(Options::new())
+    }
+
+    /// A session with the given options.
+    pub fn with_options(options: Options) -> Session {
+        let shown = Rc::<RefCell<Shown>>::default();
+        let host = Box::new(Recorder(shown.clone()));
+        Session { engine: Engine::new(options.settings, &Stop::default(), host, Box::new(io::empty())), shown }
+    }
+
+    /// Runs a piece of program, and returns the results of its outermost expression statements.
+    ///
+    /// Its definitions and variables stay for later calls. Its imports are relative to the working folder.
+    ///
+    /// # Errors
+    ///
+    /// If the text has a mistake in its syntax, names or types, none of it runs and the session is unchanged.
+    /// Otherwise it runs up to the first statement that fails. The session can be used after any error.
+    pub fn eval(&mut self, text: &str) -> Result<Vec<Data>, Error> {
+        let ended = self.call(|engine| {
+            let file = File::from_text("eval", text).map_err(|error| vec![error])?;
+            engine.load(file, &[])?.into_iter().try_for_each(|action| engine.run(action)).map_err(|error| vec![error])
+        });
+        let results = mem::take(&mut self.shown.borrow_mut().results);
+        ended.map(|()| results)
+    }
+
+    /// Brings in the definitions and `let`s of a file, and runs none of its other statements.
+    ///
+    /// `file` is a path if there is such a file, and otherwise the name of a bundled game.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read or has a mistake, the session is unchanged.
+    pub fn import(&mut self, file: impl AsRef<Path>) -> Result<(), Error> {
+        self.call(|engine| engine.import(&Origin::named(file.as_ref())))
+    }
+
+    /// Takes what `print`, `table`, `plot`, `guess` and `explain` have written since the last time.
+    ///
+    /// ```
+    /// let mut session = sprague::Session::new();
+    /// session.eval("print(n, n * n) for n in 1..=2")?;
+    /// assert_eq!(session.take_output(), "1 1\n2 4\n");
+    /// # Ok::<(), sprague::Error>(())
+    /// ```
+    pub fn take_output(&mut self) -> String {
+        mem::take(&mut self.shown.borrow_mut().output)
+    }
+
+    /// Replaces the text that `read_int` and its kin read, which is empty at first.
+    ///
+    /// ```
+    /// let mut session = sprague::Session::new();
+    /// session.set_input("3\n10 20 30");
+    /// assert_eq!(session.eval("sum(read_ints(read_int()))")?, [sprague::Data::Int(60)]);
+    /// # Ok::<(), sprague::Error>(())
+    /// ```
+    pub fn set_input(&mut self, input: impl Into<Vec<u8>>) {
+        let reader: Box<dyn Read + Send> = Box::new(io::Cursor::new(input.into()));
+        self.engine.runtime.input = Input::new(reader, self.engine.runtime.stop.clone());
+    }
+
+    /// A handle with which another thread can stop this session's work.
+    pub fn interrupter(&self) -> Interrupter {
+        Interrupter(self.engine.runtime.stop.clone())
+    }
+
+    fn call(&mut self, work: impl FnOnce(&mut Engine) -> Result<(), Errors>) -> Result<(), Error> {
+        self.engine.runtime.stop.clear();
+        self.engine.guarded(work).map_err(|errors| Error::new(&errors, &self.engine.sources))
+    }
+}
+
+impl Default for Session {
+    fn default() -> Session {
+        Session::new()
+    }
+}
+
+impl fmt::Debug for Session {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session").finish_non_exhaustive()
+    }
+}
+
+/// Stops a [`Session`]'s work from any thread.
+#[derive(Clone, Debug)]
+pub struct Interrupter(Stop);
+
+impl Interrupter {
+    /// Makes the call in progress fail soon with [`ErrorKind::Interrupted`](crate::ErrorKind::Interrupted).
+    /// Between calls it does nothing.
+    pub fn interrupt(&self) {
+        self.0.raise(Stopped::Interrupted);
+    }
+}
+
+/// What a program has shown and the caller has not yet taken.
+#[derive(Default)]
+struct Shown {
+    results: Vec<Data>,
+    output: String,
+}
+
+struct Recorder(Rc<RefCell<Shown>>);
+
+impl Host for Recorder {
+    fn show(&mut self, event: Event) -> Result<(), Diagnostic> {
+        let screen = Screen { width: WIDTH, color: false };
+        let Shown { results, output } = &mut *self.0.borrow_mut();
+        match event {
+            Event::Result(data) => results.push(data),
+            Event::Print(data) => *output += &(data.iter().map(Data::to_string).collect::<Vec<_>>().join(" ") + "\n"),
+            Event::Table(rows) => *output += &draw::table(&rows, screen),
+            Event::Plot(plot, None) => *output += &plot.terminal(screen),
+            Event::Plot(plot, Some(path)) => write_file(Path::new(&path), &plot.svg())
+                .map_err(|error| Diagnostic::new(format!("cannot write `{path}`: {error}")))?,
+            Event::Report(text, _) => *output += &text,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,52 @@
+//! The choices that a session is made with.
+
+use std::time::Duration;
+
+use crate::engine::Settings;
+
+/// How a [`Session`](crate::Session) runs programs.
+///
+/// ```
+/// use std::time::Duration;
+/// use sprague::{ErrorKind, Options, Session};
+///
+/// let mut session = Session::with_options(Options::new().timeout(Duration::from_millis(50)));
+/// assert_eq!(session.eval("while true {}").unwrap_err().kind(), ErrorKind::Limit);
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Options {
+    pub(super) settings: Settings,
+}
+
+impl Options {
+    /// Native code, the seed 0, no time limit, and half of the available memory.
+    pub fn new() -> Options {
+        Options::default()
+    }
+
+    /// Whether to compile programs to native code, where the machine allows it. The answers are the same without.
+    pub fn jit(mut self, enabled: bool) -> Options {
+        self.settings.no_jit = !enabled;
+        self
+    }
+
+    /// The seed of `random`.
+    pub fn seed(mut self, seed: u64) -> Options {
+        self.settings.seed = seed;
+        self
+    }
+
+    /// The longest time that each call may take.
+    pub fn timeout(mut self, limit: Duration) -> Options {
+        self.settings.timeout = Some(limit);
+        self
+    }
+
+    /// The most memory, in bytes, that the whole process may use during a call. The caller's own memory and that of
+    /// other sessions count too.
+    pub fn max_memory(mut self, bytes: usize) -> Options {
+        self.settings.max_memory = Some(bytes);
+        self
+    }
+}
