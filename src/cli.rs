@@ -1,116 +1,63 @@
-//! The command line.
+//! The command line: reads the arguments, runs one command, and turns its result into an exit status.
+//!
+//! Results go to stdout; diagnostics, statistics and progress go to stderr.
 
-use std::path::PathBuf;
+mod arguments;
+mod options;
+mod output;
+mod play;
+mod programs;
+mod progress;
+mod repl;
+mod stats;
+mod streams;
+
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-
-use crate::diagnostic::Diagnostic;
-use crate::diagnostic::render::{Style, render_all};
-use crate::draw::{self, Screen};
-use crate::engine::{Action, Engine, Errors, Settings};
-use crate::limits::Stop;
-use crate::load::{File, Origin};
-use crate::runtime::{Event, Host};
-
-#[derive(Parser)]
-struct Arguments {
-    #[command(subcommand)]
-    command: Command,
-    #[arg(long, global = true)]
-    no_jit: bool,
-    #[arg(long, global = true)]
-    stats: bool,
-    #[arg(long, global = true)]
-    timeout: Option<u64>,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    Run {
-        file: PathBuf,
-    },
-    Test {
-        file: PathBuf,
-    },
-    Judge {
-        file: PathBuf,
-    },
-    Eval {
-        #[arg(short)]
-        file: Option<PathBuf>,
-        texts: Vec<String>,
-    },
-}
-
-struct Printer(std::io::BufWriter<std::io::Stdout>);
-
-impl Host for Printer {
-    fn show(&mut self, event: Event) -> Result<(), Diagnostic> {
-        use std::io::Write;
-        let screen = Screen { width: 100, color: false };
-        let text = match event {
-            Event::Result(data) => format!("{data}\n"),
-            Event::Print(data) => data.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ") + "\n",
-            Event::Table(rows) => draw::table(&rows, screen),
-            Event::Plot(plot, _) => plot.terminal(screen),
-            Event::Report(text, _) => text,
-        };
-        self.0.write_all(text.as_bytes()).map_err(|error| Diagnostic::new(error.to_string()))
-    }
-}
+use self::arguments::{Arguments, Command};
+use self::options::Options;
+use self::programs::execute;
+use crate::diagnostic::Sources;
+use crate::engine::Errors;
+use crate::limits::{Stop, Stopped};
 
 /// Runs the command line.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::parse();
-    let timeout = arguments.timeout.map(std::time::Duration::from_secs);
-    let settings = Settings { no_jit: arguments.no_jit, timeout, ..Settings::default() };
-    let mut engine = Engine::new(
-        settings,
-        &Stop::default(),
-        Box::new(Printer(std::io::BufWriter::new(std::io::stdout()))),
-        Box::new(std::io::stdin()),
-    );
-    let result = engine.guarded(|engine| execute(engine, &arguments.command));
-    engine.runtime.host = Box::new(Printer(std::io::BufWriter::new(std::io::stdout())));
-    if arguments.stats {
-        eprintln!("{:?}", engine.runtime.stats());
-    }
-    let status = result.map_or_else(
-        |errors| {
-            eprint!("{}", render_all(&errors, &engine.sources, Style { color: false, width: 100 }));
-            errors[0].kind.exit_status()
-        },
-        |()| 0,
-    );
-    std::mem::forget(engine);
-    ExitCode::from(status)
+    let Arguments { command, options } = Arguments::read().unwrap_or_else(|error| error.exit());
+    let stop = Stop::default();
+    let raiser = stop.clone();
+    // Without a handler, Ctrl-C still ends the process.
+    let _ = ctrlc::set_handler(move || raiser.raise(Stopped::Interrupted));
+    let status = dispatch(command.unwrap_or(Command::Repl { file: None }), &options, &stop);
+    ExitCode::from(if status == 0 { conclude(&options, Ok(()), &Sources::default()) } else { status })
 }
 
-fn execute(engine: &mut Engine, command: &Command) -> Result<(), Errors> {
-    let one = |error| vec![error];
-    let run = |engine: &mut Engine, file: Result<File, Diagnostic>, wanted: fn(&Action) -> bool| {
-        engine
-            .load(file.map_err(one)?, &[])?
-            .into_iter()
-            .filter(wanted)
-            .try_for_each(|action| engine.run(action))
-            .map_err(one)
-    };
+fn dispatch(command: Command, options: &Options, stop: &Stop) -> u8 {
     match command {
-        Command::Run { file } => run(engine, Origin::named(file).read(), |_| true),
-        Command::Test { file } => {
-            run(engine, Origin::named(file).read(), |action| matches!(action, Action::Run { has_check: true, .. }))?;
-            eprintln!("{} checks hold", engine.runtime.confirmed);
-            Ok(())
+        Command::Run { file, changes } => execute(options, stop, |engine| programs::run(engine, &file, &changes)),
+        Command::Eval { files, texts } => execute(options, stop, |engine| programs::eval(engine, &files, &texts)),
+        Command::Judge { file } => execute(options, stop, |engine| programs::judge(engine, &file)),
+        Command::Play { file, expression, side, second } => {
+            play::run(options, stop, file.as_deref(), &expression, side, second)
         }
-        Command::Judge { file } => {
-            run(engine, Origin::named(file).read(), |_| false)?;
-            run(engine, File::from_text("judge", "judge()"), |_| true)
-        }
-        Command::Eval { file, texts } => {
-            file.iter().try_for_each(|file| engine.import(&Origin::named(file)))?;
-            texts.iter().try_for_each(|text| run(engine, File::from_text("eval", text), |_| true))
-        }
+        Command::Repl { file } => repl::run(options, stop, file.as_deref()),
+        Command::Test { targets } => execute(options, stop, |engine| {
+            for action in engine.load(programs::read(&targets[0])?, &[])? {
+                if matches!(action, crate::engine::Action::Run { has_check: true, .. }) {
+                    engine.run(action).map_err(|error| vec![error])?;
+                }
+            }
+            streams::write(&format!("{} passed, 0 failed\n", engine.runtime.confirmed)).map_err(|error| vec![error])
+        }),
+        Command::List | Command::Show { .. } | Command::Completions { .. } => 2,
     }
+}
+
+/// Writes out what is left of the output, reports any errors, and gives the exit status.
+fn conclude(options: &Options, result: Result<(), Errors>, sources: &Sources) -> u8 {
+    let Err(errors) = result.and_then(|()| streams::flush().map_err(|error| vec![error])) else { return 0 };
+    let status = errors[0].kind.exit_status();
+    streams::note_status(status);
+    options.report(&errors, sources);
+    status
 }

@@ -105,9 +105,13 @@ impl Watch {
                 }
             }
         };
-        let thread = std::thread::Builder::new().name("limits".into()).stack_size(128 << 10).spawn(watch).ok();
-        Watch { alive: Some(alive), thread }
+        Watch { alive: Some(alive), thread: spawn_helper("limits", watch) }
     }
+}
+
+/// Starts a thread that takes little of the address space, unless the system refuses.
+pub fn spawn_helper(name: &str, work: impl FnOnce() + Send + 'static) -> Option<JoinHandle<()>> {
+    std::thread::Builder::new().name(name.into()).stack_size(256 << 10).spawn(work).ok()
 }
 
 /// Runs `work` on a stack in proportion to the memory limit. Its pages count as memory once they are touched, and

@@ -1,0 +1,80 @@
+//! The commands that run one program: `run`, `eval` and `judge`.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::options::Options;
+use super::output::Printer;
+use super::progress::{Awaited, ProgressLine};
+use super::{conclude, stats, streams};
+use crate::diagnostic::Diagnostic;
+use crate::engine::{Action, Engine, Errors};
+use crate::limits::Stop;
+use crate::load::{File, Origin};
+use crate::syntax::ast::{DefinitionKind, Item};
+
+/// Does `work` on a new engine, within one allowance of time. The result is the exit status.
+pub fn execute(options: &Options, stop: &Stop, work: impl FnOnce(&mut Engine) -> Result<(), Errors>) -> u8 {
+    let mut engine = options.engine(stop, Box::new(Printer::new(options)), Box::new(io::stdin()));
+    let (start, progress) = (Instant::now(), ProgressLine::start());
+    let result = engine.guarded(work);
+    let elapsed = start.elapsed();
+    drop(progress);
+    let status = conclude(options, result, &engine.sources);
+    if options.stats {
+        streams::write_error(&stats::text(&engine.runtime.stats(), elapsed));
+    }
+    // The system takes back large tables faster than they can be freed.
+    std::mem::forget(engine);
+    status
+}
+
+pub fn run(engine: &mut Engine, file: &Path, changes: &[String]) -> Result<(), Errors> {
+    let actions = engine.load(read(file)?, changes)?;
+    run_all(engine, actions)
+}
+
+pub fn eval(engine: &mut Engine, files: &[PathBuf], texts: &[String]) -> Result<(), Errors> {
+    files.iter().try_for_each(|file| engine.import(&Origin::named(file)))?;
+    texts.iter().enumerate().try_for_each(|(index, text)| {
+        let name = if texts.len() == 1 { "<eval>".into() } else { format!("<eval {}>", index + 1) };
+        run_text(engine, &name, text)
+    })
+}
+
+pub fn judge(engine: &mut Engine, file: &Path) -> Result<(), Errors> {
+    let file = Origin::named(file).read().map_err(|error| vec![error])?;
+    let items = engine.parse(&file).map_err(|error| vec![error])?;
+    engine.load_items(&items, &file.origin)?;
+    require_judge(&items, &file.origin).map_err(|error| vec![error])?;
+    run_text(engine, "<judge>", "judge()")
+}
+
+/// Reads a path, a bundled game, or stdin for `-`.
+pub fn read(file: &Path) -> Result<File, Errors> {
+    let stdin = || File::from_reader(Origin::Text("<stdin>".into()), Awaited(Box::new(io::stdin())));
+    (if file == "-" { stdin() } else { Origin::named(file).read() }).map_err(|error| vec![error])
+}
+
+fn run_text(engine: &mut Engine, name: &str, text: &str) -> Result<(), Errors> {
+    let actions = engine.load(File::from_text(name, text).map_err(|error| vec![error])?, &[])?;
+    run_all(engine, actions)
+}
+
+fn run_all(engine: &mut Engine, actions: Vec<Action>) -> Result<(), Errors> {
+    actions.into_iter().try_for_each(|action| engine.run(action)).map_err(|error| vec![error])
+}
+
+fn require_judge(items: &[Item], origin: &Origin) -> Result<(), Diagnostic> {
+    let found = items.iter().find_map(|item| match item {
+        Item::Definition(definition) if definition.name.text == "judge" => Some(definition),
+        _ => None,
+    });
+    let error = match found {
+        Some(judge) if judge.kind == DefinitionKind::Function && judge.parameters.is_empty() => return Ok(()),
+        Some(judge) => Diagnostic::new("`judge` must be a plain `fn` without parameters").at(judge.name.span),
+        None => Diagnostic::new(format!("`{}` has no `fn judge()`", origin.name())),
+    };
+    Err(error.help("write one that reads the input and prints the answer: `fn judge() { print(sg(nim(read_int()))) }`"))
+}

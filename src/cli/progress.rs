@@ -1,0 +1,111 @@
+//! The line on a terminal's stderr that shows that long work is still going on.
+//!
+//! It appears after a second in which nothing was written and no input was awaited, and it is erased before anything
+//! is written, so it never mixes with output.
+
+use std::io::{self, IsTerminal, Read};
+use std::sync::{LazyLock, Mutex, MutexGuard, Once, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+
+use crate::limits::spawn_helper;
+use crate::solve::Progress;
+
+const PATIENCE: Duration = Duration::from_secs(1);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(100);
+
+static COUNTER: LazyLock<Progress> = LazyLock::new(Progress::default);
+static LINE: Mutex<Option<Line>> = Mutex::new(None);
+
+/// Shows the progress of every engine that `Options::engine` has made, until it is dropped.
+#[must_use]
+pub struct ProgressLine(());
+
+struct Line {
+    start: Instant,
+    positions_at_start: u64,
+    quiet_since: Instant,
+    awaits_input: bool,
+    bar: Option<ProgressBar>,
+}
+
+impl ProgressLine {
+    pub fn start() -> ProgressLine {
+        static PAINTER: Once = Once::new();
+        if io::stderr().is_terminal() {
+            let (start, positions_at_start) = (Instant::now(), COUNTER.positions());
+            *line() = Some(Line { start, positions_at_start, quiet_since: start, awaits_input: false, bar: None });
+            PAINTER.call_once(|| drop(spawn_helper("progress", keep_drawing)));
+        }
+        ProgressLine(())
+    }
+}
+
+impl Drop for ProgressLine {
+    fn drop(&mut self) {
+        line().take().iter_mut().for_each(Line::hide);
+    }
+}
+
+/// Where engines count their positions.
+pub fn counter() -> Progress {
+    COUNTER.clone()
+}
+
+/// Erases the line, and keeps it away for a second.
+pub fn hide() {
+    line().iter_mut().for_each(Line::hide);
+}
+
+/// A reader during whose waits the line is not shown, since the user may be typing.
+pub struct Awaited(pub Box<dyn Read + Send>);
+
+impl Read for Awaited {
+    fn read(&mut self, space: &mut [u8]) -> io::Result<usize> {
+        let set = |awaits_input| {
+            if let Some(line) = line().as_mut() {
+                line.hide();
+                line.awaits_input = awaits_input;
+            }
+        };
+        set(true);
+        let result = self.0.read(space);
+        set(false);
+        result
+    }
+}
+
+fn line() -> MutexGuard<'static, Option<Line>> {
+    LINE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn keep_drawing() {
+    loop {
+        std::thread::sleep(REDRAW_INTERVAL);
+        line().iter_mut().for_each(Line::draw);
+    }
+}
+
+impl Line {
+    fn draw(&mut self) {
+        if self.awaits_input || self.quiet_since.elapsed() < PATIENCE {
+            return;
+        }
+        let bar = self.bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{spinner} {msg}").expect("the template is well formed");
+            ProgressBar::new_spinner().with_style(style)
+        });
+        let positions = match COUNTER.positions() - self.positions_at_start {
+            0 => String::new(),
+            count => format!(", {} positions", HumanCount(count)),
+        };
+        bar.set_message(format!("working: {} s{positions} (Ctrl-C stops)", self.start.elapsed().as_secs()));
+        bar.tick();
+    }
+
+    fn hide(&mut self) {
+        self.quiet_since = Instant::now();
+        self.bar.take().iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

@@ -1,0 +1,85 @@
+//! Runs the built binary as a user would.
+
+// Each test file is a crate of its own, and uses only a part of this.
+#![allow(dead_code)]
+
+use std::ffi::OsStr;
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_sprague");
+
+/// The flags that choose native code, and the reference evaluator.
+pub const BACK_ENDS: [&[&str]; 2] = [&[], &["--no-jit"]];
+
+/// What a finished process left.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// -1 if a signal ended the process.
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    /// The output of a run that must have succeeded.
+    #[track_caller]
+    pub fn success(self) -> String {
+        assert_eq!(self.status, 0, "{}{}", self.stdout, self.stderr);
+        self.stdout
+    }
+
+    /// Asserts the exit status, and that stderr has each of `fragments`.
+    #[track_caller]
+    pub fn fails(self, status: i32, fragments: &[&str]) -> Run {
+        assert_eq!(self.status, status, "{}{}", self.stdout, self.stderr);
+        for fragment in fragments {
+            assert!(self.stderr.contains(fragment), "`{fragment}` is not in:\n{}", self.stderr);
+        }
+        self
+    }
+}
+
+/// The binary with arguments, for a test that needs to set more.
+pub fn command(arguments: &[impl AsRef<OsStr>]) -> Command {
+    let mut command = Command::new(BINARY);
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+/// Runs a command to its end, with `stdin` as its input.
+pub fn finish(command: &mut Command, stdin: impl AsRef<[u8]>) -> Run {
+    let mut child = command.spawn().unwrap();
+    let (pipe, stdin) = (child.stdin.take(), stdin.as_ref());
+    let output = std::thread::scope(|scope| {
+        // A program need not read all of its input.
+        scope.spawn(move || pipe.map(|mut pipe| pipe.write_all(stdin)));
+        child.wait_with_output().unwrap()
+    });
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Run { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+pub fn run(arguments: &[&str], stdin: impl AsRef<[u8]>) -> Run {
+    finish(&mut command(arguments), stdin)
+}
+
+/// Runs on both back ends, which must agree on the status and on stdout. The result is that of native code.
+#[track_caller]
+pub fn run_both(arguments: &[&str], stdin: impl AsRef<[u8]>) -> Run {
+    let [native, evaluated] = BACK_ENDS.map(|flags| run(&[flags, arguments].concat(), &stdin));
+    assert_eq!(
+        (native.status, &native.stdout),
+        (evaluated.status, &evaluated.stdout),
+        "the back ends differ on {arguments:?}:\n{}\n{}",
+        native.stderr,
+        evaluated.stderr
+    );
+    native
+}
+
+/// `sprague eval` of one text, on both back ends.
+#[track_caller]
+pub fn eval(text: &str) -> Run {
+    run_both(&["eval", text], "")
+}
