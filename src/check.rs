@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+pub use effects::Used;
 pub use inference::Inference;
 pub use scope::{Scope, ScopeId};
 use tree::{Body, DefinitionId, Kind, Local, LocalId, Node, Pattern, VariableId};
@@ -445,6 +446,7 @@ impl<'a> Unit<'a> {
             }
             ast::PatternKind::Position(name, fields) => {
                 let id = self.game_named(name)?;
+                self.uses.names.push((self.context.owner, Used::Definition(id), name.span));
                 let signature = self.checker.definitions[id.0].clone();
                 calls::check_count(&signature, fields.len(), pattern.span)?;
                 if !self.types.unify(ty, &Type::Position) {

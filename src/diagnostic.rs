@@ -40,6 +40,11 @@ impl Sources {
         SourceId(self.0.len() as u32 - 1)
     }
 
+    /// The text that was added last.
+    pub fn last(&self) -> SourceId {
+        SourceId(self.0.len() as u32 - 1)
+    }
+
     pub fn get(&self, id: SourceId) -> &Source {
         &self.0[id.0 as usize]
     }

@@ -1,9 +1,15 @@
 //! Ties the stages together: loads files with their imports, and runs statements within the limits.
 
 mod backend;
+mod entries;
 mod loading;
+mod own;
+mod rebuild;
+mod transfer;
+mod variables;
 
 use std::io::Read;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use crate::check::{Checker, ScopeId};
@@ -14,6 +20,8 @@ use crate::load::Origin;
 pub use crate::lower::Action;
 use crate::lower::Lowered;
 use crate::runtime::{Fault, Host, Runtime};
+use crate::syntax::ast::Item;
+pub use own::Own;
 
 /// Independent mistakes, in the order of the text. There is at least one.
 pub type Errors = Vec<Diagnostic>;
@@ -34,6 +42,8 @@ pub struct Engine {
     pub runtime: Box<Runtime>,
     pub sources: Sources,
     pub names: Names,
+    /// Whether the runtime must be replaced before the next entry, as after the memory limit.
+    needs_rebuild: bool,
 }
 
 /// What the files loaded so far have defined. A copy can be put back to undo a load; the program itself only grows.
@@ -43,6 +53,10 @@ pub struct Names {
     pub lowered: Lowered,
     /// The files that have been imported, by their identity.
     files: hashbrown::HashMap<Origin, ScopeId>,
+    /// Their texts and trees, so that a rebuild does not depend on what is on the disk by then.
+    parsed: hashbrown::HashMap<Origin, Arc<(String, Vec<Item>)>>,
+    /// What the main scope is made of, from the oldest on.
+    pub own: Vec<Arc<Own>>,
 }
 
 /// The file that is being run, or the REPL's own definitions.
@@ -54,7 +68,7 @@ impl Engine {
         let mut runtime = Box::new(Runtime::new(stop, host, input, backend::choose(settings.no_jit)));
         runtime.random = fastrand::Rng::with_seed(settings.seed);
         runtime.solver.plain = settings.no_jit;
-        Engine { settings, runtime, sources: Sources::default(), names: Names::default() }
+        Engine { settings, runtime, sources: Sources::default(), names: Names::default(), needs_rebuild: false }
     }
 
     /// Runs `work` on a large stack, while the limits are watched. All loading and running happens inside this.
@@ -92,6 +106,7 @@ impl Engine {
     pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Runtime) -> Result<T, Fault>) -> Result<T, Diagnostic> {
         let result = self.guarded(|engine| work(&mut engine.runtime));
         self.runtime.collections.clear();
+        self.needs_rebuild |= matches!(result, Err(Fault::Stopped(Stopped::Memory, _)));
         result.map_err(|fault| self.diagnose(fault))
     }
 

@@ -16,7 +16,10 @@ pub fn perform(runtime: &mut Runtime, step: &Step, types: &[Type], words: &[Word
         (types.last() == Some(&Type::Str)).then(|| runtime.store.lists.text(words[words.len() - 1]))
     };
     let event = match step {
-        Step::Show => Event::Result(runtime.store.export(&types[0], words)?),
+        Step::Show => {
+            runtime.remember(&types[0], words);
+            Event::Result(runtime.store.export(&types[0], words)?)
+        }
         Step::Refute(names, sides) => return Err(refutation(runtime, names, sides, types, words).into()),
         Step::Table => Event::Table(finish(runtime).rows),
         Step::Plot => Event::Plot(Box::new(Plot::new(&finish(runtime).rows).map_err(Diagnostic::new)?), file(runtime)),

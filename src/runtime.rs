@@ -17,7 +17,7 @@ pub use host::{Event, Host};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::draw::Rows;
 use crate::input::Input;
-use crate::ir::{FunctionId, GlobalId, Program, Slot, SlotUse, Word};
+use crate::ir::{FunctionId, GlobalId, Program, Slot, SlotUse, Type, Word};
 use crate::limits::{Stop, stack_pointer};
 use crate::passes::Known;
 use crate::solve::Solver;
@@ -65,6 +65,8 @@ pub struct Runtime {
     pub collections: Vec<Collection>,
     /// The number of `check`s that have held.
     pub confirmed: usize,
+    /// The last result that was shown. It holds a reference to each of its lists.
+    pub last_result: Option<(Type, Vec<Word>)>,
     prepare: Prepare,
     code: hashbrown::HashMap<Unit, Rc<Code>>,
 }
@@ -85,6 +87,7 @@ impl Runtime {
             random: fastrand::Rng::with_seed(0),
             collections: Vec::new(),
             confirmed: 0,
+            last_result: None,
             prepare,
             code: hashbrown::HashMap::new(),
         }
@@ -143,6 +146,14 @@ impl Runtime {
             self.globals.slots[global.first_slot..][..words.len()].copy_from_slice(&words);
         }
         result
+    }
+
+    /// Keeps borrowed words as the last result.
+    pub fn remember(&mut self, ty: &Type, words: &[Word]) {
+        self.store.lists.retain_words(&ty.kinds(), words);
+        if let Some((ty, words)) = self.last_result.replace((ty.clone(), words.to_vec())) {
+            self.store.lists.release_words(&ty.kinds(), &words);
+        }
     }
 
     /// What every function checks on entry.

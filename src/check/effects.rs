@@ -50,6 +50,16 @@ pub struct Uses {
     pub lent: Vec<(DefinitionId, VariableId, Span)>,
 }
 
+impl super::Checker {
+    /// What a definition, or the statement that binds a variable, names in its own text.
+    pub fn uses(&self, user: Used) -> &[Used] {
+        match user {
+            Used::Definition(id) => &self.definitions[id.0].effects.uses,
+            Used::Variable(id) => &self.globals[self.variables[id.0].global.0].uses,
+        }
+    }
+}
+
 impl Unit<'_> {
     pub(super) fn check_effects(&mut self, first_definition: usize) {
         self.spread_effects();

@@ -2,7 +2,7 @@
 
 use super::effects::{Owner, Used};
 use super::inference::MOST_FIELDS;
-use super::tree::{Kind, Node};
+use super::tree::{Kind, Node, VariableId};
 use super::{Result, Unit, hints};
 use crate::builtins::{self, CONSTANTS};
 use crate::diagnostic::{Diagnostic, Span};
@@ -168,7 +168,8 @@ impl Unit<'_> {
         if let Some(&local) = self.context.visible.get(name).and_then(|locals| locals.last()).filter(|_| name != "_") {
             return Ok(self.use_local(local, span));
         }
-        if let Some(id) = self.checker.find_variable(self.scope, name).map_err(|error| error.at(span))? {
+        let found = self.checker.find_variable(self.scope, name).map_err(|error| error.at(span))?;
+        if let Some(id) = self.earlier_variable(name, span, found)?.or(found) {
             let variable = self.checker.variables[id.0].clone();
             let is_early = variable.span.source == span.source && variable.span.start > span.start;
             if variable.is_var && is_early && !matches!(self.context.owner, Owner::Definition(_)) {
@@ -183,6 +184,20 @@ impl Unit<'_> {
             Some(constant) => Ok(Node::leaf(Kind::Word(constant.word), constant.ty.clone(), span)),
             None if name == "mover" && self.game().is_some() => Ok(Node::leaf(Kind::Mover, Type::Side, span)),
             None => Err(self.unknown_variable(name, span)),
+        }
+    }
+
+    /// What a name means in an entry of the REPL, if it is `_` or is used in its own `var` statement.
+    fn earlier_variable(&self, name: &str, span: Span, found: Option<VariableId>) -> Result<Option<VariableId>> {
+        let (variables, owner) = (&self.checker.variables, self.context.owner);
+        let mut given = self.checker.scopes[self.scope.0].earlier.get(&span.source).into_iter().flatten().copied();
+        let applies = found.is_none_or(|id| owner == Owner::Global(variables[id.0].global));
+        match given.find(|id| applies && variables[id.0].name == name) {
+            Some(_) if matches!(owner, Owner::Definition(_)) => {
+                let error = Diagnostic::new("a definition cannot use `_`, which changes with every result");
+                Err(error.at(span).help("give the result a name first: `let last = _`"))
+            }
+            earlier => Ok(earlier),
         }
     }
 

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::tree::{DefinitionId, VariableId};
 use super::{Checker, Result, Signature, Variable};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, SourceId, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ScopeId(pub usize);
@@ -23,6 +23,8 @@ pub struct Scope {
     pub calls: HashMap<String, DefinitionId>,
     pub variables: HashMap<String, VariableId>,
     pub imports: Vec<ScopeId>,
+    /// For an entry in the REPL, what `_` was when it was typed, and the variables that its `var`s replace.
+    pub earlier: HashMap<SourceId, Vec<VariableId>>,
 }
 
 impl Checker {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Action, Engine, Errors, MAIN};
+use super::{Action, Engine, Errors, MAIN, Own};
 use crate::builtins::PRELUDE;
 use crate::check::{ScopeId, names_in};
 use crate::diagnostic::{Diagnostic, Span};
@@ -34,16 +34,28 @@ impl Engine {
 
     /// Adds parsed items to the main scope. After an error nothing has been added.
     pub fn load_items(&mut self, items: &[Item], origin: &Origin) -> Result<Vec<Action>, Errors> {
+        let own = Own::all(items, origin).map_err(|error| vec![error])?;
+        let actions = self.add_to_main(items, origin)?;
+        self.names.own.extend(own);
+        Ok(actions)
+    }
+
+    /// The same, for items that are not to be counted among the user's own.
+    pub(super) fn add_to_main(&mut self, items: &[Item], origin: &Origin) -> Result<Vec<Action>, Errors> {
         self.transaction(|engine| engine.add(MAIN, items, origin, &mut vec![origin.identity()]))
     }
 
     /// Brings a file's definitions and `let`s into the main scope.
     pub fn import(&mut self, origin: &Origin) -> Result<(), Errors> {
-        self.transaction(|engine| {
-            let scope = engine.scope_of(origin, None, &mut Vec::new())?;
-            engine.names.checker.import(MAIN, scope);
-            Ok(())
-        })
+        let scope = self.open(origin, None)?;
+        self.names.checker.import(MAIN, scope);
+        self.names.own.push(Arc::new(Own::import(origin)));
+        Ok(())
+    }
+
+    /// Loads a file as an import would, but makes none of its names visible.
+    pub(super) fn open(&mut self, origin: &Origin, asked_at: Option<Span>) -> Result<ScopeId, Errors> {
+        self.transaction(|engine| engine.scope_of(origin, asked_at, &mut Vec::new()))
     }
 
     fn transaction<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T, Errors>) -> Result<T, Errors> {
@@ -110,10 +122,15 @@ impl Engine {
         } else if chain.len() > MOST_IMPORT_DEPTH {
             return Err(placed(Diagnostic::new(format!("imports are nested over {MOST_IMPORT_DEPTH} deep"))));
         }
-        let items = self.parse(&origin.read().map_err(placed)?).map_err(|error| vec![error])?;
+        if !self.names.parsed.contains_key(origin) {
+            let file = origin.read().map_err(placed)?;
+            let items = self.parse(&file).map_err(|error| vec![error])?;
+            self.names.parsed.insert(origin.clone(), Arc::new((file.text, items)));
+        }
+        let parsed = self.names.parsed[origin].clone();
         let scope = self.names.checker.add_scope(&origin.import_text());
         chain.push(identity.clone());
-        self.add(scope, &items, origin, chain)?;
+        self.add(scope, &parsed.1, origin, chain)?;
         chain.pop();
         self.names.files.insert(identity, scope);
         Ok(scope)

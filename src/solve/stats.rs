@@ -186,6 +186,10 @@ impl Runtime {
         self.solver.meter.progress = progress;
     }
 
+    pub fn progress(&self) -> Progress {
+        self.solver.meter.progress.clone()
+    }
+
     pub fn stats(&self) -> Stats {
         let (known, meter) = (&self.solver.known, &self.solver.meter);
         let searched = known.outcomes.len() + known.remoteness.len() + known.suspense.len() + known.scores.len();

@@ -1,0 +1,127 @@
+//! Copies a value from one runtime to another that has the same shapes.
+//!
+//! A position goes by its game and its arguments, so that it follows the rules of the runtime that it arrives in.
+//! What is shared stays shared, so a copy is no larger than the original.
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::{GameId, Kind, Shape, ShapeId, Type, Word};
+use crate::runtime::{Result, Runtime};
+use crate::store::{Compound, InstanceId, Position, PositionView};
+use crate::theory::partisan::Value;
+
+pub struct Transfer<'a> {
+    from: &'a mut Runtime,
+    to: &'a mut Runtime,
+    /// What each game has become, unless it is gone.
+    games: &'a HashMap<GameId, GameId>,
+    copied: HashMap<(Kind, Word), Word>,
+    /// The games of the positions that have been copied, as they are called on arrival.
+    pub met: HashSet<GameId>,
+}
+
+impl<'a> Transfer<'a> {
+    pub fn new(from: &'a mut Runtime, to: &'a mut Runtime, games: &'a HashMap<GameId, GameId>) -> Self {
+        Transfer { from, to, games, copied: HashMap::new(), met: HashSet::new() }
+    }
+
+    /// Copies items whose words have these kinds. The copy holds a reference to each of its lists.
+    pub fn words(&mut self, kinds: &[Kind], words: &[Word]) -> Result<Vec<Word>> {
+        self.to.stop.reserve::<Word>(words.len())?;
+        let mut copy = Vec::with_capacity(words.len());
+        for (&word, &kind) in words.iter().zip(kinds.iter().cycle()) {
+            self.to.stop.check()?;
+            copy.push(self.word(kind, word)?);
+        }
+        Ok(copy)
+    }
+
+    fn word(&mut self, kind: Kind, word: Word) -> Result<Word> {
+        if kind == Kind::Number {
+            return Ok(word);
+        }
+        if let Some(&copy) = self.copied.get(&(kind, word)) {
+            self.to.store.lists.retain_words(&[kind], &[copy]);
+            return Ok(copy);
+        }
+        let copy = match kind {
+            Kind::Value => {
+                Word::from(self.to.store.values.parse(&self.from.store.values.print(Value(word as u32))?)?.0)
+            }
+            // Positions can be nested in each other's arguments without limit.
+            Kind::Position => stacker::maybe_grow(256 << 10, 4 << 20, || self.position(Position(word)))?.0,
+            Kind::Counted | Kind::Number => self.list(word)?,
+        };
+        self.copied.insert((kind, word), copy);
+        Ok(copy)
+    }
+
+    fn list(&mut self, list: Word) -> Result<Word> {
+        let lists = &self.from.store.lists;
+        let (id, shape) = (lists.shape_id(list), lists.shape(list).clone());
+        let words = lists.words(list).to_vec();
+        let words = self.words(&shape.kinds, &words)?;
+        let lists = &mut self.to.store.lists;
+        if shape.key_width == 0 {
+            return Ok(lists.adopt_vec(id, words)?);
+        }
+        let map = lists.empty(id)?;
+        for (key, value) in words.chunks_exact(shape.kinds.len()).map(|entry| entry.split_at(shape.key_width)) {
+            let offset = lists.enter(map, key)?;
+            lists.words_mut(map)[offset..][..value.len()].copy_from_slice(value);
+            lists.release_words(&shape.kinds, key);
+        }
+        Ok(map)
+    }
+
+    fn position(&mut self, position: Position) -> Result<Position> {
+        match self.from.store.positions.view(position) {
+            PositionView::Victory => Ok(position),
+            PositionView::Single(instance, key) => {
+                let arguments = self.from.store.positions.arguments(instance, key);
+                self.single(instance, arguments)
+            }
+            PositionView::Compound(compound, parts) => {
+                let parts = parts.to_vec();
+                let parts = self.words(&[Kind::Position], &parts)?;
+                if compound == Compound::Sum { self.to.sum(&parts) } else { self.to.wrap(compound, &parts) }
+            }
+        }
+    }
+
+    fn single(&mut self, instance: InstanceId, arguments: Vec<Word>) -> Result<Position> {
+        let instance = self.from.store.positions.instance(instance);
+        let old = instance.game.clone();
+        let Some(&id) = self.games.get(&instance.game_id) else {
+            return Err(Diagnostic::new(format!("there would be no game `{}`", old.name)).into());
+        };
+        let new = self.to.program.games[id.0].clone();
+        if !old.parameters.iter().map(|it| &it.ty).eq(new.parameters.iter().map(|it| &it.ty)) {
+            return Err(Diagnostic::new(format!("`{}` would have other parameters", old.name)).into());
+        }
+        self.met.insert(id);
+        let (mut fixed, mut key) = (Vec::new(), Vec::new());
+        let leaves = old.parameters.iter().flat_map(|parameter| parameter.ty.leaves());
+        for ((ty, argument), is_fixed) in leaves.zip(arguments).zip(new.fixed_words()) {
+            if is_fixed { &mut fixed } else { &mut key }.push(self.argument(ty, argument)?);
+        }
+        let instance = self.to.store.positions.instance_of(id, &new, &fixed);
+        Ok(self.to.store.position(instance, &key)?)
+    }
+
+    /// In a position, a list is given by its key.
+    fn argument(&mut self, ty: &Type, argument: Word) -> Result<Word> {
+        if !ty.is_counted() {
+            return self.word(ty.kinds()[0], argument);
+        }
+        let shape = Shape::of(ty);
+        let index = self.from.program.shapes.iter().position(|known| *known == shape);
+        let id = ShapeId(index.expect("the shapes of a game's parameters are declared") as u32);
+        let list = self.from.store.lists.of_key(argument, id)?;
+        // The copy is not released, since the lists inside it may be handed out again.
+        let copy = self.list(list);
+        self.from.store.lists.release(list);
+        Ok(self.to.store.lists.key_of(copy?)?)
+    }
+}
