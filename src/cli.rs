@@ -3,6 +3,9 @@
 //! Results go to stdout; diagnostics, statistics and progress go to stderr.
 
 mod arguments;
+mod backstop;
+mod catalogue;
+mod checks;
 mod options;
 mod output;
 mod play;
@@ -17,39 +20,63 @@ use std::process::ExitCode;
 use self::arguments::{Arguments, Command};
 use self::options::Options;
 use self::programs::execute;
-use crate::diagnostic::Sources;
+use crate::diagnostic::{Diagnostic, Sources};
 use crate::engine::Errors;
-use crate::limits::{Stop, Stopped};
+use crate::limits::{self, Stop, Stopped};
 
 /// Runs the command line.
 pub fn main() -> ExitCode {
-    let Arguments { command, options } = Arguments::read().unwrap_or_else(|error| error.exit());
+    limits::spare_address_space();
+    let Arguments { command, options } = match Arguments::read() {
+        Ok(arguments) => arguments,
+        Err(answer) => return print_usage(&answer),
+    };
+    backstop::catch_panics(&options);
     let stop = Stop::default();
     let raiser = stop.clone();
     // Without a handler, Ctrl-C still ends the process.
     let _ = ctrlc::set_handler(move || raiser.raise(Stopped::Interrupted));
-    let status = dispatch(command.unwrap_or(Command::Repl { file: None }), &options, &stop);
-    ExitCode::from(if status == 0 { conclude(&options, Ok(()), &Sources::default()) } else { status })
+    ExitCode::from(dispatch(command.unwrap_or(Command::Repl { file: None }), &options, &stop))
 }
 
 fn dispatch(command: Command, options: &Options, stop: &Stop) -> u8 {
+    // In a conversation the limits hold for each computation, and the user carries on after one is reached.
+    if !matches!(command, Command::Repl { .. } | Command::Play { .. }) {
+        backstop::start(options, stop);
+    }
+    let after = |result: Result<(), Diagnostic>| conclude(options, result.map_err(|it| vec![it]), &Sources::default());
+    let flushed = |status| {
+        streams::note_status(status);
+        if status == 0 {
+            return after(Ok(()));
+        }
+        // A failed write may be the very error that has been reported.
+        let _ = streams::flush();
+        status
+    };
     match command {
         Command::Run { file, changes } => execute(options, stop, |engine| programs::run(engine, &file, &changes)),
         Command::Eval { files, texts } => execute(options, stop, |engine| programs::eval(engine, &files, &texts)),
         Command::Judge { file } => execute(options, stop, |engine| programs::judge(engine, &file)),
+        Command::Test { targets } => checks::run(options, stop, &targets),
         Command::Play { file, expression, side, second } => {
-            play::run(options, stop, file.as_deref(), &expression, side, second)
+            flushed(play::run(options, stop, file.as_deref(), &expression, side, second))
         }
-        Command::Repl { file } => repl::run(options, stop, file.as_deref()),
-        Command::Test { targets } => execute(options, stop, |engine| {
-            for action in engine.load(programs::read(&targets[0])?, &[])? {
-                if matches!(action, crate::engine::Action::Run { has_check: true, .. }) {
-                    engine.run(action).map_err(|error| vec![error])?;
-                }
-            }
-            streams::write(&format!("{} passed, 0 failed\n", engine.runtime.confirmed)).map_err(|error| vec![error])
-        }),
-        Command::List | Command::Show { .. } | Command::Completions { .. } => 2,
+        Command::Repl { file } => flushed(repl::run(options, stop, file.as_deref())),
+        Command::List => after(catalogue::list(options)),
+        Command::Show { name } => after(catalogue::show(options, &name)),
+        Command::Completions { shell } => after(catalogue::completions(options, shell)),
+    }
+}
+
+/// Prints help, the version, or a mistake in the call.
+fn print_usage(answer: &clap::Error) -> ExitCode {
+    match answer.print() {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            streams::write_error(&format!("error: cannot write the output: {error}\n"));
+            ExitCode::from(2)
+        }
+        _ => ExitCode::from(if answer.use_stderr() { 2 } else { 0 }),
     }
 }
 

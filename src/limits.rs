@@ -20,6 +20,9 @@ const STACK_MARGIN: usize = 16 << 20;
 const LEAST_STACK: usize = 64 << 20;
 const MOST_STACK: usize = if usize::BITS > 32 { 2 << 30 } else { 256 << 20 };
 
+/// The memory that each of several engines should have to itself.
+const MEMORY_FOR_ENGINE: usize = 256 << 20;
+
 /// Half of the memory that the machine, the container and the process's own limits leave.
 pub fn default_memory() -> usize {
     static HALF: LazyLock<usize> = LazyLock::new(|| {
@@ -31,6 +34,25 @@ pub fn default_memory() -> usize {
         usize::try_from(least / 2).unwrap_or(usize::MAX / 2)
     });
     *HALF
+}
+
+/// How many engines may work at once within `memory`. Where addresses are rationed, there is room for one stack.
+pub fn parallelism(memory: usize) -> usize {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    if address_space().is_some() { 1 } else { cores.min(memory / MEMORY_FOR_ENGINE).max(1) }
+}
+
+/// Keeps threads from using up a rationed address space. glibc would reserve 64 MB for each that allocates.
+/// This is for a process to call before it starts any thread.
+pub fn spare_address_space() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if address_space().is_some() {
+        // SAFETY: `mallopt` takes two integers, and sets a parameter of the allocator under the allocator's own lock.
+        #[allow(unsafe_code)]
+        unsafe {
+            libc::mallopt(libc::M_ARENA_MAX, 1)
+        };
+    }
 }
 
 /// The least limit on the control group of this process and those above it, which need not be the container's root.
@@ -70,7 +92,7 @@ fn address_space() -> Option<u64> {
 
 /// The memory that counts against the limit. Where addresses are rationed, those that are merely reserved count too,
 /// and so does the room that a growing array needs while it moves.
-fn memory_in_use(limit: usize) -> usize {
+pub fn memory_in_use(limit: usize) -> usize {
     static ADDRESS_SPACE: LazyLock<Option<u64>> = LazyLock::new(address_space);
     let Some(usage) = memory_stats::memory_stats() else { return 0 };
     let Some(cap) = *ADDRESS_SPACE else { return usage.physical_mem };

@@ -23,6 +23,14 @@ pub struct Bundled {
     pub is_library: bool,
 }
 
+impl Bundled {
+    /// The text after `# Source:`, `# Kind:` or `# Summary:` in the comment that opens the file.
+    pub fn header(&self, field: &str) -> &'static str {
+        let mut comments = self.text.lines().map_while(|line| line.strip_prefix("# "));
+        comments.find_map(|line| line.strip_prefix(field)?.strip_prefix(':')).unwrap_or("").trim()
+    }
+}
+
 /// Every bundled file, by name.
 pub fn all_bundled() -> Vec<Bundled> {
     let libraries = GAMES.dirs().flat_map(Dir::files).map(|file| (file, true));

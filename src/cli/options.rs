@@ -11,7 +11,7 @@ use crate::diagnostic::render::{Style, render_all};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::draw::Screen;
 use crate::engine::{Engine, Settings};
-use crate::limits::Stop;
+use crate::limits::{self, Stop};
 use crate::runtime::Host;
 
 /// The width of output that does not go to a terminal.
@@ -57,6 +57,11 @@ impl Options {
             timeout: self.timeout,
             max_memory: self.max_memory,
         }
+    }
+
+    /// In bytes.
+    pub fn memory_limit(&self) -> usize {
+        self.max_memory.unwrap_or_else(limits::default_memory)
     }
 
     /// An engine within these limits, whose work the progress line counts.

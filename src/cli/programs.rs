@@ -31,7 +31,7 @@ pub fn execute(options: &Options, stop: &Stop, work: impl FnOnce(&mut Engine) ->
 }
 
 pub fn run(engine: &mut Engine, file: &Path, changes: &[String]) -> Result<(), Errors> {
-    let actions = engine.load(read(file)?, changes)?;
+    let actions = engine.load(read(&origin(file))?, changes)?;
     run_all(engine, actions)
 }
 
@@ -44,17 +44,22 @@ pub fn eval(engine: &mut Engine, files: &[PathBuf], texts: &[String]) -> Result<
 }
 
 pub fn judge(engine: &mut Engine, file: &Path) -> Result<(), Errors> {
-    let file = Origin::named(file).read().map_err(|error| vec![error])?;
+    let file = read(&Origin::named(file))?;
     let items = engine.parse(&file).map_err(|error| vec![error])?;
     engine.load_items(&items, &file.origin)?;
     require_judge(&items, &file.origin).map_err(|error| vec![error])?;
     run_text(engine, "<judge>", "judge()")
 }
 
-/// Reads a path, a bundled game, or stdin for `-`.
-pub fn read(file: &Path) -> Result<File, Errors> {
-    let stdin = || File::from_reader(Origin::Text("<stdin>".into()), Awaited(Box::new(io::stdin())));
-    (if file == "-" { stdin() } else { Origin::named(file).read() }).map_err(|error| vec![error])
+/// A path, a bundled game, or stdin for `-`.
+pub fn origin(argument: &Path) -> Origin {
+    if argument == "-" { Origin::Text("<stdin>".into()) } else { Origin::named(argument) }
+}
+
+/// Reads what [`origin`] has found.
+pub fn read(origin: &Origin) -> Result<File, Errors> {
+    let stdin = || File::from_reader(origin.clone(), Awaited(Box::new(io::stdin())));
+    (if matches!(origin, Origin::Text(_)) { stdin() } else { origin.read() }).map_err(|error| vec![error])
 }
 
 fn run_text(engine: &mut Engine, name: &str, text: &str) -> Result<(), Errors> {

@@ -1,0 +1,90 @@
+//! Ends the process where the ordinary way out does not work: a limit that nothing heeds, or a panic.
+//!
+//! Parsing, checking, compiling, rendering and a blocked read or write do not poll the stop flag. The backstop gives
+//! the engine time to stop by itself, with its better message, and then ends the process with the same status.
+
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use super::options::Options;
+use super::streams;
+use crate::diagnostic::{Diagnostic, Sources};
+use crate::limits::{Stop, Stopped, memory_in_use, spawn_helper};
+use crate::runtime::Fault;
+
+const INTERVAL: Duration = Duration::from_millis(10);
+/// How long the flag may stay raised.
+const GRACE: Duration = Duration::from_secs(1);
+/// The memory that may be used past the limit is half of the limit, and this much more.
+const MEMORY_MARGIN: usize = 32 << 20;
+/// How long the last output, and then the last message, may take to write.
+const LAST_WRITE: Duration = Duration::from_millis(250);
+
+/// Holds the rest of the process's life to the limits. `--timeout` counts from now.
+pub fn start(options: &Options, stop: &Stop) {
+    let (options, stop) = (options.clone(), stop.clone());
+    let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+    spawn_helper("backstop", move || end(&options, stopped(&options, wait(&options, &stop, deadline))));
+}
+
+/// Makes a panic on any thread an internal error. No answer could be trusted after one, so the process ends.
+pub fn catch_panics(options: &Options) {
+    let options = options.clone();
+    std::panic::set_hook(Box::new(move |panic| {
+        let error = Diagnostic::new(format!("internal error: {}", panic.payload_as_str().unwrap_or("no message")));
+        let error = panic.location().into_iter().fold(error, |error, place| error.note(format!("raised at {place}")));
+        end(&options, error.help("this is a fault in sprague; please report it, with the program that you ran"))
+    }));
+}
+
+/// The error for a stop that no engine has reported.
+pub fn stopped(options: &Options, reason: Stopped) -> Diagnostic {
+    let mut error = Fault::from(reason).into_diagnostic();
+    let (limit, flag) = match (reason, options.timeout) {
+        (Stopped::Timeout, Some(timeout)) => (format!("time limit of {} s", timeout.as_secs_f64()), "--timeout"),
+        (Stopped::Memory, _) => (format!("memory limit of {} MB", options.memory_limit() >> 20), "--max-memory"),
+        _ => return error,
+    };
+    error.message = format!("the {limit} was reached");
+    error.help(format!("raise the limit with `{flag}`"))
+}
+
+/// Returns once the process has to be ended.
+fn wait(options: &Options, stop: &Stop, deadline: Option<Instant>) -> Stopped {
+    // Grace is counted in turns, so that it does not pass while the process is suspended.
+    let mut waited = Duration::ZERO;
+    loop {
+        std::thread::sleep(INTERVAL);
+        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            stop.raise(Stopped::Timeout);
+        }
+        let limit = options.memory_limit();
+        if memory_in_use(limit).saturating_sub(limit) > limit / 2 + MEMORY_MARGIN {
+            return Stopped::Memory;
+        }
+        match stop.check() {
+            Err(reason) if waited >= GRACE => return reason,
+            Err(_) => waited += INTERVAL,
+            Ok(()) => {}
+        }
+    }
+}
+
+/// Either stream may be blocked, or locked by the thread that is in trouble, so neither is waited for long.
+fn end(options: &Options, error: Diagnostic) -> ! {
+    let status = error.kind.exit_status();
+    streams::note_status(status);
+    let text = options.render(&[error], &Sources::default());
+    briefly(|| drop(streams::flush()));
+    briefly(move || streams::write_error_now(&text));
+    std::process::exit(status.into())
+}
+
+fn briefly(work: impl FnOnce() + Send + 'static) {
+    let (running, finished) = mpsc::channel::<()>();
+    spawn_helper("last write", move || {
+        work();
+        drop(running);
+    });
+    let _ = finished.recv_timeout(LAST_WRITE);
+}

@@ -1,0 +1,200 @@
+//! `sprague test`: runs the checks of many files, each on an engine of its own.
+//!
+//! Files run in parallel and are reported in order. They share the limits on time and memory, so once the stop flag
+//! is raised no further file starts.
+
+use std::collections::{BTreeMap, HashSet};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, mpsc};
+use std::time::Instant;
+
+use serde_json::json;
+
+use super::options::Options;
+use super::progress::ProgressLine;
+use super::stats::{self, counted};
+use super::{backstop, conclude, programs, streams};
+use crate::diagnostic::{Diagnostic, ErrorKind, Sources};
+use crate::engine::{Action, Engine};
+use crate::limits::{self, Stop};
+use crate::load::{Origin, all_bundled};
+use crate::runtime::{Event, Host};
+
+/// That of a main thread. An engine is built and freed on it, and runs on a larger one.
+const WORKER_STACK: usize = 8 << 20;
+
+/// What came of one file, or of all. An error counts as a failure, so that `0 failed` always means success.
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    failed: usize,
+    status: u8,
+}
+
+struct Report {
+    tally: Tally,
+    /// Diagnostics and statistics, for stderr.
+    details: String,
+}
+
+/// The result is the exit status.
+pub fn run(options: &Options, stop: &Stop, targets: &[PathBuf]) -> u8 {
+    let _progress = ProgressLine::start();
+    let status = gather(targets).and_then(|files| check_all(options, stop, files.into()));
+    status.unwrap_or_else(|error| conclude(options, Err(vec![error]), &Sources::default()))
+}
+
+fn check_all(options: &Options, stop: &Stop, files: Arc<[Origin]>) -> Result<u8, Diagnostic> {
+    let (reports, mut early) = (start_workers(options, stop, &files)?, BTreeMap::new());
+    let (mut total, mut checked) = (Tally::default(), 0);
+    for (index, file) in files.iter().enumerate() {
+        while !early.contains_key(&index) {
+            let Ok((index, report)) = reports.recv() else { break };
+            early.insert(index, report);
+        }
+        let Some(Report { tally, details }) = early.remove(&index) else { continue };
+        (total.passed, total.failed) = (total.passed + tally.passed, total.failed + tally.failed);
+        (total.status, checked) = (total.status.max(tally.status), checked + 1);
+        streams::note_status(tally.status);
+        streams::write(&file_line(options, &file.name(), &tally))?;
+        if !details.is_empty() {
+            streams::write_error(&details);
+        }
+    }
+    // The flag may have been raised between two files, where no engine reports it.
+    if let Err(reason) = stop.check()
+        && checked < files.len()
+    {
+        let error = backstop::stopped(options, reason);
+        total.status = total.status.max(error.kind.exit_status());
+        streams::note_status(total.status);
+        let note = format!("{} of {} were not checked", files.len() - checked, counted(files.len(), "file"));
+        options.report(&[error.note(note)], &Sources::default());
+    } else if total.passed + total.failed == 0 {
+        streams::write_error("there are no checks to run; a check looks like `check sg(nim(5)) == 5`\n");
+    }
+    let Tally { passed, failed, status } = total;
+    let (json, text) = (json!({"passed": passed, "failed": failed}), format!("{passed} passed, {failed} failed"));
+    streams::write(&if options.json { format!("{json}\n") } else { format!("{text}\n") })?;
+    streams::flush().map(|()| status)
+}
+
+fn file_line(options: &Options, name: &str, &Tally { passed, failed, .. }: &Tally) -> String {
+    match (passed, failed) {
+        _ if options.json => format!("{}\n", json!({"file": name, "passed": passed, "failed": failed})),
+        (0, 0) => format!("-     {name}: no checks\n"),
+        (_, 0) => format!("ok    {name}: {}\n", counted(passed, "check")),
+        _ => format!("FAIL  {name}: {failed} of {}\n", counted(passed + failed, "check")),
+    }
+}
+
+/// The workers are not joined, so that the process need not wait while the last engines are freed.
+fn start_workers(
+    options: &Options,
+    stop: &Stop,
+    files: &Arc<[Origin]>,
+) -> Result<mpsc::Receiver<(usize, Report)>, Diagnostic> {
+    let ((sender, reports), next) = (mpsc::channel(), Arc::new(AtomicUsize::new(0)));
+    for started in 0..limits::parallelism(options.memory_limit()).min(files.len()) {
+        let (options, stop, files, sender, next) =
+            (options.clone(), stop.clone(), files.clone(), sender.clone(), next.clone());
+        let work = move || {
+            while stop.check().is_ok() {
+                let index = next.fetch_add(1, Relaxed);
+                let Some(file) = files.get(index) else { return };
+                let mut engine = options.engine(&stop, Box::new(Silence), Box::new(io::empty()));
+                let _ = sender.send((index, engine.guarded(|engine| check_file(&options, engine, file))));
+            }
+        };
+        if let Err(error) = std::thread::Builder::new().stack_size(WORKER_STACK).spawn(work)
+            && started == 0
+        {
+            return Err(Diagnostic::new(format!("cannot start a thread: {error}")).with_kind(ErrorKind::Limit));
+        }
+    }
+    Ok(reports)
+}
+
+fn check_file(options: &Options, engine: &mut Engine, origin: &Origin) -> Report {
+    let start = Instant::now();
+    let loaded = programs::read(origin).and_then(|file| engine.load(file, &[]));
+    let (errors, failed) = match loaded {
+        Ok(actions) => {
+            let errors = run_checks(engine, actions);
+            let failed = errors.len();
+            (errors, failed)
+        }
+        Err(errors) => (errors, 1),
+    };
+    let status = errors.iter().map(|error| error.kind.exit_status()).max().unwrap_or(0);
+    let mut details = options.render(&errors, &engine.sources);
+    if options.stats {
+        details += &format!("file: {}\n{}", origin.name(), stats::text(&engine.runtime.stats(), start.elapsed()));
+    }
+    Report { tally: Tally { passed: engine.runtime.confirmed, failed, status }, details }
+}
+
+fn run_checks(engine: &mut Engine, actions: Vec<Action>) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
+    for action in actions.into_iter().filter(|action| matches!(action, Action::Run { has_check: true, .. })) {
+        if let Err(error) = engine.run(action) {
+            errors.push(error);
+            if engine.runtime.stop.check().is_err() {
+                break;
+            }
+        }
+    }
+    errors
+}
+
+/// The host of a file under test, which shows nothing and writes no picture.
+struct Silence;
+
+impl Host for Silence {
+    fn show(&mut self, _: Event) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+}
+
+/// The files that the arguments name, each once.
+fn gather(targets: &[PathBuf]) -> Result<Vec<Origin>, Diagnostic> {
+    if targets.is_empty() {
+        return Ok(all_bundled().into_iter().map(Origin::Bundled).collect());
+    }
+    let mut files = Vec::new();
+    for target in targets {
+        if !target.is_dir() {
+            files.push(programs::origin(target));
+            continue;
+        }
+        let before = files.len();
+        search(target, &mut files, &mut HashSet::new())?;
+        if files.len() == before {
+            return Err(Diagnostic::new(format!("there are no .game files in `{}`", target.display())));
+        }
+    }
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(file.identity()));
+    Ok(files)
+}
+
+/// Hidden entries are left out, since editors and archivers keep their own files under such names.
+fn search(folder: &Path, files: &mut Vec<Origin>, visited: &mut HashSet<PathBuf>) -> Result<(), Diagnostic> {
+    let unreadable = |error: io::Error| Diagnostic::new(format!("cannot read `{}`: {error}", folder.display()));
+    if !visited.insert(folder.canonicalize().map_err(unreadable)?) {
+        return Ok(());
+    }
+    let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+    let mut names: Vec<_> = entries.map_err(unreadable)?;
+    names.sort();
+    for path in names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b".")).map(|name| folder.join(name)) {
+        if path.is_dir() {
+            search(&path, files, visited)?;
+        } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("game")) {
+            files.push(Origin::Path(path));
+        }
+    }
+    Ok(())
+}
