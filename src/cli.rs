@@ -18,6 +18,7 @@ mod streams;
 use std::process::ExitCode;
 
 use self::arguments::{Arguments, Command};
+pub use self::backstop::out_of_memory;
 use self::options::Options;
 use self::programs::execute;
 use crate::diagnostic::{Diagnostic, Sources};

@@ -41,7 +41,7 @@ mod syntax;
 mod theory;
 
 #[doc(hidden)]
-pub use cli::main as command_line;
+pub use cli::{main as command_line, out_of_memory};
 pub use data::{Data, Outcome, Side};
 pub use diagnostic::ErrorKind;
 pub use session::{Error, Interrupter, Location, Options, Session};

@@ -139,9 +139,10 @@ pub fn spawn_helper(name: &str, work: impl FnOnce() + Send + 'static) -> Option<
 /// Runs `work` on a stack in proportion to the memory limit. Its pages count as memory once they are touched, and
 /// are given back afterwards. `work` gets the lowest address that a program's own calls may reach.
 pub fn on_large_stack<T>(memory: usize, work: impl FnOnce(usize) -> T) -> T {
-    let share = address_space().map_or(usize::MAX, |cap| cap as usize / 8);
-    let size = (memory / 2).min(share).clamp(LEAST_STACK, MOST_STACK);
-    stacker::grow(size, || work(stack_pointer() - stacker::remaining_stack().unwrap_or(size) + STACK_MARGIN))
+    let cap = address_space().map_or(usize::MAX, |cap| cap as usize);
+    let size = (memory / 2).min(cap / 8).clamp(LEAST_STACK.min(cap / 4), MOST_STACK);
+    let margin = STACK_MARGIN.min(size / 4);
+    stacker::grow(size, || work(stack_pointer() - stacker::remaining_stack().unwrap_or(size) + margin))
 }
 
 /// An address in the caller's frame.

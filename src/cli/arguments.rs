@@ -12,11 +12,9 @@ use crate::data::Side;
 /// Marks an argument of `eval` that begins with `-` and is not an option. No real argument can hold this character.
 const TEXT_MARK: &str = "\0";
 
-/// Solves two-player combinatorial games from their rules.
-///
-/// FILE is a path or the name of a bundled game. With no command, this starts the REPL.
+/// Solves two-player combinatorial games from their rules. With no command, starts the REPL.
 #[derive(Parser)]
-#[command(name = "sprague", version, propagate_version = true, args_override_self = true)]
+#[command(name = "sprague", bin_name = "sprague", version, propagate_version = true, args_override_self = true)]
 #[command(after_help = "Examples:
   sprague eval 'sg(nim(3) + nim(5))'
   sprague run wythoff

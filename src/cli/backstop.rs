@@ -3,12 +3,13 @@
 //! Parsing, checking, compiling, rendering and a blocked read or write do not poll the stop flag. The backstop gives
 //! the engine time to stop by itself, with its better message, and then ends the process with the same status.
 
+use std::io::Write;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use super::options::Options;
 use super::streams;
-use crate::diagnostic::{Diagnostic, Sources};
+use crate::diagnostic::{Diagnostic, ErrorKind, Sources};
 use crate::limits::{Stop, Stopped, memory_in_use, spawn_helper};
 use crate::runtime::Fault;
 
@@ -35,6 +36,19 @@ pub fn catch_panics(options: &Options) {
         let error = panic.location().into_iter().fold(error, |error, place| error.note(format!("raised at {place}")));
         end(&options, error.help("this is a fault in sprague; please report it, with the program that you ran"))
     }));
+}
+
+/// Ends the process when the system has refused memory. It allocates nothing and waits for no lock of ours.
+#[cold]
+pub fn out_of_memory() -> ! {
+    const MESSAGE: &str =
+        "  × the system's memory limit was reached\n  help: try a smaller case, or allow more memory\n";
+    let status = ErrorKind::Limit.exit_status();
+    streams::note_status(status);
+    // Meanwhile, buffered output is written by its own thread.
+    std::thread::sleep(3 * streams::DELAY);
+    let _ = std::io::stderr().write_all(MESSAGE.as_bytes());
+    std::process::exit(status.into())
 }
 
 /// The error for a stop that no engine has reported.

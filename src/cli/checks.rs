@@ -35,6 +35,7 @@ struct Tally {
 
 struct Report {
     tally: Tally,
+    is_loaded: bool,
     /// Diagnostics and statistics, for stderr.
     details: String,
 }
@@ -54,11 +55,11 @@ fn check_all(options: &Options, stop: &Stop, files: Arc<[Origin]>) -> Result<u8,
             let Ok((index, report)) = reports.recv() else { break };
             early.insert(index, report);
         }
-        let Some(Report { tally, details }) = early.remove(&index) else { continue };
+        let Some(Report { tally, is_loaded, details }) = early.remove(&index) else { continue };
         (total.passed, total.failed) = (total.passed + tally.passed, total.failed + tally.failed);
         (total.status, checked) = (total.status.max(tally.status), checked + 1);
         streams::note_status(tally.status);
-        streams::write(&file_line(options, &file.name(), &tally))?;
+        streams::write(&file_line(options, &file.name(), &tally, is_loaded))?;
         if !details.is_empty() {
             streams::write_error(&details);
         }
@@ -81,9 +82,10 @@ fn check_all(options: &Options, stop: &Stop, files: Arc<[Origin]>) -> Result<u8,
     streams::flush().map(|()| status)
 }
 
-fn file_line(options: &Options, name: &str, &Tally { passed, failed, .. }: &Tally) -> String {
+fn file_line(options: &Options, name: &str, &Tally { passed, failed, .. }: &Tally, is_loaded: bool) -> String {
     match (passed, failed) {
         _ if options.json => format!("{}\n", json!({"file": name, "passed": passed, "failed": failed})),
+        _ if !is_loaded => format!("FAIL  {name}: could not be loaded\n"),
         (0, 0) => format!("-     {name}: no checks\n"),
         (_, 0) => format!("ok    {name}: {}\n", counted(passed, "check")),
         _ => format!("FAIL  {name}: {failed} of {}\n", counted(passed + failed, "check")),
@@ -120,20 +122,15 @@ fn start_workers(
 fn check_file(options: &Options, engine: &mut Engine, origin: &Origin) -> Report {
     let start = Instant::now();
     let loaded = programs::read(origin).and_then(|file| engine.load(file, &[]));
-    let (errors, failed) = match loaded {
-        Ok(actions) => {
-            let errors = run_checks(engine, actions);
-            let failed = errors.len();
-            (errors, failed)
-        }
-        Err(errors) => (errors, 1),
-    };
+    let is_loaded = loaded.is_ok();
+    let errors = loaded.map_or_else(|errors| errors, |actions| run_checks(engine, actions));
+    let failed = if is_loaded { errors.len() } else { 1 };
     let status = errors.iter().map(|error| error.kind.exit_status()).max().unwrap_or(0);
     let mut details = options.render(&errors, &engine.sources);
     if options.stats {
         details += &format!("file: {}\n{}", origin.name(), stats::text(&engine.runtime.stats(), start.elapsed()));
     }
-    Report { tally: Tally { passed: engine.runtime.confirmed, failed, status }, details }
+    Report { tally: Tally { passed: engine.runtime.confirmed, failed, status }, is_loaded, details }
 }
 
 fn run_checks(engine: &mut Engine, actions: Vec<Action>) -> Vec<Diagnostic> {

@@ -16,7 +16,7 @@ use crate::limits::spawn_helper;
 
 const BUFFER_SIZE: usize = 64 << 10;
 /// The longest that output waits in the buffer.
-const DELAY: Duration = Duration::from_millis(20);
+pub const DELAY: Duration = Duration::from_millis(20);
 
 static BUFFER: Mutex<Buffer> = Mutex::new(Buffer { bytes: Vec::new(), failure: None });
 static STATUS_IF_CLOSED: AtomicU8 = AtomicU8::new(0);

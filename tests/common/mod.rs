@@ -60,6 +60,31 @@ pub fn finish(command: &mut Command, stdin: impl AsRef<[u8]>) -> Run {
     Run { status: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
 
+/// A temporary folder that holds these files, to run commands in.
+pub struct Folder(pub tempfile::TempDir);
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Folder {
+        let folder = Folder(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    pub fn run(&self, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Run {
+        finish(command(arguments).current_dir(&self.0), stdin)
+    }
+}
+
 pub fn run(arguments: &[&str], stdin: impl AsRef<[u8]>) -> Run {
     finish(&mut command(arguments), stdin)
 }
