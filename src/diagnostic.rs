@@ -28,6 +28,8 @@ impl Span {
 pub struct Source {
     pub name: String,
     pub text: String,
+    /// The lines that come before it, if it is a piece of a longer input.
+    pub lines_before: usize,
 }
 
 /// Every text that a session has read.
@@ -36,8 +38,15 @@ pub struct Sources(Vec<Arc<Source>>);
 
 impl Sources {
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> SourceId {
-        self.0.push(Arc::new(Source { name: name.into(), text: text.into() }));
+        self.0.push(Arc::new(Source { name: name.into(), text: text.into(), lines_before: 0 }));
         SourceId(self.0.len() as u32 - 1)
+    }
+
+    /// Numbers the lines of a text as those of a piece that comes after so many others.
+    pub fn place_after(&mut self, id: SourceId, lines: usize) {
+        if let Some(source) = self.0.get_mut(id.0 as usize).and_then(Arc::get_mut) {
+            source.lines_before = lines;
+        }
     }
 
     /// The text that was added last.

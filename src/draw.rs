@@ -11,6 +11,7 @@ mod text;
 pub use export::{csv, json};
 pub use plot::Plot;
 pub use table::table;
+pub use text::{printable, shortened, width};
 
 use crate::data::{Data, Outcome};
 

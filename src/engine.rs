@@ -21,7 +21,7 @@ pub use crate::lower::Action;
 use crate::lower::Lowered;
 use crate::runtime::{Fault, Host, Runtime};
 use crate::syntax::ast::Item;
-pub use own::Own;
+pub use own::{Own, Part};
 
 /// Independent mistakes, in the order of the text. There is at least one.
 pub type Errors = Vec<Diagnostic>;

@@ -1,6 +1,6 @@
 //! The statements for experiments, as a program reaches their steps: `check`, `table`, `plot`, `guess`, `explain`.
 
-mod explain;
+pub mod explain;
 mod guess;
 
 use crate::data::Side;

@@ -4,11 +4,13 @@
 //! without building positions (`visit`, `driver`, `step`, `runs`, `heaps`, `retrograde`). Everything else works on
 //! interned positions and their lists of options (`options`, `search`, and the theories built on those).
 
+mod analysis;
 mod compounds;
 mod driver;
 mod heaps;
 mod lines;
 mod loopy_sums;
+mod menu;
 mod mex;
 mod misere;
 mod options;
@@ -24,6 +26,8 @@ mod visit;
 
 use hashbrown::{HashMap, HashSet};
 
+pub use analysis::{Analysis, Reason};
+pub use menu::{Menu, Move, Moves};
 pub use mex::SMALL_VALUES;
 pub use options::{Choice, Detail};
 pub use stats::{Method, Progress, Stats};

@@ -51,6 +51,12 @@ pub struct Uses {
 }
 
 impl super::Checker {
+    /// Whether the statement that binds a variable gives the same value whenever it is run.
+    pub fn is_repeatable(&self, id: VariableId) -> bool {
+        let effects = &self.globals[self.variables[id.0].global.0];
+        effects.var.is_none() && effects.outside.is_none()
+    }
+
     /// What a definition, or the statement that binds a variable, names in its own text.
     pub fn uses(&self, user: Used) -> &[Used] {
         match user {

@@ -63,7 +63,8 @@ pub fn locate(sources: &Sources, span: Span) -> (usize, usize) {
     let text = sources.0.get(span.source.0 as usize).map_or("", |source| &source.text);
     let before = &text[..text.floor_char_boundary(span.start as usize)];
     let line_start = before.rfind('\n').map_or(0, |index| index + 1);
-    (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
+    let lines_before = sources.0.get(span.source.0 as usize).map_or(0, |source| source.lines_before);
+    (lines_before + before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
 }
 
 /// A diagnostic as miette sees it. Its source is its excerpts, one after another.

@@ -47,14 +47,14 @@ impl Engine {
     }
 
     /// Makes the imports, definitions, `let`s and `var`s of these files the user's own, in place of all that came from
-    /// them before, and runs nothing. Imported files that have changed are read again.
-    pub fn adopt(&mut self, origins: &[Origin]) -> Result<(), Errors> {
+    /// them before, or of everything if `replaces_all`. Nothing is run. Imported files that have changed are read again.
+    pub fn adopt(&mut self, origins: &[Origin], replaces_all: bool) -> Result<(), Errors> {
         self.undoable(|engine| {
             let files: Vec<File> = origins.iter().map(Origin::read).collect::<Result<_, _>>().map_err(|it| vec![it])?;
             let (before, mut kept) = (engine.names.parsed.len(), engine.names.own.clone());
             engine.names.parsed.retain(|origin, parsed| origin.read().is_ok_and(|file| file.text == parsed.0));
             let identities: Vec<_> = origins.iter().map(|origin| Some(origin.identity())).collect();
-            kept.retain(|own| !identities.contains(&own.from));
+            kept.retain(|own| !replaces_all && !identities.contains(&own.from));
             let only_adds = before == engine.names.parsed.len() && kept.len() == engine.names.own.len();
             let mut lasting = Vec::new();
             for file in &files {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
+use super::Engine;
 use super::loading::unbind;
 use crate::check::names_in;
 use crate::diagnostic::{Diagnostic, Span};
@@ -67,6 +68,17 @@ impl Own {
             return Vec::new();
         };
         names_in(pattern).into_iter().map(|(name, _)| name).collect()
+    }
+}
+
+impl Engine {
+    /// The whole text of the user's own or an imported definition, given the place of its name.
+    pub fn definition_span(&self, name: Span) -> Option<Span> {
+        let own =
+            self.names.own.iter().filter_map(|own| if let Part::Definition(it) = &own.part { Some(it) } else { None });
+        let items = self.names.parsed.values().flat_map(|parsed| &parsed.1);
+        let imported = items.filter_map(|item| if let Item::Definition(it) = item { Some(it) } else { None });
+        own.chain(imported).find(|definition| definition.name.span == name).map(|definition| definition.span)
     }
 }
 

@@ -40,8 +40,7 @@ impl Engine {
         items: &[Item],
         origin: &Origin,
     ) -> Result<(Engine, Vec<Action>), Errors> {
-        let (settings, stop) = (self.settings.clone(), self.runtime.stop.clone());
-        let mut fresh = Engine::new(settings, &stop, Box::new(Absent), Box::new(std::io::empty()));
+        let mut fresh = self.sibling();
         fresh.runtime.stack_floor = self.runtime.stack_floor;
         fresh.runtime.report_progress_to(self.runtime.progress());
         Arc::make_mut(&mut fresh.runtime.program).shapes.clone_from(&self.runtime.program.shapes);
@@ -63,6 +62,11 @@ impl Engine {
         let carried = self.carry_to(&mut fresh, &givens, &ids);
         self.attempt(|_| carried).map_err(|error| vec![error])?;
         Ok((fresh, actions.split_off(old_statements)))
+    }
+
+    /// An empty engine with the same limits, and neither input nor output.
+    pub fn sibling(&self) -> Engine {
+        Engine::new(self.settings.clone(), &self.runtime.stop, Box::new(Absent), Box::new(std::io::empty()))
     }
 
     /// Changes places with `other`, but keeps the texts, the host, the input and the random stream.

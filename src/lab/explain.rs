@@ -1,11 +1,150 @@
-//! `explain`.
+//! `explain`: words the solver's analysis of a position for someone who is learning the theory.
 
-use crate::data::Side;
-use crate::runtime::{Event, Result, Runtime};
-use crate::store::Position;
+mod reasons;
 
+use serde_json::{Value as Json, json};
+
+use crate::data::{Outcome, Side};
+use crate::draw::{printable, shortened};
+use crate::ir::{Ending, Features, Type};
+use crate::runtime::{End, Event, Result, Runtime};
+use crate::solve::{Analysis, Move};
+use crate::store::{Compound, Position};
+
+/// Lists of moves and of parts are cut short after this many.
+const MOST_SHOWN: usize = 10;
+/// In columns.
+const LONGEST_POSITION: usize = 100;
+
+/// A game with sides is explained for both starters, unless one is named.
 pub fn explain(runtime: &mut Runtime, position: Position, side: Option<Side>) -> Result<Event> {
-    let side = runtime.starter(position, side, || "explain p, left".into())?;
-    let (outcome, method) = runtime.outcome_and_method(position, side)?;
-    Ok(Event::Report(format!("{outcome}: {}\n", method.description()), outcome.to_string().into()))
+    let has_sides = runtime.store.positions.features(position).has(Features::SIDES);
+    let starters = match side {
+        _ if !has_sides => vec![None],
+        Some(side) => vec![Some(side)],
+        None => vec![Some(Side::Left), Some(Side::Right)],
+    };
+    let (mut lines, mut facts) = (vec![position_text(runtime, position)], Vec::new());
+    let mut last_reason = Vec::new();
+    for starter in starters {
+        let analysis = runtime.analyse(position, starter.unwrap_or(Side::Left), MOST_SHOWN)?;
+        let reason = reasons::describe(runtime, position, &analysis)?;
+        lines.push(String::new());
+        lines.push(verdict(&analysis, starter));
+        if let Some(ending) = analysis.end {
+            let mover = starter.map_or("the player to move", side_name);
+            lines.push(format!("The game is over: {}.", ending_text(runtime, position, ending, mover)));
+        }
+        if reason.lines != last_reason && !reason.lines.is_empty() {
+            lines.extend(reason.lines.iter().cloned().chain([String::new()]));
+        }
+        lines.extend(moves_text(runtime, &analysis));
+        lines.push(format!("Method: {}.", analysis.method.description()));
+        facts.push(to_json(runtime, position, starter, &analysis, reason.parts, reason.total)?);
+        last_reason = reason.lines;
+    }
+    let facts = if facts.len() == 1 { facts.remove(0) } else { Json::Array(facts) };
+    Ok(Event::Report(lines.join("\n") + "\n", facts))
+}
+
+pub fn side_name(side: Side) -> &'static str {
+    ["Left", "Right"][side as usize]
+}
+
+pub fn position_text(runtime: &Runtime, position: Position) -> String {
+    shortened(&printable(runtime.store.brief_position(position)), LONGEST_POSITION)
+}
+
+/// A move's label, what it does to its part if the whole has `several`, and its points.
+pub fn move_text(runtime: &Runtime, several: bool, Move { from, to, choice }: &Move) -> String {
+    let label = choice.label.as_ref().map(|label| format!("{}: ", shortened(&printable(label), LONGEST_POSITION)));
+    let is_part = several && runtime.wrapper(*from).is_none();
+    let from = if is_part { format!("{} -> ", position_text(runtime, *from)) } else { String::new() };
+    let extras = match (choice.gain, choice.again) {
+        (0, false) => String::new(),
+        (0, true) => " (moves again)".into(),
+        (gain, false) => format!(" (gains {gain})"),
+        (gain, true) => format!(" (gains {gain}, moves again)"),
+    };
+    format!("{}{from}{}{extras}", label.unwrap_or_default(), position_text(runtime, *to))
+}
+
+/// Why the game is over when it is the turn of `mover`, who is named in the third person.
+pub fn ending_text(runtime: &Runtime, position: Position, ending: Option<End>, mover: &str) -> String {
+    let wrapper = runtime.wrapper(position);
+    let text = match ending.map_or(Ending::Lose, |end| end.ending) {
+        _ if wrapper == Some(Compound::Anti) => format!("every part has Grundy value 0, which is a win for {mover}"),
+        _ if runtime.visible_parts(position) == [Position::VICTORY] => "the last move was to `victory`".into(),
+        Ending::Lose => format!("there is no move for {mover}"),
+        Ending::Win => format!("the rules declare a win for {mover}"),
+        Ending::Beaten => format!("the rules declare a loss for {mover}"),
+        Ending::Draw => return "the rules declare a draw".into(),
+        Ending::Score => return "the rules end it with a last score".into(),
+    };
+    if wrapper == Some(Compound::Misere) { text + ", and misère play reverses the result" } else { text }
+}
+
+fn verdict(analysis: &Analysis, starter: Option<Side>) -> String {
+    let mover = starter.map_or("The player to move".into(), |side| format!("{}, moving first,", side_name(side)));
+    match (analysis.score, analysis.outcome) {
+        (Some(0), _) => format!("{mover} draws: with best play the score is 0."),
+        (Some(score), outcome) => format!("{mover} {outcome}s: with best play the score is {score}."),
+        (None, Outcome::Draw) => format!("{mover} draws: neither player can force a win."),
+        (None, outcome) => format!("{mover} {outcome}s."),
+    }
+}
+
+fn moves_text(runtime: &Runtime, analysis: &Analysis) -> Vec<String> {
+    let heading = match (analysis.score, analysis.outcome) {
+        _ if analysis.end.is_some() => return Vec::new(),
+        (Some(_), _) => "Best moves",
+        (None, Outcome::Win) => "Winning moves",
+        (None, Outcome::Draw) => "Moves that keep the draw",
+        (None, Outcome::Lose) => "Every move loses",
+    };
+    if analysis.best.is_empty() {
+        return vec![format!("{heading}: the moves are too many to go through.")];
+    }
+    let several = analysis.parts.len() > 1;
+    let moves = analysis.best.iter().map(|best| format!("  {}", move_text(runtime, several, best)));
+    let rest = (!analysis.is_complete).then(|| "  ... (the list is cut short)".into());
+    std::iter::once(format!("{heading}:")).chain(moves).chain(rest).collect()
+}
+
+fn to_json(
+    runtime: &Runtime,
+    position: Position,
+    starter: Option<Side>,
+    analysis: &Analysis,
+    values: Vec<(&'static str, Json)>,
+    total: Option<(&'static str, Json)>,
+) -> Result<Json> {
+    let text =
+        |position: Position| -> Result<Json> { Ok(runtime.store.export(&Type::Position, &[position.0])?.to_json()) };
+    let mut facts = serde_json::Map::from_iter([("position".into(), text(position)?)]);
+    facts.extend(starter.map(|side| ("starter".into(), side.to_string().into())));
+    facts.insert("outcome".into(), analysis.outcome.to_string().into());
+    facts.extend(analysis.score.map(|score| ("score".into(), score.into())));
+    let (mut parts, mut values) = (Vec::new(), values.into_iter());
+    for &part in &analysis.parts {
+        let entries = [("position", text(part)?)].into_iter().chain(values.next());
+        parts.push(Json::from_iter(entries));
+    }
+    facts.insert("parts".into(), parts.into());
+    facts.extend(total.map(|(name, total)| (name.into(), total)));
+    let mut best = Vec::new();
+    for Move { from, to, choice } in &analysis.best {
+        best.push(json!({
+            "label": choice.label,
+            "from": text(*from)?,
+            "to": text(*to)?,
+            "position": text(choice.position)?,
+            "gain": choice.gain,
+            "again": choice.again,
+        }));
+    }
+    facts.insert("best".into(), best.into());
+    facts.insert("best_is_complete".into(), analysis.is_complete.into());
+    facts.insert("method".into(), analysis.method.description().into());
+    Ok(facts.into())
 }

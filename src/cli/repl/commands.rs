@@ -1,0 +1,237 @@
+//! The commands of the REPL, which start with a colon.
+
+use std::path::{Path, PathBuf};
+
+use super::{Repl, Reply, help, refusal, saving};
+use crate::cli::{play, stats};
+use crate::data::Side;
+use crate::diagnostic::Diagnostic;
+use crate::engine::{Errors, MAIN, Part};
+use crate::files::write_file;
+use crate::load::{File, Origin};
+
+type Result<T = ()> = std::result::Result<T, Errors>;
+
+pub struct Command {
+    pub name: &'static str,
+    /// What is in brackets may be left out.
+    pub arguments: &'static str,
+    pub help: &'static str,
+    run: fn(&mut Repl, &str) -> Result,
+}
+
+const fn command(
+    name: &'static str,
+    arguments: &'static str,
+    help: &'static str,
+    run: fn(&mut Repl, &str) -> Result,
+) -> Command {
+    Command { name, arguments, help, run }
+}
+
+/// A command may be shortened, and then means the first that fits.
+pub static COMMANDS: [Command; 10] = [
+    command("help", "[NAME]", "this screen, or help on a name", |repl, name| {
+        repl.say(&help::about(&repl.engine, name).map_err(|error| vec![error])?)
+    }),
+    command("load", "FILE", "take over the definitions of a file or a bundled game", |repl, file| {
+        repl.load(Origin::named(&path(file)))
+    }),
+    command("reload", "", "read the loaded and imported files again", |repl, _| repl.reload()),
+    command("edit", "[FILE]", "edit a file, or the definitions so far, and load the result", |repl, file| {
+        repl.edit(file)
+    }),
+    command("save", "FILE", "write the definitions and variables to a .game file", |repl, file| repl.save(file)),
+    command("list", "", "show the definitions and variables", |repl, _| repl.list()),
+    command("type", "EXPR", "show a type, without running anything", |repl, text| {
+        let (ty, _) = repl.engine.inspect(File::from_text("<type>", text).map_err(|error| vec![error])?, false)?;
+        repl.say(&ty.to_string())
+    }),
+    command("stats", "", "show what has been solved, and how", |repl, _| {
+        repl.say(&stats::text(&repl.engine.runtime.stats(), repl.elapsed))
+    }),
+    command("play", "EXPR [--second] [--side right]", "play against the solver", |repl, text| repl.play(text)),
+    command("quit", "", "leave; so does Ctrl-D", |repl, text| repl.quit(text)),
+];
+
+impl Repl<'_> {
+    /// Carries out a command, which is given without its colon.
+    pub(super) fn command(&mut self, text: &str) -> Result {
+        let (name, argument) =
+            text.split_once(char::is_whitespace).map_or((text, ""), |(name, rest)| (name, rest.trim()));
+        let name = match name {
+            "exit" => "quit",
+            "?" => "help",
+            name => name,
+        };
+        let Some(command) = COMMANDS.iter().find(|command| command.name.starts_with(name)) else {
+            let names = COMMANDS.each_ref().map(|command| format!(":{}", command.name));
+            let error = Diagnostic::new(format!("there is no command `:{name}`")).help("`:help` lists the commands");
+            return Err(vec![error.suggest(&format!(":{name}"), names.iter().map(String::as_str))]);
+        };
+        let usage = format!("`:{} {}`: {}", command.name, command.arguments, command.help);
+        match (command.arguments, argument) {
+            ("", "") => (command.run)(self, argument),
+            ("", _) => Err(vec![Diagnostic::new(format!("`:{}` takes no argument", command.name))]),
+            (wanted, "") if !wanted.starts_with('[') => {
+                Err(refusal(format!("`:{}` needs an argument", command.name), usage))
+            }
+            _ => (command.run)(self, argument),
+        }
+    }
+
+    pub(super) fn quit(&mut self, _: &str) -> Result {
+        self.has_ended = true;
+        Ok(())
+    }
+
+    /// A file with a mistake in it is remembered too, so that `:edit` and `:reload` can mend it.
+    pub(super) fn load(&mut self, origin: Origin) -> Result {
+        origin.read().map_err(|error| vec![error])?;
+        let identity = origin.identity();
+        self.files.retain(|file| {
+            file.identity() != identity && self.engine.names.own.iter().any(|own| own.from == Some(file.identity()))
+        });
+        self.files.push(origin.clone());
+        self.timed(|engine| engine.adopt(std::slice::from_ref(&origin), false))?;
+        let own = self.engine.names.own.iter().filter(|own| own.from.as_ref() == Some(&identity));
+        let names: Vec<&str> = own
+            .flat_map(
+                |own| if let Part::Definition(it) = &own.part { vec![it.name.text.as_str()] } else { own.variables() },
+            )
+            .collect();
+        let names =
+            if names.is_empty() { "no definitions".into() } else { crate::draw::shortened(&names.join(", "), 200) };
+        self.remark(&format!("Loaded {}: {names}", origin.name()));
+        Ok(())
+    }
+
+    fn reload(&mut self) -> Result {
+        if self.files.is_empty() && self.engine.names.checker.scopes[MAIN.0].imports.is_empty() {
+            return Err(refusal("no file has been loaded or imported", "load one with `:load FILE`"));
+        }
+        let files = self.files.clone();
+        self.timed(|engine| engine.adopt(&files, false))?;
+        let names: Vec<String> = files.iter().map(Origin::name).collect();
+        self.remark(&format!("Reloaded {}", if names.is_empty() { "the imports".into() } else { names.join(", ") }));
+        Ok(())
+    }
+
+    fn edit(&mut self, file: &str) -> Result {
+        let latest = self
+            .files
+            .iter()
+            .rev()
+            .find_map(|file| if let Origin::Path(path) = file { Some(path.clone()) } else { None });
+        if let Some(path) = if file.is_empty() { latest } else { Some(path(file)) } {
+            self.run_editor(&path)?;
+            return self.load(Origin::Path(path));
+        }
+        let draft = match self.draft.take() {
+            Some(draft) => draft,
+            None => {
+                let file = tempfile::Builder::new().prefix("sprague-").suffix(".game").tempfile();
+                let draft = file.map_err(|error| cannot_write(&std::env::temp_dir(), &error))?.into_temp_path();
+                let text = saving::program(&mut self.engine, &draft)?;
+                write_file(&draft, &text).map_err(|error| cannot_write(&draft, &error))?;
+                draft
+            }
+        };
+        self.run_editor(&draft)?;
+        let origin = Origin::Path(draft.to_path_buf());
+        let Err(mut errors) = self.timed(|engine| engine.adopt(&[origin], true)) else {
+            self.files.clear();
+            return Ok(());
+        };
+        self.draft = Some(draft);
+        errors.last_mut().into_iter().for_each(|error| error.notes.push("`:edit` takes you back to this text".into()));
+        Err(errors)
+    }
+
+    fn run_editor(&self, file: &Path) -> Result {
+        let chosen = ["VISUAL", "EDITOR"]
+            .into_iter()
+            .find_map(|name| std::env::var(name).ok().filter(|it| !it.trim().is_empty()));
+        let editor = chosen.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.into());
+        // The variable may hold arguments too, as in `code --wait`.
+        let words: Vec<&str> =
+            if Path::new(&editor).is_file() { vec![&editor] } else { editor.split_whitespace().collect() };
+        let mut command = std::process::Command::new(words[0]);
+        if !self.console.is_terminal() {
+            command.stdin(std::process::Stdio::null());
+        }
+        // A relative path must not be taken for an option.
+        let status = command.args(&words[1..]).arg(Path::new(".").join(file)).status();
+        // Ctrl-C in the editor reaches this process too.
+        self.engine.runtime.stop.clear();
+        match status {
+            Ok(status) if status.success() => Ok(()),
+            Ok(status) => Err(vec![Diagnostic::new(format!("`{editor}` failed ({status}), so nothing was loaded"))]),
+            Err(error) => {
+                Err(refusal(format!("cannot start `{editor}`: {error}"), "set VISUAL or EDITOR to your editor"))
+            }
+        }
+    }
+
+    fn save(&mut self, file: &str) -> Result {
+        let mut path = path(file);
+        if path.extension().is_none() && !path.exists() {
+            path.set_extension("game");
+        }
+        let (name, text) = (path.display(), saving::program(&mut self.engine, &path)?);
+        saving::verify(&self.engine, &path, &text)?;
+        if path.is_file() {
+            if !self.console.is_terminal() {
+                return Err(refusal(
+                    format!("`{name}` exists, and piped input cannot be asked about it"),
+                    "choose another name, or remove the file first",
+                ));
+            }
+            let reply =
+                self.console.line(&format!("{name} exists. Overwrite it? [y/N] ")).map_err(|error| vec![error])?;
+            if !matches!(reply, Reply::Text(answer) if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")) {
+                self.remark("Nothing was saved.");
+                return Ok(());
+            }
+        }
+        write_file(&path, &text).map_err(|error| cannot_write(&path, &error))?;
+        self.remark(&format!("Saved {name}"));
+        Ok(())
+    }
+
+    fn list(&mut self) -> Result {
+        if self.engine.names.own.is_empty() {
+            self.remark("Nothing has been defined yet.");
+            return Ok(());
+        }
+        self.say(&saving::listing(&self.engine))
+    }
+
+    fn play(&mut self, mut text: &str) -> Result {
+        let (mut side, mut solver_first) = (None, false);
+        loop {
+            let named = |side: Side| {
+                let rest = text.strip_suffix(&side.to_string())?.trim_end().trim_end_matches('=');
+                Some((rest.strip_suffix("--side")?.trim_end(), side))
+            };
+            if let Some((rest, chosen)) = named(Side::Left).or_else(|| named(Side::Right)) {
+                (text, side) = (rest, Some(chosen));
+            } else if let Some(rest) = text.strip_suffix("--second") {
+                (text, solver_first) = (rest.trim_end(), true);
+            } else {
+                return play::play(self.options, &mut self.engine, &mut self.console, text, side, solver_first);
+            }
+        }
+    }
+}
+
+/// The path that an argument names. It may be in quotes, and start with `~/`.
+pub fn path(argument: &str) -> PathBuf {
+    let unquoted = ['"', '\''].into_iter().find_map(|quote| argument.strip_prefix(quote)?.strip_suffix(quote));
+    let text = unquoted.unwrap_or(argument);
+    text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| text.into())
+}
+
+fn cannot_write(path: &Path, error: &std::io::Error) -> Errors {
+    vec![Diagnostic::new(format!("cannot write `{}`: {error}", path.display()))]
+}
