@@ -18,6 +18,8 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(4);
 /// The part of a stack that is kept for the runtime's own frames, and for compiling, when a program's calls end.
 const STACK_MARGIN: usize = 16 << 20;
 const LEAST_STACK: usize = 64 << 20;
+/// Under a tight `ulimit -v`. With less, the checker would at once ask for a stack of its own.
+const LEAST_RATIONED_STACK: usize = 24 << 20;
 const MOST_STACK: usize = if usize::BITS > 32 { 2 << 30 } else { 256 << 20 };
 
 /// The memory that each of several engines should have to itself.
@@ -140,8 +142,13 @@ pub fn spawn_helper(name: &str, work: impl FnOnce() + Send + 'static) -> Option<
 /// are given back afterwards. `work` gets the lowest address that a program's own calls may reach.
 pub fn on_large_stack<T>(memory: usize, work: impl FnOnce(usize) -> T) -> T {
     let cap = address_space().map_or(usize::MAX, |cap| cap as usize);
-    let size = (memory / 2).min(cap / 8).clamp(LEAST_STACK.min(cap / 4), MOST_STACK);
+    let least = (cap / 4).clamp(LEAST_RATIONED_STACK, LEAST_STACK);
+    let size = (memory / 2).min(cap / 8).clamp(least, MOST_STACK);
     let margin = STACK_MARGIN.min(size / 4);
+    if address_space().is_some() {
+        // stacker panics if there is no room. A refusal from the allocator is reported as a limit.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(size + (1 << 20))));
+    }
     stacker::grow(size, || work(stack_pointer() - stacker::remaining_stack().unwrap_or(size) + margin))
 }
 
