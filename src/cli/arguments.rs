@@ -146,7 +146,7 @@ fn color_asked_for(words: &[OsString]) -> ColorChoice {
             "" => words.get(index + 1)?.to_str()?.parse().ok(),
             rest => rest.strip_prefix('=')?.parse().ok(),
         });
-    choices.last().unwrap_or_default()
+    choices.next_back().unwrap_or_default()
 }
 
 /// Lets `eval` take `-7 / 2` or `-f(3)` as a text, while options may still come before or after it.
