@@ -141,7 +141,7 @@ impl Arguments {
 
 /// Help and usage errors are printed before `--color` has been parsed.
 fn color_asked_for(words: &[OsString]) -> ColorChoice {
-    let choices =
+    let mut choices =
         words.iter().enumerate().filter_map(|(index, word)| match word.to_str()?.strip_prefix("--color")? {
             "" => words.get(index + 1)?.to_str()?.parse().ok(),
             rest => rest.strip_prefix('=')?.parse().ok(),
