@@ -11,9 +11,9 @@ mod maps;
 mod order;
 mod positions;
 
-pub use cells::{Cell, Cells, Layout, MOST_AXES, OPEN, SOLVED, UNSEEN};
+pub use cells::{Cell, Cells, MOST_AXES, OPEN, SOLVED, UNSEEN};
 pub use lists::{Lists, Object};
-pub use positions::{Compound, Instance, InstanceId, Position, PositionView, Positions};
+pub use positions::{Compound, InstanceId, Position, PositionView, Positions};
 
 use crate::limits::Stop;
 use crate::theory::partisan::Values;

@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::builtins;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, FunctionId, Move, Op, RoutineCall, Word};
+use crate::ir::{Function, FunctionId, Move, Op, Query, RoutineCall, Word};
 use crate::runtime::{End, Fault, Result, Runtime, status};
 use crate::solve::{Stored, TableId};
 
@@ -50,6 +50,10 @@ fn own(table: Option<TableId>) -> TableId {
 callbacks! {
     fn lookup[C: Stored, const WIDTH: usize](runtime, table, _: usize, key, results) {
         runtime.lookup_in::<C, WIDTH>(own(table), key).map(|result| results[0] = result)
+    }
+
+    fn query(runtime, table, query: &Query, key, results) {
+        runtime.query_in(own(table), query, key).map(|result| results[0] = result)
     }
 
     fn option_result(runtime, table, option: &Move, words, results) {

@@ -190,14 +190,17 @@ impl Translator<'_, '_> {
     }
 
     pub fn query(&mut self, op: &Op, query: &Query) {
-        let Some(table) = self.table(&query.call, query.fold).filter(|_| self.may_be_dense(&query.call)) else {
-            return self.perform_whole(op);
+        let Some(table) = self.table(&query.call, query.fold) else { return self.perform_whole(op) };
+        let slow = |it: &mut Self| {
+            let key: Vec<Value> = query.call.key.iter().map(|word| it.get(*word)).collect();
+            let result = it.callback(callbacks::query as *const (), Some(table), query, &key, 1)[0];
+            it.set(query.result, result);
         };
         let fast = |it: &mut Self, miss| {
             let result = it.hit(table, &query.call, query.fold, miss);
             it.set(query.result, result);
         };
-        self.fast_or_slow(fast, |it| it.perform_whole(op));
+        if self.may_be_dense(&query.call) { self.fast_or_slow(fast, slow) } else { slow(self) }
     }
 
     pub fn make_move(&mut self, op: &Op, option: &Move) {

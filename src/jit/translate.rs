@@ -18,6 +18,7 @@ use crate::solve::Table;
 
 /// A loop of no more rounds than this leaves it to its surroundings to look at the stop flag.
 const UNWATCHED_ROUNDS: u64 = 64;
+const STRETCH: Word = 4096;
 
 /// Where a register lives. Owners are kept in memory, so that one call can release them all on any way out.
 #[derive(Clone, Copy)]
@@ -215,24 +216,52 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// A loop whose rounds are all quick runs in stretches, and looks at the stop flag only between them.
     fn for_loop(&mut self, each: &For) {
-        let ([head, done], start, end) = (self.blocks(), self.get(each.start), self.get(each.end));
-        let number = self.builder.append_block_param(head, I64);
+        let ([stretch, head, done], start, end) = (self.blocks(), self.get(each.start), self.get(each.end));
+        let (first, number) =
+            (self.builder.append_block_param(stretch, I64), self.builder.append_block_param(head, I64));
         let order = if each.inclusive { IntCC::SignedLessThanOrEqual } else { IntCC::SignedLessThan };
         let has_rounds = self.builder.ins().icmp(order, start, end);
-        self.builder.ins().brif(has_rounds, head, &[start.into()], done, &[]);
+        // The bound after the last round may wrap round, so it is only ever tested for equality.
+        let after = self.builder.ins().iadd_imm_s(end, Word::from(each.inclusive));
+        self.builder.ins().brif(has_rounds, stretch, &[start.into()], done, &[]);
+
+        self.builder.switch_to_block(stretch);
+        let is_slow = |op: &Op| matches!(op, Op::For(_) | Op::Loop(_) | Op::Routine(_) | Op::Call { .. } | Op::Run(_));
+        let is_quick = !ir::any(&each.body, &is_slow);
+        let in_stretches = is_quick && each.most_rounds.is_none_or(|rounds| rounds > STRETCH as u64);
+        let mut bound = after;
+        if in_stretches {
+            let (more, most) = (self.builder.ins().bnot(first), self.constant(STRETCH - 1));
+            let more = self.builder.ins().iadd(after, more);
+            let more = self.builder.ins().umin(more, most);
+            let last = self.builder.ins().iadd(first, more);
+            bound = self.builder.ins().iadd_imm_s(last, 1);
+        }
+        if is_quick && each.most_rounds.is_none_or(|rounds| rounds > UNWATCHED_ROUNDS) {
+            self.poll();
+        }
+        self.builder.ins().jump(head, &[first.into()]);
+
         self.builder.switch_to_block(head);
         self.set(each.variable, number);
-        if each.most_rounds.is_none_or(|rounds| rounds > UNWATCHED_ROUNDS)
-            || ir::any(&each.body, &|op| matches!(op, Op::For(_)))
-        {
+        if !is_quick {
             self.poll();
         }
         self.ops(&each.body);
         let next = self.builder.ins().iadd_imm_s(number, 1);
-        let has_more = self.builder.ins().icmp(IntCC::SignedLessThan, if each.inclusive { number } else { next }, end);
-        self.builder.ins().brif(has_more, head, &[next.into()], done, &[]);
-        self.builder.switch_to_block(done);
+        self.repeat_unless_at(next, bound, head);
+        if in_stretches {
+            self.repeat_unless_at(next, after, stretch);
+        }
+        self.continue_in(done);
+    }
+
+    fn repeat_unless_at(&mut self, next: Value, bound: Value, head: Block) {
+        let ([out], has_more) = (self.blocks(), self.builder.ins().icmp(IntCC::NotEqual, next, bound));
+        self.builder.ins().brif(has_more, head, &[next.into()], out, &[]);
+        self.builder.switch_to_block(out);
     }
 
     /// The load is atomic, so that it is never merged with an earlier one.

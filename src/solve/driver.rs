@@ -4,21 +4,20 @@
 //! keys on the path, with the cells still open. The driver then runs those keys again, deepest first, and their
 //! finished options are hits. That is safe because bodies are pure, and it leaves memory as the only limit on depth.
 
+use super::sweep::{Backoff, SAMPLE};
 use super::tables::with_cell;
-use super::{Key, Method, TableId};
+use super::{Key, TableId};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Fold, Word};
 use crate::limits::stack_pointer;
 use crate::runtime::{Fault, Result, Runtime};
 use crate::store::OPEN;
 
+/// A body that does little work is cheap to run again, so its recursion is kept short enough to stay in the cache.
+/// Any other gets the full budget once it has used up the first.
+const FIRST_STACK_BUDGET: usize = 24 << 10;
 const STACK_BUDGET: usize = 4 << 20;
 const SET_BUDGET: usize = 256;
-
-/// A sweep may solve this many positions for each one that the descent has shown to be needed.
-const SWEEP_RATIO: Word = 64;
-/// A sweep gives up after this many positions that it cannot solve.
-const SWEEP_FAILURES: usize = 64;
 
 /// Keys in a stack, whatever their tables.
 #[derive(Default)]
@@ -83,9 +82,11 @@ impl Path {
         self.floor != 0
     }
 
+    /// Notes a frame that a fault passes through.
     #[inline(never)]
-    pub fn unwind(&mut self, table: TableId, key: &[Word]) {
+    pub fn unwind(&mut self, table: TableId, key: &[Word], fault: Fault) -> Fault {
         self.unwound.push(table, key);
+        fault
     }
 
     /// Moves the unwound keys to the pending ones.
@@ -109,10 +110,9 @@ impl Runtime {
     /// Solves a key whose cell has just been opened, and all that it needs.
     #[inline(never)]
     pub(super) fn drive(&mut self, table: TableId, key: &[Word]) -> Result<Word> {
-        let path = &mut self.solver.path;
+        let path = &self.solver.path;
         let (outer, base) = ((path.floor, path.most_sets), path.pending.count);
-        (path.floor, path.most_sets) =
-            (stack_pointer().saturating_sub(STACK_BUDGET), self.solver.mex.depth + SET_BUDGET);
+        self.set_budgets(FIRST_STACK_BUDGET);
         let result = self.resume(table, key).or_else(|fault| self.recover(fault, base));
         (self.solver.path.floor, self.solver.path.most_sets) = outer;
         result
@@ -129,20 +129,21 @@ impl Runtime {
 
     #[cold]
     fn recover(&mut self, fault: Fault, base: usize) -> Result<Word> {
-        let (mut result, mut key, mut swept) = (Err(fault), Key::new(), 0);
+        let (mut result, mut key, mut backoff) = (Err(fault), Key::new(), Backoff::default());
         loop {
             let before = self.solver.path.pending.count;
             self.solver.path.suspend();
             result = match result {
                 Ok(result) if before == base => return Ok(result),
                 Ok(_) => self.resume_deepest(&mut key, Self::resume),
-                Err(Fault::Deep) => self
-                    .sweep(self.solver.path.pending.count - before, &mut swept)
-                    .and_then(|()| self.resume_deepest(&mut key, Self::resume)),
-                Err(Fault::Cycle { .. }) if self.cycle_is_a_draw_to_be() => self
-                    .resume_deepest(&mut key, |it, table, key| {
-                        it.retrograde(table, key).inspect_err(|_| it.solver.path.unwind(table, key))
-                    }),
+                Err(Fault::Deep) => {
+                    self.go_deeper(base, &mut backoff).and_then(|()| self.resume_deepest(&mut key, Self::resume))
+                }
+                Err(Fault::Cycle { .. }) if self.cycle_is_a_draw_to_be() => {
+                    self.resume_deepest(&mut key, |it, table, key| {
+                        it.retrograde(table, key).map_err(|fault| it.solver.path.unwind(table, key, fault))
+                    })
+                }
                 Err(fault) => return Err(self.abandon(fault, base)),
             };
         }
@@ -245,44 +246,38 @@ impl Runtime {
         self.store.brief_key(instance, &key[usize::from(by_side)..])
     }
 
-    /// Meets a long descent through one counter from below, where each position costs one run of the body and no
-    /// stack. The positions are a guess, so their errors are ignored, and the work is kept in proportion to the
-    /// descent's. `next` is the least key that has not been tried.
-    fn sweep(&mut self, descended: usize, next: &mut Word) -> Result<()> {
+    /// Deals with a descent that has used up its stack: tries to meet it from below, and sets the next budget.
+    fn go_deeper(&mut self, base: usize, backoff: &mut Backoff) -> Result<()> {
         let pending = &self.solver.path.pending;
-        let Some(&(table, 1, count)) = pending.runs.last().filter(|_| !self.solver.plain && descended > 1) else {
-            return Ok(());
-        };
-        let [top, .., deepest] = pending.words[pending.words.len() - count.min(descended)..] else { return Ok(()) };
-        let is_steady =
-            count >= descended && *next < deepest && deepest < top && top - deepest <= 8 * descended as Word;
-        if !is_steady || !self.code_for(table)?.bounded {
-            return Ok(());
+        let (depth, Some((table, _))) = (pending.count - base, pending.iter().next()) else { return Ok(()) };
+        let keys: Vec<Key> = pending
+            .iter()
+            .take(depth.min(SAMPLE))
+            .take_while(|(other, _)| *other == table)
+            .map(|(_, key)| key.into())
+            .collect();
+        let is_bounded = self.table(table).native.is_some() && self.code_for(table)?.bounded;
+        self.set_budgets(if is_bounded { FIRST_STACK_BUDGET } else { STACK_BUDGET });
+        if is_bounded && keys.len() == SAMPLE { self.sweep(table, &keys, depth, backoff) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn set_budgets(&mut self, stack: usize) {
+        self.solver.path.floor = stack_pointer().saturating_sub(stack);
+        self.solver.path.most_sets = self.solver.mex.depth + SET_BUDGET;
+    }
+
+    /// Runs lookups that must stay shallow, and says whether they did. It belongs inside [`Runtime::isolated`].
+    pub(super) fn undriven(&mut self, work: impl FnOnce(&mut Runtime) -> Result<()>) -> Result<bool> {
+        let (base, most_sets) = (self.solver.path.pending.count, self.solver.path.most_sets);
+        self.set_budgets(FIRST_STACK_BUDGET);
+        let result = work(self);
+        self.solver.path.most_sets = most_sets;
+        self.solver.path.suspend();
+        match result.map_err(|fault| self.abandon(fault, base)) {
+            Err(Fault::Deep) => Ok(false),
+            result => result.map(|()| true),
         }
-        let (fold, stop) = (self.table(table).fold, &self.stop);
-        if !with_cell!(fold, C => self.solver.tables[table].cells.cover::<C>(&[0], &[deepest], stop))? {
-            *next = Word::MAX;
-            return Ok(());
-        }
-        self.note(Method::Sweep);
-        let (mut keys, mut failures) = (*next..deepest.min(*next + SWEEP_RATIO * descended as Word), 0);
-        while !keys.is_empty() && failures < SWEEP_FAILURES {
-            let first = keys.start;
-            let solved = self.attempt((keys.end - first) as u64 + 256, |it| {
-                let floor = stack_pointer().saturating_sub(STACK_BUDGET);
-                (it.solver.path.floor, it.solver.path.most_sets) = (floor, it.solver.mex.depth + SET_BUDGET);
-                let base = it.solver.path.pending.count;
-                let swept =
-                    with_cell!(fold, C => keys.try_for_each(|key| it.lookup_in::<C, 1>(table, &[key]).map(drop)));
-                swept.map_err(|fault| {
-                    it.solver.path.suspend();
-                    it.abandon(fault, base)
-                })
-            })?;
-            failures += usize::from(solved.is_none());
-        }
-        *next = if failures < SWEEP_FAILURES { keys.end } else { Word::MAX };
-        Ok(())
     }
 }
 

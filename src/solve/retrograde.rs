@@ -15,14 +15,28 @@ use crate::theory::loopy::{self, AGAIN, Graph};
 /// The first three nodes stand for every position that is known to be lost, drawn or won.
 const SETTLED: [Outcome; 3] = [Outcome::Lose, Outcome::Draw, Outcome::Win];
 
-#[derive(Default)]
+/// About this many moves are listed before their nodes are looked up.
+const BATCH: usize = 256;
+
+/// Evaluates an expression in a copy for each common length of key, so that its loops unroll.
+macro_rules! with_width {
+    ($words:expr, $key:ident => $expression:expr) => {
+        match $words {
+            $key @ [_] => $expression,
+            $key @ [_, _] => $expression,
+            $key @ [_, _, _] => $expression,
+            $key => $expression,
+        }
+    };
+}
+
 struct Exploration {
+    fold: Fold,
     graph: Graph,
     nodes: u32,
     /// For each table that has been met, the node of each key.
     numbering: Vec<(TableId, Cells)>,
     indices: hashbrown::HashMap<TableId, usize>,
-    last: usize,
     /// The nodes whose moves are still to be listed: the index of the table, and then the key.
     queue: VecDeque<Word>,
 }
@@ -31,8 +45,14 @@ impl Runtime {
     /// Solves a key of a table of outcomes, and all that it reaches.
     pub(super) fn retrograde(&mut self, table: TableId, key: &[Word]) -> Result<Word> {
         self.note(Method::Retrograde);
-        let mut exploration = Exploration { nodes: SETTLED.len() as u32, ..Exploration::default() };
-        (exploration.graph.starts, exploration.graph.ends) = (vec![0; SETTLED.len() + 1], SETTLED.map(Some).to_vec());
+        let mut exploration = Exploration {
+            fold: self.table(table).fold,
+            graph: Graph { starts: vec![0; SETTLED.len() + 1], edges: Vec::new(), ends: SETTLED.map(Some).to_vec() },
+            nodes: SETTLED.len() as u32,
+            numbering: Vec::new(),
+            indices: hashbrown::HashMap::new(),
+            queue: VecDeque::new(),
+        };
         let root = self.node(&mut exploration, table, key)?;
         self.isolated(|it| it.explore(&mut exploration))?;
         let Exploration { graph, numbering, .. } = exploration;
@@ -48,63 +68,96 @@ impl Runtime {
     }
 
     fn explore(&mut self, exploration: &mut Exploration) -> Result<()> {
-        let mut key = Key::new();
-        while let Some(index) = exploration.queue.pop_front() {
-            let (table, ref nodes) = exploration.numbering[index as usize];
-            key.clear();
-            (0..nodes.axes()).for_each(|_| key.extend(exploration.queue.pop_front()));
-            let (fold, stalemate) = (self.table(table).fold, self.table(table).stalemate());
-            let known = if self.table(table).has_shortcut { self.shortcut(table, &key)? } else { None };
-            if let Some(outcome) = known {
-                exploration.graph.ends.push(Some(Outcome::from_word(outcome)));
-                exploration.graph.starts.push(exploration.graph.edges.len() as u32);
-                continue;
-            }
-            let end = self.list(table, &key, false, |it, ending, first| {
-                let moves = first..it.solver.listing.moves.len();
-                for index in moves.clone() {
-                    let listed = it.solver.listing.moves[index];
-                    let node = match listed.destination {
-                        Destination::Key(table, start, width) => {
-                            it.node(exploration, table, &it.solver.listing.words[start..][..width as usize])?
-                        }
-                        Destination::Position(position) => match it.key_of(position, fold, listed.next) {
-                            Some((table, key)) => it.node(exploration, table, &key)?,
-                            None => it.outcome_under(fold, position, listed.next)? as u32,
-                        },
-                    };
-                    exploration.graph.edges.push(if listed.again { node | AGAIN } else { node });
-                }
-                Ok(ending.map(|end| end.outcome(fold == Fold::Misere)).or(moves.is_empty().then_some(stalemate)))
-            })?;
-            let graph = &mut exploration.graph;
-            graph.ends.push(end);
-            graph.starts.push(u32::try_from(graph.edges.len()).map_err(|_| Stopped::Memory)?);
+        let (moves, words) = (self.solver.listing.moves.len(), self.solver.listing.words.len());
+        let mut result = Ok(());
+        while result.is_ok() && !exploration.queue.is_empty() {
+            result = self.list_batch(exploration, moves).and_then(|()| self.number_batch(exploration, moves));
+            self.solver.listing.moves.truncate(moves);
+            self.solver.listing.words.truncate(words);
         }
         exploration.queue = VecDeque::new();
+        result
+    }
+
+    /// Lists the moves of the next nodes in the queue, from index `first` of the listing on.
+    fn list_batch(&mut self, exploration: &mut Exploration, first: usize) -> Result<()> {
+        let mut key = Key::new();
+        while self.solver.listing.moves.len() < first + BATCH
+            && let Some(index) = exploration.queue.pop_front()
+        {
+            let (table, ref nodes) = exploration.numbering[index as usize];
+            key.resize(nodes.axes(), 0);
+            key.iter_mut().for_each(|word| *word = exploration.queue.pop_front().unwrap_or(0));
+            let known = if self.table(table).has_shortcut { self.shortcut(table, &key)? } else { None };
+            let before = self.solver.listing.moves.len();
+            let end = match known {
+                Some(outcome) => Some(Outcome::from_word(outcome)),
+                None => match self.append_moves(table, &key, false)? {
+                    Some(end) => Some(end.outcome(exploration.fold == Fold::Misere)),
+                    None => (self.solver.listing.moves.len() == before).then(|| self.table(table).stalemate()),
+                },
+            };
+            let edges = exploration.graph.edges.len() + self.solver.listing.moves.len() - first;
+            exploration.graph.ends.push(end);
+            exploration.graph.starts.push(u32::try_from(edges).map_err(|_| Stopped::Memory)?);
+        }
         Ok(())
     }
 
-    /// The node of a key, which joins the queue if it is new and unsolved.
-    #[inline]
-    fn node(&self, exploration: &mut Exploration, table: TableId, key: &[Word]) -> Result<u32> {
-        match key.len() {
-            1 => self.node_of(exploration, table, &key[..1]),
-            2 => self.node_of(exploration, table, &key[..2]),
-            3 => self.node_of(exploration, table, &key[..3]),
-            _ => self.node_of(exploration, table, key),
+    /// Turns the listed moves into edges.
+    fn number_batch(&mut self, exploration: &mut Exploration, first: usize) -> Result<()> {
+        // Reading all the cells first lets their cache misses overlap.
+        let (listing, mut touched) = (&self.solver.listing, 0);
+        for listed in &listing.moves[first..] {
+            if let Destination::Key(table, start, width) = listed.destination
+                && let Some((_, nodes)) = exploration.numbering.get(self.table(table).numbering)
+                && nodes.axes() == width as usize
+            {
+                touched |= with_width!(&listing.words[start..][..width as usize], key => nodes.get::<u32>(key));
+            }
         }
+        std::hint::black_box(touched);
+        for index in first..self.solver.listing.moves.len() {
+            let listed = &self.solver.listing.moves[index];
+            let (again, next) = (listed.again, listed.next);
+            let node = match listed.destination {
+                Destination::Key(table, start, width) => {
+                    let index = self.numbering_of(exploration, table);
+                    with_width!(&self.solver.listing.words[start..][..width as usize], key => self.node_of(exploration, index, key))?
+                }
+                Destination::Position(position) => match self.key_of(position, exploration.fold, next) {
+                    Some((table, key)) => self.node(exploration, table, &key)?,
+                    None => self.outcome_under(exploration.fold, position, next)? as u32,
+                },
+            };
+            exploration.graph.edges.push(if again { node | AGAIN } else { node });
+        }
+        Ok(())
     }
 
+    /// The index of a table's numbering. The table remembers it, but an exploration inside this one may change that.
     #[inline(always)]
-    fn node_of(&self, exploration: &mut Exploration, table: TableId, key: &[Word]) -> Result<u32> {
-        if exploration.numbering.get(exploration.last).is_none_or(|(last, _)| *last != table) {
-            exploration.last = *exploration.indices.entry(table).or_insert_with(|| {
-                exploration.numbering.push((table, Cells::new(key.len(), 4)));
+    fn numbering_of(&mut self, exploration: &mut Exploration, id: TableId) -> usize {
+        let table = &mut self.solver.tables[id];
+        if exploration.numbering.get(table.numbering).is_none_or(|(other, _)| *other != id) {
+            table.numbering = *exploration.indices.entry(id).or_insert_with(|| {
+                exploration.numbering.push((id, Cells::new(table.cells.axes(), 4)));
                 exploration.numbering.len() - 1
             });
         }
-        let nodes = &mut exploration.numbering[exploration.last].1;
+        table.numbering
+    }
+
+    #[inline(never)]
+    fn node(&mut self, exploration: &mut Exploration, table: TableId, key: &[Word]) -> Result<u32> {
+        let index = self.numbering_of(exploration, table);
+        self.node_of(exploration, index, key)
+    }
+
+    /// The node of a key, which joins the queue if it is new and unsolved.
+    #[inline(always)]
+    fn node_of(&self, exploration: &mut Exploration, index: usize, key: &[Word]) -> Result<u32> {
+        let (table, ref mut nodes) = exploration.numbering[index];
         let place = nodes.place::<u32>(key, &self.stop)?;
         let raw = nodes.read::<u32>(place);
         if raw != UNSEEN {
@@ -114,7 +167,7 @@ impl Runtime {
             raw @ SOLVED.. => u8::decode(raw) as u32,
             _ if exploration.nodes == AGAIN - 1 => return Err(Stopped::Memory.into()),
             _ => {
-                exploration.queue.push_back(exploration.last as Word);
+                exploration.queue.push_back(index as Word);
                 key.iter().for_each(|&word| exploration.queue.push_back(word));
                 exploration.nodes += 1;
                 exploration.nodes - 1

@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use super::mex::{Deferred, SMALL_VALUES};
+use super::tables::WON_CELL;
 use super::{GRUNDY_BIT, Key, Method, TableId, WON};
 use crate::ir::{Fold, Run, Word};
 use crate::runtime::{Result, Runtime};
@@ -32,8 +33,12 @@ struct Track<'a> {
 }
 
 impl Track<'_> {
+    fn word(&self, axis: usize, index: Word) -> Word {
+        self.first[axis].wrapping_add(self.steps[axis].wrapping_mul(index))
+    }
+
     fn key(&self, index: Word) -> Key {
-        self.first.iter().zip(self.steps).map(|(first, step)| first.wrapping_add(step.wrapping_mul(index))).collect()
+        (0..self.steps.len()).map(|axis| self.word(axis, index)).collect()
     }
 }
 
@@ -52,11 +57,16 @@ impl Runtime {
             && a.table == b.table
             && moves.end > 1
         {
-            if a.table == own && moves.end >= LEAST_DEFERRED && self.defer_splits(&tracks, moves.end)? {
+            if a.table == own
+                && a.steps.len() == 1
+                && moves.end >= LEAST_DEFERRED
+                && self.defer_splits(&tracks, moves.end)?
+            {
                 return Ok(());
             }
             // The second half of the moves repeats the first with the parts exchanged.
-            if a.steps.iter().zip(b.steps).all(|(a, b)| *a == -b) && *a.key(moves.end - 1) == *b.first {
+            let mirrors = |axis: usize| a.steps[axis] == -b.steps[axis] && a.word(axis, moves.end - 1) == b.first[axis];
+            if (0..a.steps.len()).all(mirrors) {
                 moves.end -= moves.end / 2;
             }
         }
@@ -99,26 +109,25 @@ impl Runtime {
     /// that it marked. `None` means that the cells are not all in boxes.
     #[inline]
     fn scan(&mut self, tracks: &[Track], first: Word, last: Word) -> Option<Word> {
-        let mut lanes = SmallVec::<[Lane; 2]>::new();
-        for track in tracks {
+        let lane = |track: &Track| {
             let cells = &self.solver.tables[track.table].cells;
             let (layout, mut index, mut stride) = (&cells.layout, 0usize, 0usize);
-            for (axis, (&start, &step)) in track.first.iter().zip(track.steps).enumerate() {
+            for (axis, &step) in track.steps.iter().enumerate() {
                 let (origin, extent) = (*layout.origin.get(axis)?, layout.extent[axis]);
-                let along = |index: Word| start.wrapping_add(step.wrapping_mul(index)).wrapping_sub(origin) as u64;
+                let along = |index: Word| track.word(axis, index).wrapping_sub(origin) as u64;
                 if along(first) >= extent || along(last) >= extent {
                     return None;
                 }
                 index = index * extent as usize + along(first) as usize;
                 stride = stride.wrapping_mul(extent as usize).wrapping_add(step as usize);
             }
-            lanes.push(Lane { cells: cells.dense(), index, stride });
-        }
+            Some(Lane { cells: cells.dense(), index, stride })
+        };
         let ((marks, stamp), count) = (self.solver.mex.marks(), (last - first + 1) as usize);
-        let marked = match *lanes {
-            [a] => scan_lanes([a], count, marks, stamp),
-            [a, b] => scan_lanes([a, b], count, marks, stamp),
-            [a, b, c] => scan_lanes([a, b, c], count, marks, stamp),
+        let marked = match tracks {
+            [a] => scan_lanes([lane(a)?], count, marks, stamp),
+            [a, b] => scan_lanes([lane(a)?, lane(b)?], count, marks, stamp),
+            [a, b, c] => scan_lanes([lane(a)?, lane(b)?, lane(c)?], count, marks, stamp),
             _ => return None,
         };
         Some(first + marked as Word)
@@ -181,24 +190,57 @@ struct Lane<'a> {
     stride: usize,
 }
 
-/// Returns the number of moves marked.
+impl Lane<'_> {
+    fn holds(&self, count: usize) -> bool {
+        let last =
+            (self.stride as isize).checked_mul(count as isize - 1).and_then(|span| self.index.checked_add_signed(span));
+        self.index < self.cells.len() && last.is_some_and(|last| last < self.cells.len())
+    }
+}
+
+/// Marks up to `count` moves, of which there is at least one, and returns how many.
 #[inline(never)]
+#[allow(unsafe_code)]
 fn scan_lanes<const PARTS: usize>(
     mut lanes: [Lane; PARTS],
     count: usize,
     marks: &mut [u8; SMALL_VALUES],
     stamp: u8,
 ) -> usize {
-    for marked in 0..count {
-        let (mut solved, mut value) = (u16::MAX, 0);
-        for lane in &mut lanes {
-            let cell = lane.cells[lane.index];
-            (solved, value, lane.index) = (solved & cell, value ^ cell, lane.index.wrapping_add(lane.stride));
+    const AT_ONCE: usize = 4;
+    assert!(lanes.iter().all(|lane| lane.holds(count)));
+    // The cells of the move that is `ahead` of where the lanes are.
+    let cells = |lanes: &[Lane; PARTS], ahead: usize| {
+        // SAFETY: only moves below `count` are read, and their cells lie between those of the first and the last,
+        // which the assertion has checked. A check of each would take a third of the time of this loop.
+        lanes.map(|lane| unsafe { *lane.cells.get_unchecked(lane.index.wrapping_add(lane.stride.wrapping_mul(ahead))) })
+    };
+    let advance = |lanes: &mut [Lane; PARTS], moves: usize| {
+        lanes.iter_mut().for_each(|lane| lane.index = lane.index.wrapping_add(lane.stride.wrapping_mul(moves)));
+    };
+    let are_solved = |cells: &[u16]| u64::from(cells.iter().fold(u16::MAX, |all, cell| all & cell)) >= GRUNDY_BIT;
+    let mut mark =
+        |cells: [u16; PARTS]| marks[usize::from(cells.iter().fold(0, |all, cell| all ^ cell)) % SMALL_VALUES] = stamp;
+    let mut left = count;
+    while left > 0 {
+        while left >= AT_ONCE {
+            let batch: [_; AT_ONCE] = std::array::from_fn(|ahead| cells(&lanes, ahead));
+            if !are_solved(batch.as_flattened()) {
+                break;
+            }
+            batch.into_iter().for_each(&mut mark);
+            advance(&mut lanes, AT_ONCE);
+            left -= AT_ONCE;
         }
-        if u64::from(solved) < GRUNDY_BIT {
-            return marked;
+        if left > 0 {
+            match cells(&lanes, 0) {
+                one if are_solved(&one) => mark(one),
+                one if one.contains(&(WON_CELL as u16)) => {}
+                _ => break,
+            }
+            advance(&mut lanes, 1);
+            left -= 1;
         }
-        marks[usize::from(value) % SMALL_VALUES] = stamp;
     }
-    count
+    count - left
 }

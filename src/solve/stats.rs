@@ -102,7 +102,19 @@ pub(super) struct Meter {
     compile_time: Duration,
 }
 
+impl Meter {
+    /// Hands back the rest of the batch, which was counted in advance.
+    fn end_batch(&mut self, fuel: Option<u64>) {
+        self.progress.0.fetch_sub(std::mem::take(&mut self.batch), Relaxed);
+        self.fuel = fuel;
+    }
+}
+
 impl Runtime {
+    pub(super) fn is_attempting(&self) -> bool {
+        self.solver.meter.fuel.is_some()
+    }
+
     #[inline]
     pub(super) fn count_position(&mut self) -> Result<()> {
         if self.solver.meter.batch == 0 {
@@ -124,7 +136,13 @@ impl Runtime {
 
     /// Charges work that is as costly as this many positions.
     pub(super) fn count_positions(&mut self, count: usize) -> Result<()> {
-        (0..count).try_for_each(|_| self.count_position())
+        let mut left = count as u64;
+        while left > self.solver.meter.batch {
+            left -= std::mem::take(&mut self.solver.meter.batch);
+            self.next_batch()?;
+        }
+        self.solver.meter.batch -= left;
+        Ok(())
     }
 
     /// Runs `work` for at most `positions` positions. `None` means that those were too few.
@@ -136,11 +154,11 @@ impl Runtime {
         let meter = &mut self.solver.meter;
         let outer = meter.fuel.map(|fuel| fuel + meter.batch);
         let granted = outer.map_or(positions, |outer| outer.min(positions));
-        (meter.batch, meter.fuel) = (0, Some(granted));
+        meter.end_batch(Some(granted));
         let result = self.isolated(work);
         let meter = &mut self.solver.meter;
         let used = granted - meter.fuel.unwrap_or(0) - meter.batch;
-        (meter.batch, meter.fuel) = (0, outer.map(|outer| outer - used));
+        meter.end_batch(outer.map(|outer| outer - used));
         match result {
             Err(Fault::OutOfFuel) if granted == positions => Ok(None),
             result => result.map(Some),
@@ -161,9 +179,10 @@ impl Runtime {
 
     /// Runs work that must not be cut short by an attempt that happens to be under way.
     pub fn without_fuel<T>(&mut self, work: impl FnOnce(&mut Runtime) -> T) -> T {
-        let outer = (self.solver.meter.batch, self.solver.meter.fuel.take());
+        let outer = self.solver.meter.fuel.map(|fuel| fuel + self.solver.meter.batch);
+        self.solver.meter.end_batch(None);
         let result = work(self);
-        (self.solver.meter.batch, self.solver.meter.fuel) = outer;
+        self.solver.meter.end_batch(outer);
         result
     }
 

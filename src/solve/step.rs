@@ -41,7 +41,6 @@ pub(super) struct Listing {
     /// For each of those bodies its table and the end of its key in `keys`.
     bodies: Vec<(TableId, usize)>,
     keys: Vec<Word>,
-    last_code: Option<(Unit, std::rc::Rc<crate::runtime::Code>)>,
 }
 
 impl Runtime {
@@ -158,13 +157,13 @@ impl Runtime {
     }
 
     /// Adds a move to the listing, which takes over the reference to its label.
-    #[inline]
+    #[inline(always)]
     pub fn list_move(&mut self, own: TableId, option: &Move, words: &[Word], label: Word) -> Result<()> {
         let (next, gain, mut words) = (Side::from_word(words[0]), words[1], &words[2..]);
         let destination = if let [Part::Call(call)] = option.parts.as_slice() {
             let table = self.resolve(Some(own), &call.target, self.table(own).fold, &mut words);
             let start = self.solver.listing.words.len();
-            self.solver.listing.words.extend(words.iter().copied());
+            words.iter().for_each(|&word| self.solver.listing.words.push(word));
             Destination::Key(table, start, words.len() as u32)
         } else {
             Destination::Position(
@@ -187,14 +186,7 @@ impl Runtime {
         read: impl FnOnce(&mut Runtime, Option<End>, usize) -> Result<T>,
     ) -> Result<T> {
         let (moves, words) = (self.solver.listing.moves.len(), self.solver.listing.words.len());
-        let result = match self.run_for_list(table, key, labels) {
-            Ok(Finish::Done) => read(self, None, moves),
-            Ok(Finish::Ended) => {
-                let ending = self.ending.take();
-                read(self, ending, self.solver.listing.moves.len())
-            }
-            Err(fault) => Err(fault.noting(|| format!("while listing the moves of {}", self.describe(table, key)))),
-        };
+        let result = self.append_moves(table, key, labels).and_then(|ending| read(self, ending, moves));
         if labels {
             self.solver.listing.moves[moves..].iter().for_each(|listed| self.store.lists.release(listed.label));
         }
@@ -203,9 +195,27 @@ impl Runtime {
         result
     }
 
+    /// Runs a body, which adds its moves to the listing unless it reaches an ending.
     #[inline]
-    fn run_for_list(&mut self, table: TableId, key: &[Word], labels: bool) -> Result<Finish> {
+    pub(super) fn append_moves(&mut self, table: TableId, key: &[Word], labels: bool) -> Result<Option<End>> {
         self.count_position()?;
+        let finish = match self.table(table).plain_lister.filter(|_| !labels) {
+            Some(entry) => {
+                let address = self.table_address(table);
+                entry.call(self, address, key, &mut [0; 2])
+            }
+            None => self.run_for_list(table, key, labels),
+        };
+        match finish {
+            Ok(Finish::Done) => Ok(None),
+            // No move comes before an ending: lowering has put the search for one first.
+            Ok(Finish::Ended) => Ok(self.ending.take()),
+            Err(fault) => Err(fault.noting(|| format!("while listing the moves of {}", self.describe(table, key)))),
+        }
+    }
+
+    #[inline(never)]
+    fn run_for_list(&mut self, table: TableId, key: &[Word], labels: bool) -> Result<Finish> {
         self.link(table)?;
         let listing = &self.solver.listing;
         let is_same = |&(other, end): &(TableId, usize)| other == table && listing.keys[end - key.len()..end] == *key;
@@ -214,10 +224,10 @@ impl Runtime {
         }
         let mode = Mode::List { labels };
         let unit = Unit::Body(self.store.positions.instance(self.table(table).instance).game_id, mode);
-        let code = match self.solver.listing.last_code.take() {
-            Some((last, code)) if last == unit => code,
-            _ => self.code(unit)?,
-        };
+        let code = self.code(unit)?;
+        if let (Entry::Native(entry), true, false) = (code.entry, code.bounded, labels) {
+            self.solver.tables[table].plain_lister = Some(entry);
+        }
         let listing = &mut self.solver.listing;
         listing.keys.extend(key.iter().copied());
         listing.bodies.push((table, listing.keys.len()));
@@ -231,15 +241,20 @@ impl Runtime {
         let listing = &mut self.solver.listing;
         listing.bodies.pop();
         listing.keys.truncate(listing.keys.len() - key.len());
-        listing.last_code = Some((unit, code));
         finish
     }
 
     /// Answers a query that names its position outright.
     pub fn query(&mut self, own: Option<TableId>, query: &Query, mut words: &[Word]) -> Result<Word> {
         let table = self.resolve(own, &query.call.target, query.fold, &mut words);
-        let result = match self.lookup(table, words) {
-            Ok(WON) if query.fold == Fold::Grundy => self.position_at(table, words).and_then(|it| self.grundy(it)),
+        self.query_in(table, query, words)
+    }
+
+    /// The same once its table is known.
+    #[inline]
+    pub fn query_in(&mut self, table: TableId, query: &Query, key: &[Word]) -> Result<Word> {
+        let result = match self.lookup(table, key) {
+            Ok(WON) if query.fold == Fold::Grundy => self.position_at(table, key).and_then(|it| self.grundy(it)),
             result => result,
         };
         result.map_err(|fault| fault.leaving_query(query.span))

@@ -3,7 +3,7 @@
 use super::heaps::HeapState;
 use super::runs::SplitCache;
 use crate::data::Outcome;
-use crate::ir::{Fold, Shape, ShapeId, Target, Type, Word};
+use crate::ir::{Features, Fold, Shape, ShapeId, Target, Type, Word};
 use crate::runtime::{Entry, Mode, NativeEntry, Result, Runtime, Unit};
 use crate::store::{Cell, Cells, InstanceId, SOLVED};
 
@@ -101,9 +101,15 @@ pub struct Table {
     pub fold: Fold,
     /// The body for this fold, once it has been compiled, and whether that takes the mex itself.
     pub(super) native: Option<(NativeEntry, bool)>,
+    /// The body compiled to list its moves, if it asks no questions of its own.
+    pub(super) plain_lister: Option<NativeEntry>,
     /// Whether a theorem may give results without running the body.
     pub(super) has_shortcut: bool,
+    /// Whether it holds the Grundy values of a game that splits, for which a pruned search may pay.
+    pub(super) may_prune: bool,
     pub(super) is_loopy: bool,
+    /// Where a retrograde analysis last kept the nodes of this table.
+    pub(super) numbering: usize,
     is_linked: bool,
     /// The values of the fixed parameters.
     pub fixed: Vec<Word>,
@@ -170,6 +176,9 @@ impl Runtime {
         let (tables, game) = (&mut self.solver.tables, &self.store.positions.instance(instance).game);
         let id = TableId(tables.all.len() as u32);
         let is_heap = fold == Fold::Grundy && game.key_width == 1 && game.leaves(false).eq([&Type::Int]);
+        let features = game.features;
+        let splits_plainly =
+            features.has(Features::SUMS) && features.is_impartial() && !features.has(Features::WIN) && !game.by_side;
         tables.all.push(Box::new(Table {
             cells: Cells::new(game.key_width, with_cell!(fold, C => size_of::<C>())),
             fixed_address: 0,
@@ -178,10 +187,13 @@ impl Runtime {
             instance,
             fold,
             native: None,
+            plain_lister: None,
             has_shortcut: is_heap
                 || game.heap.is_some()
                 || (fold == Fold::Outcome && game.key_width == 1 || game.breaks),
+            may_prune: fold == Fold::Grundy && splits_plainly && !self.solver.plain,
             is_loopy: false,
+            numbering: 0,
             is_linked: false,
             fixed: Vec::new(),
             links: Vec::new(),
@@ -198,7 +210,7 @@ impl Runtime {
     }
 
     /// The table that `target` names, from a body running for `own`. Fixed keys are taken off the front of `words`.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&mut self, own: Option<TableId>, target: &Target, fold: Fold, words: &mut &[Word]) -> TableId {
         match (target, own) {
             (Target::Game(game, fixed), _) => {

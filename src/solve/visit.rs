@@ -47,7 +47,11 @@ impl Runtime {
             }
             UNSEEN => {
                 cells.write::<C>(place, OPEN);
-                self.drive(table, key)
+                if self.table(table).may_prune && !self.is_attempting() {
+                    self.take_turns(table, key)
+                } else {
+                    self.drive(table, key)
+                }
             }
             OPEN => self.meet_open(table, key),
             raw => Ok(self.decode::<C>(table, key, raw)),
@@ -67,19 +71,17 @@ impl Runtime {
     #[inline(always)]
     pub(super) fn visit<C: Stored>(&mut self, table: TableId, key: &[Word], place: usize) -> Result<Word> {
         let epoch = self.table(table).cells.epoch;
-        let stored = self.fold_body::<C>(table, key).and_then(|result| {
-            let (cells, raw) = (&mut self.solver.tables[table].cells, C::encode(result));
-            if cells.epoch == epoch && raw != LARGE {
-                cells.write::<C>(place, raw);
-            } else {
-                self.record(table, key, result)?;
-            }
-            Ok(result)
-        });
-        if stored.is_err() {
-            self.solver.path.unwind(table, key);
+        let result = match self.fold_body::<C>(table, key) {
+            Ok(result) => result,
+            Err(fault) => return Err(self.solver.path.unwind(table, key, fault)),
+        };
+        let (cells, raw) = (&mut self.solver.tables[table].cells, C::encode(result));
+        if cells.epoch == epoch && raw != LARGE {
+            cells.write::<C>(place, raw);
+        } else if let Err(fault) = self.record(table, key, result) {
+            return Err(self.solver.path.unwind(table, key, fault));
         }
-        stored
+        Ok(result)
     }
 
     #[inline(never)]
@@ -152,7 +154,7 @@ impl Runtime {
         result
     }
 
-    fn fold_ending(&mut self, id: TableId) -> Result<Word> {
+    pub(super) fn fold_ending(&mut self, id: TableId) -> Result<Word> {
         let end = self.ending.take().expect("code that has ended leaves its ending");
         match (self.table(id).fold, end.ending) {
             (Fold::Grundy | Fold::Score, Ending::Lose) => Ok(0),

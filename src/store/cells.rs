@@ -48,7 +48,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    #[inline]
+    #[inline(always)]
     pub fn index(&self, key: &[Word]) -> Option<usize> {
         let mut index = 0;
         for ((word, origin), extent) in key.iter().zip(&self.origin).zip(&self.extent) {
@@ -120,11 +120,6 @@ impl Cells {
         cells
     }
 
-    /// Forgets every key.
-    pub fn clear(&mut self) {
-        *self = Cells { epoch: self.epoch.wrapping_add(1), ..Cells::new(self.axes, self.cell_bytes) };
-    }
-
     pub fn axes(&self) -> usize {
         self.axes
     }
@@ -148,7 +143,7 @@ impl Cells {
         bytemuck::cast_slice(&self.storage)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get<C: Cell>(&self, key: &[Word]) -> u64 {
         if self.is_dense() {
             self.layout.index(key).map_or(UNSEEN, |index| self.dense::<C>()[index].into())
@@ -177,6 +172,15 @@ impl Cells {
         }
     }
 
+    /// Sets a cell that is taken to be unseen, if it is in the box. Not reading it first saves a page fault.
+    #[inline(always)]
+    pub fn set_fresh<C: Cell>(&mut self, key: &[Word], raw: u64) -> bool {
+        let Some(index) = self.layout.index(key) else { return false };
+        bytemuck::cast_slice_mut(&mut self.storage)[index] = C::narrow(raw);
+        self.count += 1;
+        true
+    }
+
     pub fn set<C: Cell>(&mut self, key: &[Word], raw: u64, stop: &Stop) -> Result<(), Stopped> {
         let place = self.place::<C>(key, stop)?;
         self.write::<C>(place, raw);
@@ -193,31 +197,46 @@ impl Cells {
     }
 
     /// The place of the cell for `key`, made if need be. It holds until [`Cells::epoch`] changes.
-    #[inline]
+    #[inline(always)]
     pub fn place<C: Cell>(&mut self, key: &[Word], stop: &Stop) -> Result<usize, Stopped> {
-        loop {
-            if self.is_dense() {
-                if let Some(index) = self.layout.index(key) {
-                    self.count += usize::from(self.dense::<C>()[index].into() == UNSEEN);
-                    return Ok(index);
-                }
-            } else {
-                let place = self.probe(key);
-                if self.storage[place] != UNSEEN {
-                    return Ok(place);
-                }
-                if 8 * self.count < 5 * self.slots {
-                    self.count += 1;
-                    self.occupy(place, key, VACATED);
-                    return Ok(place);
-                }
+        match self.find_place::<C>(key) {
+            Some(place) => Ok(place),
+            None => self.make_place::<C>(key, stop),
+        }
+    }
+
+    /// The same, unless the table must grow first.
+    #[inline(always)]
+    fn find_place<C: Cell>(&mut self, key: &[Word]) -> Option<usize> {
+        if self.is_dense() {
+            let index = self.layout.index(key)?;
+            self.count += usize::from(self.dense::<C>()[index].into() == UNSEEN);
+            return Some(index);
+        }
+        let place = self.probe(key);
+        if self.storage[place] == UNSEEN {
+            if 8 * self.count >= 5 * self.slots {
+                return None;
             }
+            self.count += 1;
+            self.occupy(place, key, VACATED);
+        }
+        Some(place)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn make_place<C: Cell>(&mut self, key: &[Word], stop: &Stop) -> Result<usize, Stopped> {
+        loop {
             self.make_room::<C>(key, stop)?;
+            if let Some(place) = self.find_place::<C>(key) {
+                return Ok(place);
+            }
         }
     }
 
     /// The place of the cell of the slot that has `key`, or of the empty one where it belongs.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, key: &[Word]) -> usize {
         let mut slot = hash_words(key) as usize;
         loop {
@@ -249,7 +268,7 @@ impl Cells {
     fn make_room<C: Cell>(&mut self, key: &[Word], stop: &Stop) -> Result<(), Stopped> {
         if self.is_dense() {
             let usual = if self.axes <= 2 { 100 } else { 50 };
-            for (down, up) in [(700, usual), (usual, usual), (25, 25)] {
+            for (down, up) in [(3100, usual), (700, usual), (usual, usual), (25, 25)] {
                 let layout = self.layout.stretched(key, down, up);
                 if self.affords(&layout, 1, stop) && stop.reserve::<C>(layout.cell_count(self.axes) as usize).is_ok() {
                     return self.make_dense::<C>(layout, stop);
@@ -321,19 +340,7 @@ impl Cells {
         let mut storage = vec![0u64; words];
         let cells: &mut [C] = bytemuck::cast_slice_mut(&mut storage);
         if self.is_dense() {
-            // Only the stretches of a row that hold something are copied, so that the other pages stay untouched.
-            let (row, mut key) = (self.layout.extent[self.axes - 1].max(1) as usize, vec![0; self.axes]);
-            let old = &self.dense::<C>()[..self.layout.cell_count(self.axes) as usize];
-            for (number, old_row) in old.chunks(row).enumerate() {
-                self.layout.key((number * row) as u64, &mut key);
-                let start = layout.index(&key).ok_or(Stopped::Memory)?;
-                for (to, from) in cells[start..start + row].chunks_mut(256).zip(old_row.chunks(256)) {
-                    stop.check()?;
-                    if from.iter().fold(0, |all, &cell| all | cell.into()) != UNSEEN {
-                        to.copy_from_slice(from);
-                    }
-                }
-            }
+            self.drain_into(&layout, cells);
         } else {
             self.for_each::<C>(stop, |key, raw| {
                 cells[layout.index(key).ok_or(Stopped::Memory)?] = C::narrow(raw);
@@ -342,6 +349,30 @@ impl Cells {
         }
         self.replace(layout, storage, 0);
         Ok(())
+    }
+
+    /// Moves the dense cells to a box that holds theirs. The old array shrinks as it is read, so that the two are
+    /// never whole at once; and empty stretches are skipped, so that their new pages stay untouched.
+    fn drain_into<C: Cell>(&mut self, layout: &Layout, cells: &mut [C]) {
+        const STRETCH: usize = 256;
+        let (row, mut key) = (self.layout.extent[self.axes - 1] as usize, vec![0; self.axes]);
+        let mut end = self.layout.cell_count(self.axes) as usize;
+        while end > 0 {
+            let start = (end - 1 - (end - 1) % row).max(end.saturating_sub(STRETCH << 12));
+            self.layout.key(start as u64, &mut key);
+            let to = &mut cells[layout.index(&key).expect("the new box holds the old one")..][..end - start];
+            for (to, from) in to.chunks_mut(STRETCH).zip(self.dense::<C>()[start..end].chunks(STRETCH)) {
+                if from.iter().fold(0, |all, &cell| all | cell.into()) != UNSEEN {
+                    to.copy_from_slice(from);
+                }
+            }
+            end = start;
+            let words = (end * self.cell_bytes).div_ceil(8);
+            if self.storage.len() - words > 1 << 21 {
+                self.storage.truncate(words);
+                self.storage.shrink_to_fit();
+            }
+        }
     }
 
     fn make_hashed<C: Cell>(&mut self, stop: &Stop) -> Result<(), Stopped> {
@@ -363,7 +394,7 @@ impl Cells {
     }
 
     /// Visits each key that is not unseen, with its cell.
-    fn for_each<C: Cell>(
+    pub fn for_each<C: Cell>(
         &self,
         stop: &Stop,
         mut visit: impl FnMut(&[Word], u64) -> Result<(), Stopped>,
