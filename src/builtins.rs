@@ -198,6 +198,7 @@ pub fn run(runtime: &mut Runtime, site: &RoutineCall, arguments: &[Word], result
     let first = match &site.routine {
         Routine::Primitive(primitive) => primitives::run(&mut call, *primitive),
         Routine::Builtin(index) => ALL[*index].run.expect("a built-in that is called has an implementation")(&mut call),
+        Routine::Experiment(crate::ir::Step::Claim) => Ok(call.runtime.claim_case().into()),
         Routine::Experiment(step) => {
             crate::lab::perform(call.runtime, step, &site.argument_types, arguments).map(|()| 0)
         }

@@ -4,6 +4,7 @@
 //! definitions may come in any order and a type may be decided by a later use.
 
 mod calls;
+mod cases;
 mod effects;
 mod experiments;
 mod expressions;

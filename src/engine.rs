@@ -5,6 +5,7 @@ mod entries;
 mod loading;
 mod own;
 mod rebuild;
+mod sharing;
 mod transfer;
 mod variables;
 
@@ -96,9 +97,12 @@ impl Engine {
 
     /// Runs one top-level statement.
     pub fn run(&mut self, action: Action) -> Result<(), Diagnostic> {
+        let (no_jit, memory) = (self.settings.no_jit, self.memory_limit());
         self.attempt(|runtime| match action {
             Action::Evaluate(global) => runtime.require(global),
-            Action::Run { function, span, .. } => runtime.call(function, &[], &mut []).map_err(|fault| fault.at(span)),
+            Action::Run { function, span, .. } => {
+                sharing::run(runtime, function, no_jit, memory).map_err(|fault| fault.at(span))
+            }
         })
     }
 

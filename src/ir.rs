@@ -242,6 +242,8 @@ pub enum Step {
     Show,
     /// Fails a `check`, showing the variables with these names, and then the sides of its comparison.
     Refute(Vec<String>, Vec<(Span, String)>),
+    /// Asks whether the next case is this thread's to run.
+    Claim,
     Confirm,
     /// Starts to collect rows with these variables and expressions.
     Begin(Vec<String>, Vec<String>),
@@ -318,6 +320,8 @@ pub struct Move {
     pub next: Operand,
     pub gain: Operand,
     pub again: bool,
+    /// How many of the operations before this one only work out its operands.
+    pub setup: usize,
     /// Operations that leave a string in an owner. They run only when labels are asked for.
     pub label: Option<(Vec<Op>, Register)>,
     pub span: Span,

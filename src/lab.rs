@@ -15,6 +15,9 @@ pub fn perform(runtime: &mut Runtime, step: &Step, types: &[Type], words: &[Word
     let file = |runtime: &Runtime| {
         (types.last() == Some(&Type::Str)).then(|| runtime.store.lists.text(words[words.len() - 1]))
     };
+    if let Step::Confirm | Step::Table | Step::Plot = step {
+        runtime.gather_cases()?;
+    }
     let event = match step {
         Step::Show => {
             runtime.remember(&types[0], words);
@@ -29,7 +32,9 @@ pub fn perform(runtime: &mut Runtime, step: &Step, types: &[Type], words: &[Word
             guess::guess(runtime, &collection, *view)?
         }
         Step::Explain => explain::explain(runtime, Position(words[0]), words.get(1).copied().map(Side::from_word))?,
-        Step::Confirm | Step::Begin(..) | Step::Row | Step::Subject => return collect(runtime, step, types, words),
+        Step::Claim | Step::Confirm | Step::Begin(..) | Step::Row | Step::Subject => {
+            return collect(runtime, step, types, words);
+        }
     };
     Ok(runtime.host.show(event)?)
 }
@@ -42,7 +47,8 @@ fn collect(runtime: &mut Runtime, step: &Step, types: &[Type], words: &[Word]) -
         }
         (Step::Row, Some(collection)) => collection.rows.rows.push(runtime.store.export_all(types, words)?),
         (Step::Subject, Some(collection)) => collection.subjects.push(Position(words[0])),
-        _ => runtime.confirmed += 1,
+        (Step::Confirm, _) => runtime.confirmed += 1,
+        _ => {}
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ mod simplify;
 
 pub use heap_rules::{HeapRules, Split, Verdict, heap_rules};
 
-use crate::ir::{self, Function, FunctionId, GlobalId, Op, Operand, Part, Program, Slot, Word};
+use crate::ir::{self, Function, FunctionId, GlobalId, Op, Operand, Operation, Part, Program, Register, Slot, Word};
 
 /// What is known of the running program.
 pub trait Known {
@@ -26,6 +26,8 @@ pub trait Known {
 pub enum Goal {
     Grundy,
     Labels,
+    /// The number of moves, as the function's result.
+    Count,
     Other,
 }
 
@@ -35,11 +37,36 @@ pub fn optimise(known: &dyn Known, id: FunctionId, goal: Goal) -> Function {
         Op::Move(option) if goal != Goal::Labels => option.label = None,
         _ => {}
     });
+    if goal == Goal::Count {
+        let count = function.register();
+        count_moves(&mut function.body, count);
+        function.body.insert(0, Op::Copy(count, 0.into()));
+        function.results = vec![count];
+    }
     inline::inline_calls(known.program(), id, &mut function);
     simplify::simplify(known, &mut function);
     ranges::remove_checks(&mut function, goal == Goal::Grundy);
     simplify::remove_unused(&mut function);
     function
+}
+
+fn count_moves(ops: &mut Vec<Op>, count: Register) {
+    let mut kept = Vec::new();
+    for mut op in std::mem::take(ops) {
+        if let Op::Move(option) = &op {
+            kept.truncate(kept.len() - option.setup);
+            op = Op::Compute {
+                result: count,
+                operation: Operation::Add,
+                left: count.into(),
+                right: 1.into(),
+                check: None,
+            };
+        }
+        op.bodies_mut().for_each(|body| count_moves(body, count));
+        kept.push(op);
+    }
+    *ops = kept;
 }
 
 /// How many times each register is written. One that is written once keeps its value wherever it can be read.

@@ -3,6 +3,7 @@
 //! The runtime knows a back end only as a function that prepares [`Code`]. The solvers are methods of [`Runtime`]
 //! too, in `solve`, since a game's body and the solver that runs it call each other.
 
+mod cases;
 mod code;
 mod fault;
 mod host;
@@ -10,6 +11,7 @@ mod host;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use cases::Cases;
 pub use code::{Code, End, Entry, Finish, Frame, Mode, NativeEntry, Prepare, Unit, status};
 pub use fault::{Fault, Result};
 pub use host::{Event, Host};
@@ -63,6 +65,8 @@ pub struct Runtime {
     pub input: Input,
     pub random: fastrand::Rng,
     pub collections: Vec<Collection>,
+    /// Decides which cases of the running statement to run.
+    pub cases: Option<Box<dyn Cases>>,
     /// The number of `check`s that have held.
     pub confirmed: usize,
     /// The last result that was shown. It holds a reference to each of its lists.
@@ -86,6 +90,7 @@ impl Runtime {
             input,
             random: fastrand::Rng::with_seed(0),
             collections: Vec::new(),
+            cases: None,
             confirmed: 0,
             last_result: None,
             prepare,

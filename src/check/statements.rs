@@ -10,7 +10,13 @@ use crate::syntax::ast::{self, Clause, Comparison, DefinitionKind, ExprKind, Mov
 impl Unit<'_> {
     /// A statement at the top of a file, where an expression prints its value.
     pub(super) fn outermost_statement(&mut self, statement: &ast::Statement) -> Result<Node> {
-        let StatementKind::Expr(expr) = &statement.kind else { return self.statement(statement, false) };
+        let expr = match &statement.kind {
+            StatementKind::Expr(expr) => expr,
+            StatementKind::Check(_) | StatementKind::Table(_) | StatementKind::Plot { .. } => {
+                return self.statement(statement, false).map(super::cases::with_claims);
+            }
+            _ => return self.statement(statement, false),
+        };
         self.with_clauses(&statement.clauses, statement.span, |unit| {
             let value = unit.expression(expr, true)?;
             unit.types.resolve_within_limits(&value.ty, value.span)?;

@@ -20,6 +20,7 @@ pub fn choose(no_jit: bool) -> Prepare {
             Unit::Function(id) => (id, Goal::Other),
             Unit::Body(game, Mode::Fold(Fold::Grundy)) => (runtime.program.games[game.0].body, Goal::Grundy),
             Unit::Body(game, Mode::List { labels: true }) => (runtime.program.games[game.0].body, Goal::Labels),
+            Unit::Body(game, Mode::Count) => (runtime.program.games[game.0].body, Goal::Count),
             Unit::Body(game, _) => (runtime.program.games[game.0].body, Goal::Other),
         };
         let function = runtime.program.functions[id.0].clone();

@@ -40,7 +40,10 @@ impl Translator<'_, '_> {
                 let object = self.object(words[0]);
                 return self.store(words[1], object, LENGTH);
             }
-            Op::Retain(_) => return drop(self.count(words[0], 1)),
+            Op::Retain(_) => {
+                self.count(words[0], 1);
+                return;
+            }
             Op::Release(register) => {
                 let list = self.get(register.into());
                 let left = self.count(list, -1);

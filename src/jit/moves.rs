@@ -42,7 +42,9 @@ impl Folding {
             variable
         };
         match unit {
-            Unit::Function(_) | Unit::Body(_, Mode::List { .. } | Mode::Fold(Fold::Memo)) => Folding::Nothing,
+            Unit::Function(_) | Unit::Body(_, Mode::List { .. } | Mode::Count | Mode::Fold(Fold::Memo)) => {
+                Folding::Nothing
+            }
             Unit::Body(_, Mode::Fold(Fold::Score)) => Folding::Best { best: variable(Word::MIN), moved: variable(0) },
             Unit::Body(_, Mode::Fold(Fold::Outcome | Fold::Misere)) => {
                 Folding::Best { best: variable(Outcome::Lose as Word), moved: variable(0) }

@@ -340,7 +340,9 @@ impl Translator<'_, '_> {
     pub fn set(&mut self, register: Register, word: Value) {
         match self.homes[register.index()] {
             Home::Variable(variable) => self.builder.def_var(variable, word),
-            Home::Owner(offset) => drop(self.builder.ins().stack_store(I64, word, self.owners, offset)),
+            Home::Owner(offset) => {
+                self.builder.ins().stack_store(I64, word, self.owners, offset);
+            }
         }
     }
 

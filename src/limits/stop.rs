@@ -9,6 +9,8 @@ pub enum Stopped {
     Interrupted = 1,
     Timeout,
     Memory,
+    /// Another thread that shares the work has made this one's needless. The user never sees it.
+    Superseded,
 }
 
 /// A shared handle through which Ctrl-C, the clock and the memory watch end a computation.
@@ -34,7 +36,8 @@ impl Stop {
             0 => Ok(()),
             1 => Err(Stopped::Interrupted),
             2 => Err(Stopped::Timeout),
-            _ => Err(Stopped::Memory),
+            3 => Err(Stopped::Memory),
+            _ => Err(Stopped::Superseded),
         }
     }
 
@@ -56,6 +59,11 @@ impl Stop {
     /// Raises the flag. The first reason stays.
     pub fn raise(&self, reason: Stopped) {
         let _ = self.0.flag.compare_exchange(0, reason as u8, Relaxed, Relaxed);
+    }
+
+    /// Lowers the flag if it was raised for this reason.
+    pub fn withdraw(&self, reason: Stopped) {
+        let _ = self.0.flag.compare_exchange(reason as u8, 0, Relaxed, Relaxed);
     }
 
     pub fn clear(&self) {

@@ -91,6 +91,9 @@ impl Builder<'_, '_> {
                 field
             }
             Kind::Pop => self.pop(node),
+            Kind::Experiment(step) if ty != Type::Unit => {
+                self.routine(ir::Routine::Experiment(step.clone()), Vec::new(), &ty, span)
+            }
             Kind::If | Kind::Block if ty != Type::Unit => {
                 let result = self.fresh(&ty, Hold::Owned);
                 self.control(node, Some(&result));

@@ -154,6 +154,7 @@ impl Builder<'_, '_> {
             return node.operands[..1 + usize::from(gains)].iter().for_each(|operand| self.statement(operand));
         }
         self.scoped(|it| {
+            let first = it.ops.len();
             let is_keyed = it.game.as_ref().is_some_and(|game| game.by_side);
             let next = if again || !is_keyed { it.mover } else { it.compute(Operation::Xor, it.mover, 1.into()) };
             let terms = it.context.terms(&node.operands[0]);
@@ -170,7 +171,8 @@ impl Builder<'_, '_> {
                 it.nested(|it| it.give(text.clone()));
                 (ops, register(text.words[0]))
             });
-            it.emit(Op::Move(Box::new(Move { parts, next, gain, again, label, span: node.span })));
+            let setup = if it.can_change(node) { 0 } else { it.ops.len() - first };
+            it.emit(Op::Move(Box::new(Move { parts, next, gain, again, setup, label, span: node.span })));
         });
     }
 

@@ -14,6 +14,8 @@ use crate::solve::TableId;
 pub enum Mode {
     /// To fold its options into the result that its table holds.
     Fold(Fold),
+    /// To count its moves, without working out where they lead. Only native code does this.
+    Count,
     /// To list its moves, with or without their labels.
     List { labels: bool },
 }

@@ -81,7 +81,7 @@ impl From<Stopped> for Fault {
     #[cold]
     fn from(reason: Stopped) -> Fault {
         let (message, kind) = match reason {
-            Stopped::Interrupted => ("interrupted", ErrorKind::Interrupted),
+            Stopped::Interrupted | Stopped::Superseded => ("interrupted", ErrorKind::Interrupted),
             Stopped::Timeout => ("the time limit was reached", ErrorKind::Limit),
             Stopped::Memory => ("the memory limit was reached", ErrorKind::Limit),
         };

@@ -68,10 +68,16 @@ impl Runtime {
 
     /// Gives a value to every position that `root` reaches. A sum of loopy parts that it moves to is one node.
     fn generalize(&mut self, root: Position) -> Result<()> {
+        let mut last = root;
+        self.generalize_from(root, &mut last).map_err(|fault| self.exploring(fault, last))
+    }
+
+    fn generalize_from(&mut self, root: Position, last: &mut Position) -> Result<()> {
         let (mut graph, mut known) = (Graph { starts: vec![0], ..Graph::default() }, Vec::new());
         let (mut positions, mut nodes) = (vec![root], HashMap::<Position, u32>::from_iter([(root, 0)]));
         let (mut wins_at_once, mut is_new) = (Vec::new(), Vec::new());
         while let Some(&position) = positions.get(graph.ends.len()) {
+            *last = position;
             let settled = self.settled(position)?;
             let mut wins = settled == Some(None);
             if let Some(Some(Smith::Finite { value, .. })) = settled {

@@ -68,11 +68,11 @@ impl Runtime {
 
     /// The Grundy value of an impartial position, or [`WON`].
     pub(super) fn grundy_or_won(&mut self, position: Position) -> Result<Word> {
-        if let Some(size) = self.nim_heap(position) {
-            return Ok(size);
+        if let Some(value) = self.store.positions.noted_grundy(position).or_else(|| self.nim_heap(position)) {
+            return Ok(value);
         }
         if let Some((table, key)) = self.key_of(position, Fold::Grundy, Side::Left) {
-            return self.lookup(table, &key);
+            return self.lookup(table, &key).inspect(|&value| self.store.positions.note_grundy(position, value));
         }
         let mut total = if position == Position::VICTORY { WON } else { 0 };
         for part in self.listed(position) {

@@ -8,7 +8,7 @@ use super::{Key, Method, Stored, TableId};
 use crate::data::Outcome;
 use crate::ir::{Fold, Word};
 use crate::limits::Stopped;
-use crate::runtime::{Result, Runtime};
+use crate::runtime::{Fault, Result, Runtime};
 use crate::store::{Cells, SOLVED, UNSEEN};
 use crate::theory::loopy::{self, AGAIN, Graph};
 
@@ -75,8 +75,15 @@ impl Runtime {
             self.solver.listing.moves.truncate(moves);
             self.solver.listing.words.truncate(words);
         }
-        exploration.queue = VecDeque::new();
-        result
+        let mut queue = std::mem::take(&mut exploration.queue).into_iter();
+        let Some((table, nodes)) = queue.next().map(|index| &exploration.numbering[index as usize]) else {
+            return result;
+        };
+        let key: Key = queue.take(nodes.axes()).collect();
+        result.map_err(|fault| match fault {
+            Fault::Stopped(..) => fault.noting(|| format!("while exploring as far as {}", self.describe(*table, &key))),
+            _ => fault,
+        })
     }
 
     /// Lists the moves of the next nodes in the queue, from index `first` of the listing on.

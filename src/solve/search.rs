@@ -49,10 +49,14 @@ impl Runtime {
             return Ok(answer);
         }
         let mut path = Vec::new();
-        self.isolated(|it| it.walk::<R>(root, &mut path)).map_err(|fault| match path.len() {
-            0 => fault,
-            _ => fault
-                .noting(|| format!("reached by {}", self.describe_line(path.iter().map(|it| R::position(it.node))))),
+        self.isolated(|it| it.walk::<R>(root, &mut path)).map_err(|fault| {
+            let line = || self.describe_line(path.iter().map(|visit| R::position(visit.node)));
+            match path.last() {
+                Some(last) if !matches!(fault, Fault::Loopy(_)) => {
+                    self.exploring(fault, R::position(last.node)).noting(|| format!("reached by {}", line()))
+                }
+                _ => fault,
+            }
         })
     }
 
@@ -88,6 +92,14 @@ impl Runtime {
         }
     }
 
+    /// Says where a search was, unless a body that it ran has said so.
+    pub(super) fn exploring(&self, mut fault: Fault, position: Position) -> Fault {
+        if fault.diagnostic_mut().is_some_and(|error| error.notes.iter().any(|note| note.starts_with("while"))) {
+            return fault;
+        }
+        fault.noting(|| format!("while solving {}", self.store.brief_position(position)))
+    }
+
     /// A line of play, with the middle of a long one left out.
     fn describe_line(&self, positions: impl ExactSizeIterator<Item = Position>) -> String {
         let length = positions.len();
@@ -118,8 +130,9 @@ impl Runtime {
         while let Some(&state) = states.get(graph.ends.len()) {
             let mut end = is_settled(self, state);
             if end.is_none() {
-                let (options, next) = self.isolated(|it| it.successors(state))?;
-                self.count_positions(next.len() / 8)?;
+                let listed = self.isolated(|it| it.successors(state));
+                let listed = listed.and_then(|listed| self.count_positions(listed.1.len() / 8).map(|()| listed));
+                let (options, next) = listed.map_err(|fault| self.exploring(fault, state.0))?;
                 end = next.is_empty().then(|| self.final_outcome(state.0, &options));
                 for (choice, state) in options.moves.iter().zip(next) {
                     let node = *nodes.entry(state).or_insert_with(|| {

@@ -196,6 +196,11 @@ impl Runtime {
         method
     }
 
+    /// Roughly how many positions have been worked on, and the number of tables.
+    pub fn work_done(&self) -> (u64, usize) {
+        (self.solver.meter.progress.positions(), self.solver.tables.all.len())
+    }
+
     pub fn note_compilation(&mut self, time: Duration) {
         self.solver.meter.compiled += 1;
         self.solver.meter.compile_time += time;

@@ -7,7 +7,7 @@ use crate::limits::Stopped;
 use crate::theory::partisan::{Value, ValueError};
 
 /// How many values a message shows of a position before it gives up with `...`.
-const BRIEF_VALUES: usize = 60;
+const BRIEF_VALUES: usize = 24;
 /// Positions inside positions are cut short below this depth, in a message; otherwise they are an error.
 const MOST_DEPTH: usize = 5_000;
 

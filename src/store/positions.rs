@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashTable;
+use smallvec::SmallVec;
 
 use super::keys::{hash_words, mix};
 use crate::ir::{Features, Game, GameId, Type, Word};
@@ -59,17 +60,32 @@ enum Head {
     Victory,
 }
 
+/// It fills half a cache line, and holds the words of most positions itself.
+#[repr(align(32))]
 struct Entry {
     head: Head,
     features: Features,
+    /// One more than the Grundy value, if that has been noted and is small.
+    grundy: u16,
     length: u32,
-    start: usize,
+    /// The words if there are no more than these; otherwise the first is where they start in [`Positions::words`].
+    inline: [Word; 2],
+}
+
+impl Entry {
+    #[inline]
+    fn words<'a>(&'a self, shared: &'a [Word]) -> &'a [Word] {
+        let length = self.length as usize;
+        self.inline.get(..length).unwrap_or_else(|| &shared[self.inline[0] as usize..][..length])
+    }
 }
 
 pub struct Positions {
     entries: Vec<Entry>,
     words: Vec<Word>,
-    index: HashTable<(u32, u32)>,
+    /// Open addressing over (number, hash), where number 0 is an empty slot. A search then misses the cache only
+    /// once before it reaches the entry.
+    index: Vec<(u32, u32)>,
     instances: Vec<Instance>,
     instance_index: HashTable<InstanceId>,
     stop: Stop,
@@ -77,11 +93,11 @@ pub struct Positions {
 
 impl Positions {
     pub fn new(stop: Stop) -> Positions {
-        let entry = |head, features| Entry { head, features, length: 0, start: 0 };
+        let entry = |head, features| Entry { head, features, grundy: 0, length: 0, inline: [0; 2] };
         Positions {
             entries: vec![entry(Head::Compound(Compound::Sum), Features::NONE), entry(Head::Victory, Features::WIN)],
             words: Vec::new(),
-            index: HashTable::new(),
+            index: vec![(0, 0); 64],
             instances: Vec::new(),
             instance_index: HashTable::new(),
             stop,
@@ -91,7 +107,7 @@ impl Positions {
     #[inline]
     pub fn view(&self, position: Position) -> PositionView<'_> {
         let entry = &self.entries[position.0 as usize];
-        let words = &self.words[entry.start..][..entry.length as usize];
+        let words = entry.words(&self.words);
         match entry.head {
             Head::Single(instance) => PositionView::Single(instance, words),
             Head::Compound(compound) => PositionView::Compound(compound, words),
@@ -104,11 +120,27 @@ impl Positions {
         self.entries[position.0 as usize].features
     }
 
+    /// The Grundy value that has been noted for a position, which saves a look in its table.
+    #[inline]
+    pub fn noted_grundy(&self, position: Position) -> Option<Word> {
+        self.entries[position.0 as usize].grundy.checked_sub(1).map(Word::from)
+    }
+
+    #[inline]
+    pub fn note_grundy(&mut self, position: Position, value: Word) {
+        self.entries[position.0 as usize].grundy = u16::try_from(value.wrapping_add(1)).unwrap_or(0);
+    }
+
     /// The parts of a sum, in no meaningful order; any other position is its own only part.
     pub fn parts(&self, position: Position) -> Vec<Position> {
+        self.part_words(position).into_iter().map(Position).collect()
+    }
+
+    #[inline]
+    pub fn part_words(&self, position: Position) -> SmallVec<[Word; 4]> {
         match self.view(position) {
-            PositionView::Compound(Compound::Sum, parts) => parts.iter().map(|&part| Position(part)).collect(),
-            _ => vec![position],
+            PositionView::Compound(Compound::Sum, parts) => SmallVec::from_slice(parts),
+            _ => SmallVec::from_slice(&[position.0]),
         }
     }
 
@@ -166,26 +198,45 @@ impl Positions {
     fn intern(&mut self, head: Head, words: &[Word], features: Features) -> Result<Position, Stopped> {
         let seed = if let Head::Single(instance) = head { Word::from(instance.0) } else { -1 };
         let hash = mix(hash_words(words), seed) as u32;
-        let spread = |hash: u32| mix(0, Word::from(hash));
-        let same = |&(index, its_hash): &(u32, u32)| {
-            its_hash == hash && {
-                let entry = &self.entries[index as usize];
-                entry.head == head && self.words[entry.start..][..entry.length as usize].iter().eq(words)
+        let mut slot = hash as usize & (self.index.len() - 1);
+        while let (index @ 1.., its_hash) = self.index[slot] {
+            let is_same = |entry: &Entry| entry.head == head && entry.words(&self.words).iter().eq(words);
+            if its_hash == hash && is_same(&self.entries[index as usize]) {
+                return Ok(Position(Word::from(index)));
             }
-        };
-        if let Some(&(index, _)) = self.index.find(spread(hash), same) {
-            return Ok(Position(Word::from(index)));
+            slot = (slot + 1) & (self.index.len() - 1);
+        }
+        if 3 * self.entries.len() > 2 * self.index.len() {
+            self.grow_index()?;
+            return self.intern(head, words, features);
         }
         let (Ok(index), Ok(length)) = (u32::try_from(self.entries.len()), u32::try_from(words.len())) else {
             return Err(Stopped::Memory);
         };
-        if self.index.len() == self.index.capacity() {
-            self.stop.reserve::<(u32, u32)>(3 * self.index.len())?;
+        let mut inline = [self.words.len() as Word, 0];
+        match inline.get_mut(..words.len()) {
+            Some(room) => room.copy_from_slice(words),
+            None => self.words.extend_from_slice(words),
         }
-        self.entries.push(Entry { head, features, length, start: self.words.len() });
-        self.words.extend_from_slice(words);
-        self.index.insert_unique(spread(hash), (index, hash), |&(_, hash)| spread(hash));
+        self.entries.push(Entry { head, features, grundy: 0, length, inline });
+        self.index[slot] = (index, hash);
         Ok(Position(Word::from(index)))
+    }
+
+    #[cold]
+    fn grow_index(&mut self) -> Result<(), Stopped> {
+        self.stop.reserve::<(u32, u32)>(2 * self.index.len())?;
+        let mut index = vec![(0, 0); 2 * self.index.len()];
+        for &(number, hash) in self.index.iter().filter(|(number, _)| *number != 0) {
+            self.stop.check()?;
+            let mut slot = hash as usize & (index.len() - 1);
+            while index[slot].0 != 0 {
+                slot = (slot + 1) & (index.len() - 1);
+            }
+            index[slot] = (number, hash);
+        }
+        self.index = index;
+        Ok(())
     }
 }
 

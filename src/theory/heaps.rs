@@ -15,7 +15,6 @@ mod tests;
 mod vector;
 
 pub use octal::octal_digits;
-pub use period::Period;
 pub use sequence::{Break, HeapError, Rule, Sequence};
 pub use splits::{Run, Splits};
 

@@ -28,7 +28,6 @@ use crate::limits::{Stop, Stopped};
 use dyadic::Dyadic;
 use nimber_set::NimberSet;
 use number_up_star::NumberUpStar;
-pub use thermograph::Thermograph;
 use thermograph::Walls;
 
 /// A value in a [`Values`] store. Ids from one store are equal exactly when the games are.
