@@ -1,0 +1,242 @@
+//! Every shortcut of native code against the plain evaluator, which takes none, on shapes and near misses of them.
+
+use std::collections::HashMap;
+
+use fastrand::Rng;
+use sprague::Session;
+
+use crate::Both;
+use crate::kinds::rounds;
+
+fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
+    choices[random.usize(..choices.len())]
+}
+
+/// A loop of splits of `t`, with one of many bounds and guards.
+fn splits(random: &mut Rng) -> String {
+    let (take, least) = (random.i64(0..4), random.i64(1..4) - i64::from(random.u8(..4) == 0));
+    let total = format!("(n - {})", if least == 0 { take + 1 } else { take });
+    let ranges = [
+        "L..T",
+        "L..=T - L",
+        "L..=T / 2",
+        "L..(T + 1) / 2",
+        "L..T / 2",
+        "reversed(L..=T - L)",
+        "T / 2 + 1..=T - L",
+        "L..=T >> 1",
+        "L..T / 3",
+        "step(L..T, 2)",
+        "L..min(T, 40)",
+        "L..min(T, 300)",
+    ];
+    let guards = [
+        "",
+        "",
+        "",
+        "",
+        "",
+        "if a != T - a",
+        "if 2 * a < T",
+        "if a <= T - a",
+        "if not (a > T - a)",
+        "if a != 7",
+        "if a == T - a",
+        "if L <= a < T - 1",
+        "if a % 3 != 0",
+        "if a < 3 or a > 9",
+        "if n % 2 == 0",
+        "if n != 280",
+        "if n < 330",
+        "if n > 300 and a > 2",
+        "if 3 * a > T",
+    ];
+    let (range, guard) = (pick(random, &ranges), pick(random, &guards));
+    let text = match random.u8(..6) {
+        0 => format!("move g(b) + g(a) for a in {range} let b = T - a {guard}"),
+        1 if !guard.is_empty() => {
+            format!("for a in {range} {{ continue if not ({}); move g(a) + g(rest(T, a)) }}", &guard[3..])
+        }
+        2 => format!("move g(a) + g(T - a) + g(L) for a in {range} if n > 9 {guard}"),
+        _ => format!("move g(a) + g(T - a) for a in {range} {guard}"),
+    };
+    text.replace('T', &total).replace('L', &least.to_string())
+}
+
+fn other_line(random: &mut Rng) -> String {
+    let (small, late) = (random.i64(1..6), random.i64(200..380));
+    let lines = [
+        "move g(n - S) if n >= S",
+        "move g(n - S) if n > S",
+        "move g(n - k) for k in [S, 7] if k <= n",
+        "move g(n - k) for k in S..=min(n, 30)",
+        "move with n = n - k for k in takes if k <= n",
+        "move nothing if n == S",
+        "move nothing if n > S",
+        "move g(S) if n > X",
+        "move g(0) if n == X",
+        "lose if n == X",
+        "win if n == S - 1",
+        "move victory if n == X",
+        "move g(n - S) if n >= S and n % 2 == 1",
+        "move g(n / 2) if n > 0",
+        "move g(n - S) if X <= n < X + 9",
+        "move g(k) for k in n / 2..n - 1",
+    ];
+    pick(random, &lines).replace('S', &small.to_string()).replace('X', &late.to_string())
+}
+
+#[test]
+fn take_and_break_games() {
+    let mut proved = 0;
+    for seed in rounds(60) {
+        let mut random = Rng::with_seed(seed);
+        let (splitting, others) = (random.usize(..3), random.usize(..3));
+        let mut lines: Vec<String> = (0..splitting).map(|_| splits(&mut random)).collect();
+        lines.extend((0..others.max(usize::from(splitting == 0))).map(|_| other_line(&mut random)));
+        random.shuffle(&mut lines);
+        let mut both = Both::new(&format!(
+            "let takes = [2, 5, 7]\nfn rest(t, a) = t - a\ngame g(n) {{\n  {}\n}}",
+            lines.join("\n  ")
+        ));
+        // Half of the games are first asked from the top. A heap that wins at once has no value, and shows as -1.
+        both.all(if seed % 2 == 0 { "wins(g(520))" } else { "wins(g(0))" });
+        both.all("[if wins(g(n)) and not any(not wins(g(n) + nim(k)) for k in 1..130) { -1 } else { sg(g(n)) } for n in 0..=520]");
+        if seed % 4 == 0 && !lines.iter().any(|line| line.contains("win") || line.contains("victory")) {
+            proved += usize::from(proof_holds(&mut both));
+        }
+    }
+    assert!(proved >= 2, "only {proved} periods were proved");
+}
+
+/// Whether `guess` claims a proof, which must then hold on the plain evaluator beyond the cases that it saw.
+fn proof_holds(both: &mut Both) -> bool {
+    both.sessions[0].eval("guess sg(g(n)) for n in 0..30").unwrap();
+    let report = both.sessions[0].take_output();
+    if report.starts_with("# proved") {
+        both.all(&format!("{report}\ncheck guessed(n) == sg(g(n)) for n in 0..=700"));
+    }
+    report.starts_with("# proved")
+}
+
+#[test]
+fn loops_of_moves_on_two_heaps() {
+    let lines = [
+        "move with a = a - k for k in 1..=a",
+        "move with b = k for k in 0..b",
+        "move g(a - k, b - k) for k in 1..=min(a, b)",
+        "move g(a - 2 * k, b + k - 1) for k in 1..=a / 2 if k < 2",
+        "move g(a - k, b - 2 * k) for k in 1..=a if 2 * k <= b",
+        "move g(k, b) + g(a - k, b) for k in 1..a",
+        "move g(a, k) + g(a, b - 1 - k) for k in 0..b if k != a",
+        "move g(k, b) + nim(k) for k in 0..a",
+        "move g(k, k) for k in 0..min(a, b) if k + k != a",
+        "win if a == 1 and b > 3",
+        "move g(a - k * k, b) for k in 1..=isqrt(a)",
+        "move h(k) + g(a, b - k) for k in 1..=b",
+    ];
+    for seed in rounds(16) {
+        let mut random = Rng::with_seed(seed);
+        let body: Vec<&str> = (0..3).map(|_| pick(&mut random, &lines)).collect();
+        let mut both = Both::new(&format!(
+            "game h(n) {{ move h(k) for k in n / 2..n }}\ngame g(a, b) {{\n  {}\n}}",
+            body.join("\n  ")
+        ));
+        both.all("sg(g(37, 41)); [sg(g(a, b)) for a in 2..45 for b in 0..45]");
+    }
+}
+
+/// Deep descents, up and down, whose far ends are endings, errors, gaps and cycles.
+#[test]
+fn bottom_up_fills() {
+    let games = [
+        ("move g(n - k) for k in [1, 1 + popcount(n), 7] if k <= n", "sg(g(30_000)); sum(sg(g(n)) for n in 0..30_000)"),
+        ("lose if n >= 30_000; move g(n + 1 + n % 3); move g(n + 4)", "sg(g(0)); [wins(g(n)) for n in -9..9]"),
+        ("lose if n <= 9_000; move g(n - 1 - bit(n, 3) + 0 * (1 / (n - 5_000)))", "wins(g(30_000)); sg(g(30_000))"),
+        (
+            "lose if 20_000 <= n < 20_003; move g(n - 1 + 0 * (1 / (n - 15_000))); move g(n - 2) if n % 5 == 0",
+            "sg(g(30_000))",
+        ),
+        (
+            "move g(n - 1) if n > 0; move g(n + 3) if n % 4_001 == 7; move g(n - 3) if n > 2 and bit(n, 2) == 1",
+            "outcome(g(20_000)); count(wins(g(n)) for n in 0..20_000)",
+        ),
+        (
+            "score 3 if n <= 0; move g(n - 1) gain n % 7; move g(n - 2) gain n % 5 again",
+            "score(g(30_000)); outcome(misere(g(99)))",
+        ),
+    ];
+    for (body, queries) in games {
+        Both::new(&format!("game g(n) {{ {body} }}")).all(queries);
+    }
+    let coins = "game g(row: [int], i, j) { score 0 if i > j; move with i = i + 1 gain row[i]; move with j = j - 1 gain row[j] }";
+    Both::new(coins).all("score(g([i * i % 101 for i in 0..500], 0, 499))");
+}
+
+fn component(neighbours: &[u64], set: u64) -> u64 {
+    let mut found = set & set.wrapping_neg();
+    loop {
+        let grown = (0..neighbours.len())
+            .filter(|vertex| found >> vertex & 1 == 1)
+            .fold(found, |all, vertex| all | neighbours[vertex] & set);
+        if grown == std::mem::replace(&mut found, grown) {
+            return found;
+        }
+    }
+}
+
+/// The Grundy value of Node Kayles, by the plain mex.
+fn node_kayles(neighbours: &[u64], set: u64, memo: &mut HashMap<u64, u32>) -> u32 {
+    let part = component(neighbours, set);
+    if set == 0 || part != set {
+        return if set == 0 {
+            0
+        } else {
+            node_kayles(neighbours, part, memo) ^ node_kayles(neighbours, set ^ part, memo)
+        };
+    }
+    if !memo.contains_key(&set) {
+        let options = (0..neighbours.len()).filter(|vertex| set >> vertex & 1 == 1);
+        let seen = options.fold(0u64, |seen, vertex| {
+            seen | 1 << node_kayles(neighbours, set & !neighbours[vertex] & !(1 << vertex), memo)
+        });
+        memo.insert(set, seen.trailing_ones());
+    }
+    memo[&set]
+}
+
+/// The graphs are large enough for the pruned search to get its turn.
+#[test]
+fn pruned_search() {
+    const RULES: &str = "
+        fn components(adj: [int], set) {
+          var (found, rest) = ([], set)
+          while rest != 0 {
+            var (part, fringe) = (0, rest & -rest)
+            while fringe != 0 { part |= fringe & -fringe; fringe = (fringe | adj[trailing_zeros(fringe)] & rest) & ~part }
+            found.push(part)
+            rest ^= part
+          }
+          found
+        }
+        game g(adj: [int], set) {
+          move sum(g(adj, part) for part in components(adj, set & ~adj[v] & ~(1 << v))) for v in 0..len(adj) if bit(set, v) == 1
+        }";
+    for seed in rounds(3) {
+        let (mut random, mut neighbours) = (Rng::with_seed(seed), vec![0u64; 30]);
+        for vertex in 0..45 {
+            let (a, b) = (vertex % 30, if vertex < 30 { (vertex + 1) % 30 } else { random.usize(..30) });
+            neighbours[a] |= 1 << b;
+            neighbours[b] |= 1 << a;
+        }
+        let (mut session, mut memo, all) = (Session::new(), HashMap::new(), (1 << 30) - 1);
+        let expected = node_kayles(&neighbours, all, &mut memo);
+        assert!(memo.len() > 10_000, "only {} positions", memo.len());
+        let results = session.eval(&format!("{RULES}\nlet adj = {neighbours:?}\nsg(g(adj, {all}))")).unwrap();
+        assert_eq!(results[0].to_string(), expected.to_string(), "{neighbours:?}");
+        // What the pruned search has left in the tables must be right too.
+        let mut sample: Vec<(u64, u32)> = memo.into_iter().filter(|(set, _)| set % 23 == 0).collect();
+        sample.sort_unstable();
+        session.eval(&format!("check sg(g(adj, set)) == value for (set, value) in {sample:?}")).unwrap();
+    }
+}
