@@ -11,9 +11,11 @@ mod expressions;
 mod hints;
 mod inference;
 mod operators;
+mod patterns;
 mod scope;
 mod statements;
 pub mod tree;
+mod words;
 
 use std::sync::Arc;
 
@@ -21,8 +23,9 @@ use hashbrown::HashMap;
 
 pub use effects::Used;
 pub use inference::Inference;
+pub use patterns::names_in;
 pub use scope::{Scope, ScopeId};
-use tree::{Body, DefinitionId, Kind, Local, LocalId, Node, Pattern, VariableId};
+use tree::{Body, DefinitionId, Kind, Local, LocalId, Node, VariableId};
 
 use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::ir::{GlobalId, Type};
@@ -88,12 +91,7 @@ pub enum Statement {
 impl Signature {
     /// Whether a call can change a variable of its caller.
     pub fn can_change_variables(&self) -> bool {
-        self.effects.var.is_some() || self.parameters.iter().any(|parameter| parameter.is_var)
-    }
-
-    /// Whether a call does more than give a result that depends on its arguments.
-    pub fn has_effects(&self) -> bool {
-        self.effects.var.is_some() || self.effects.outside.is_some()
+        self.effects.change.is_some() || self.parameters.iter().any(|parameter| parameter.is_var)
     }
 }
 
@@ -146,7 +144,10 @@ struct Context {
     in_comprehension: bool,
     /// Inside a label, the first local that belongs to it.
     label_locals: Option<usize>,
-    has_check: bool,
+    /// The number of `check`s in an outermost statement.
+    checks: usize,
+    /// Those of `declared` that a `for` binds.
+    loop_variables: Vec<LocalId>,
 }
 
 impl Checker {
@@ -310,7 +311,7 @@ impl<'a> Unit<'a> {
         let first_pending = self.types.pending_count();
         let root = check(self).and_then(|root| self.types.settle_from(first_pending).map(|()| root));
         let context = std::mem::replace(&mut self.context, outer);
-        let body = |root| Some((Body { root, locals: context.locals, span }, context.has_check));
+        let body = |root| Some((Body { root, locals: context.locals, span }, context.checks > 0));
         root.map_or_else(|error| self.fail(error), body)
     }
 
@@ -324,6 +325,9 @@ impl<'a> Unit<'a> {
         let body = self
             .block(&definition.body, definition.kind != DefinitionKind::Game)
             .map_err(|error| self.blame_parameter(error))?;
+        if definition.kind == DefinitionKind::Memo {
+            self.types.require_value(&signature.result, signature.span);
+        }
         if definition.kind == DefinitionKind::Game || self.types.head(&signature.result) == Type::Unit {
             return Ok(body);
         }
@@ -340,9 +344,6 @@ impl<'a> Unit<'a> {
                     .mismatch(&signature.result, &body.ty, last.span)
                     .note(format!("`{name}` gives `{result}`")),
             });
-        }
-        if definition.kind == DefinitionKind::Memo {
-            self.types.require_value(&signature.result, signature.span);
         }
         Ok(Node::new(Kind::Return, vec![body], Type::Unit, definition.span))
     }
@@ -388,15 +389,7 @@ impl<'a> Unit<'a> {
         let (context, name) = (&mut self.context, name.to_string());
         let id = LocalId(context.locals.len());
         context.visible.entry(name.clone()).or_default().push(id);
-        context.locals.push(Local {
-            name,
-            ty,
-            is_var,
-            span,
-            last_use: context.clock,
-            in_loop_head: false,
-            is_untyped_parameter: false,
-        });
+        context.locals.push(Local { name, ty, is_var, span, last_use: context.clock, is_untyped_parameter: false });
         context.declared.push(id);
         id
     }
@@ -414,64 +407,6 @@ impl<'a> Unit<'a> {
             self.context.visible.get_mut(&self.context.locals[id.0].name).and_then(Vec::pop);
         }
         result
-    }
-
-    fn pattern(&mut self, pattern: &ast::Pattern, ty: &Type, is_var: bool) -> Result<Pattern> {
-        let names = names_in(pattern);
-        let mut seen = hashbrown::HashSet::new();
-        if let Some((name, span)) = names.into_iter().find(|(name, _)| !seen.insert(*name)) {
-            return Err(Diagnostic::new(format!("`{name}` is bound twice in this pattern")).at(span));
-        }
-        self.bind(pattern, ty, is_var)
-    }
-
-    fn bind(&mut self, pattern: &ast::Pattern, ty: &Type, is_var: bool) -> Result<Pattern> {
-        match &pattern.kind {
-            ast::PatternKind::Ignore => Ok(Pattern::Ignore),
-            ast::PatternKind::Name(name) => {
-                Ok(Pattern::Local(self.declare_local(name, ty.clone(), is_var, pattern.span)))
-            }
-            ast::PatternKind::Tuple(fields) => {
-                let types: Vec<Type> = fields.iter().map(|_| self.types.fresh()).collect();
-                if !self.types.unify(ty, &Type::Tuple(types.clone().into())) {
-                    let message = format!(
-                        "this pattern is a tuple of {}, but the value is `{}`",
-                        fields.len(),
-                        self.types.show(ty)
-                    );
-                    return Err(Diagnostic::new(message).at(pattern.span));
-                }
-                Ok(Pattern::Tuple(
-                    fields.iter().zip(&types).map(|(field, ty)| self.bind(field, ty, is_var)).collect::<Result<_>>()?,
-                ))
-            }
-            ast::PatternKind::Position(name, fields) => {
-                let id = self.game_named(name)?;
-                self.uses.names.push((self.context.owner, Used::Definition(id), name.span));
-                let signature = self.checker.definitions[id.0].clone();
-                calls::check_count(&signature, fields.len(), pattern.span)?;
-                if !self.types.unify(ty, &Type::Position) {
-                    let message = format!("this pattern opens a position, but the value is `{}`", self.types.show(ty));
-                    return Err(Diagnostic::new(message).at(pattern.span));
-                }
-                let fields = fields
-                    .iter()
-                    .zip(&signature.parameters)
-                    .map(|(field, parameter)| self.bind(field, &parameter.ty, is_var));
-                Ok(Pattern::Position(id, fields.collect::<Result<_>>()?, pattern.span))
-            }
-        }
-    }
-}
-
-/// The names that a pattern binds, from left to right.
-pub fn names_in(pattern: &ast::Pattern) -> Vec<(&str, Span)> {
-    match &pattern.kind {
-        ast::PatternKind::Ignore => Vec::new(),
-        ast::PatternKind::Name(name) => vec![(name, pattern.span)],
-        ast::PatternKind::Tuple(fields) | ast::PatternKind::Position(_, fields) => {
-            fields.iter().flat_map(names_in).collect()
-        }
     }
 }
 

@@ -38,7 +38,7 @@ pub const MAX_DEPTH: usize = 2_000;
 
 /// Parses a whole file or REPL entry, and stops at the first mistake. Deeply nested input needs a large stack.
 pub fn parse(source: SourceId, text: &str) -> Result<ast::File, Diagnostic> {
-    let input = Input { source, text };
+    let input = Input { source, text, offset: 0 };
     if text.len() > MAX_SOURCE_BYTES {
         return Err(Diagnostic::new(format!("the source is larger than the limit of {} MB", MAX_SOURCE_BYTES >> 20))
             .with_kind(ErrorKind::Limit)
@@ -52,6 +52,14 @@ pub fn parse(source: SourceId, text: &str) -> Result<ast::File, Diagnostic> {
     }
 }
 
+/// Parses `text`, which is what `span` covers of a source, if it is exactly one expression.
+pub fn parse_expression(text: &str, span: Span) -> Option<ast::Expr> {
+    let input = Input { source: span.source, text, offset: span.start as usize };
+    let prepared = layout::prepare(input).ok()?;
+    let pair = Grammar::parse(Rule::expression, &prepared).ok()?.next()?;
+    prepared[pair.as_span().end()..].trim().is_empty().then(|| builder::Builder::new(input).expression(pair).ok())?
+}
+
 mod grammar {
     #[derive(pest_derive::Parser)]
     #[grammar = "grammar/sprague.pest"]
@@ -63,15 +71,21 @@ mod grammar {
 struct Input<'a> {
     source: SourceId,
     text: &'a str,
+    /// Where the text starts in its source.
+    offset: usize,
 }
 
 impl<'a> Input<'a> {
     fn span(self, range: Range<usize>) -> Span {
-        Span { source: self.source, start: range.start as u32, end: range.end as u32 }
+        Span { source: self.source, start: (self.offset + range.start) as u32, end: (self.offset + range.end) as u32 }
+    }
+
+    fn range(self, span: Span) -> Range<usize> {
+        span.start as usize - self.offset..span.end as usize - self.offset
     }
 
     fn slice(self, span: Span) -> &'a str {
-        &self.text[span.start as usize..span.end as usize]
+        &self.text[self.range(span)]
     }
 
     fn error(self, range: Range<usize>, message: impl Into<String>) -> Diagnostic {

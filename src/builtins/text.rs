@@ -43,6 +43,13 @@ pub const ROWS: &[Builtin] = &[
     builtin("enumerate(s: str) -> [(int, str)]", "Each character with its index.", "enumerate(\"a\")", "[(0, \"a\")]")
         .is(Inline::Adapter(Adapter::Enumerate)),
     builtin(
+        "zip(s: str, t: str) -> [(str, str)]",
+        "Pairs of characters with the same index.",
+        "len(zip(\"ab\", \"c\"))",
+        "1",
+    )
+    .is(Inline::Adapter(Adapter::Zip)),
+    builtin(
         "index(s: str, part: str) -> int",
         "Where `part` first occurs; an error if it does not.",
         "index(\"abc\", \"c\")",
@@ -69,8 +76,23 @@ pub const ROWS: &[Builtin] = &[
 
 /// The texts of all the arguments, end to end.
 pub fn format(call: &mut Call) -> Result<Word> {
-    let text: String = call.data()?.iter().map(ToString::to_string).collect();
-    call.string(&text)
+    let (mut codes, mut words) = (Vec::new(), call.arguments);
+    for ty in &call.site.argument_types {
+        write(call, &mut codes, ty, words)?;
+        words = &words[ty.width()..];
+    }
+    call.list(codes)
+}
+
+/// Adds the text of a value to the code points of a string.
+fn write(call: &Call, codes: &mut Vec<Word>, ty: &Type, words: &[Word]) -> Result<()> {
+    let store = &call.runtime.store;
+    if *ty == Type::Str {
+        codes.extend_from_slice(store.lists.words(words[0]));
+    } else {
+        codes.extend(store.export(ty, words)?.to_string().chars().map(|character| character as Word));
+    }
+    Ok(call.runtime.stop.check()?)
 }
 
 fn shown(call: &Call) -> String {
@@ -113,14 +135,14 @@ fn chr(call: &mut Call) -> Result<Word> {
 }
 
 fn join(call: &mut Call) -> Result<Word> {
-    let (store, item, separator, mut text) =
-        (&call.runtime.store, call.site.argument_types[0].item(), call.text(1), String::new());
-    for (index, words) in store.lists.items(call.arguments[0]).enumerate() {
-        call.runtime.stop.check()?;
-        text += if index == 0 { "" } else { &separator };
-        text += &store.export(&item, words)?.to_string();
+    let (item, items) = (call.site.argument_types[0].item(), call.runtime.store.lists.items(call.arguments[0]));
+    call.runtime.stop.reserve::<Word>(items.len().saturating_mul(call.words(1).len()))?;
+    let mut codes = Vec::new();
+    for (index, words) in items.enumerate() {
+        codes.extend_from_slice(if index == 0 { &[] } else { call.words(1) });
+        write(call, &mut codes, &item, words)?;
     }
-    call.string(&text)
+    call.list(codes)
 }
 
 fn split(call: &mut Call) -> Result<Word> {

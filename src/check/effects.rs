@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
-use super::Unit;
 use super::tree::{DefinitionId, VariableId};
+use super::{Checker, ScopeId, Unit};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::flow::propagate;
 use crate::ir::GlobalId;
@@ -27,6 +27,8 @@ type Cause = Option<(Span, Arc<str>)>;
 pub struct Effects {
     /// Uses a top-level `var`.
     pub var: Cause,
+    /// Changes a top-level `var`.
+    pub change: Cause,
     /// Input, output or `random`. That of a `let` stays its own, since it is evaluated only once.
     pub outside: Cause,
     /// Is, or uses, a `let` that depends on a `var`.
@@ -46,11 +48,13 @@ pub enum Used {
 pub struct Uses {
     pub names: Vec<(Owner, Used, Span)>,
     pub outside: Vec<(Owner, &'static str, Span)>,
+    /// The places where top-level variables are changed.
+    pub changes: Vec<(Owner, Span)>,
     /// Top-level variables that are passed to `var` parameters.
     pub lent: Vec<(DefinitionId, VariableId, Span)>,
 }
 
-impl super::Checker {
+impl Checker {
     /// Whether the statement that binds a variable gives the same value whenever it is run.
     pub fn is_repeatable(&self, id: VariableId) -> bool {
         let effects = &self.globals[self.variables[id.0].global.0];
@@ -59,9 +63,48 @@ impl super::Checker {
 
     /// What a definition, or the statement that binds a variable, names in its own text.
     pub fn uses(&self, user: Used) -> &[Used] {
-        match user {
-            Used::Definition(id) => &self.definitions[id.0].effects.uses,
-            Used::Variable(id) => &self.globals[self.variables[id.0].global.0].uses,
+        &self.described(user).2.uses
+    }
+
+    /// Whether reading a variable can change a `var`, as it can if that is when a `let` is evaluated.
+    pub fn read_can_change_variables(&self, id: VariableId) -> bool {
+        !self.variables[id.0].is_var && self.described(Used::Variable(id)).2.change.is_some()
+    }
+
+    /// The `let`s that a call may evaluate and that depend on `variable`. They must not find it lent to the call.
+    pub fn lets_depending_on(&self, callee: DefinitionId, variable: VariableId) -> Vec<GlobalId> {
+        let depends = |used: &Used| self.stateful_uses(*used, true).contains(&Used::Variable(variable));
+        let lets = self.stateful_uses(Used::Definition(callee), false).into_iter().filter_map(|used| match used {
+            Used::Variable(id) if depends(&used) => Some(self.variables[id.0].global),
+            _ => None,
+        });
+        lets.collect()
+    }
+
+    /// What `start` uses, directly or through those functions, and perhaps variables, that depend on a `var`.
+    fn stateful_uses(&self, start: Used, through_variables: bool) -> Vec<Used> {
+        let (mut waiting, mut seen, mut found) = (vec![start], HashSet::new(), Vec::new());
+        while let Some(user) = waiting.pop() {
+            let effects = self.described(user).2;
+            if effects.var.is_some() && (through_variables || matches!(user, Used::Definition(_))) {
+                let first = found.len();
+                found.extend(effects.uses.iter().filter(|&&used| seen.insert(used)));
+                waiting.extend_from_slice(&found[first..]);
+            }
+        }
+        found
+    }
+
+    fn described(&self, used: Used) -> (ScopeId, &str, &Effects) {
+        match used {
+            Used::Definition(id) => {
+                let signature = &self.definitions[id.0];
+                (signature.scope, &signature.name, &signature.effects)
+            }
+            Used::Variable(id) => {
+                let variable = &self.variables[id.0];
+                (variable.scope, &variable.name, &self.globals[variable.global.0])
+            }
         }
     }
 }
@@ -79,7 +122,7 @@ impl Unit<'_> {
             self.errors.push(error.help("pass what it needs as a parameter, or keep that in a top-level `let`"));
         }
         for &(_, used, span) in &self.uses.names {
-            let (scope, name, effects) = self.described(used);
+            let (scope, name, effects) = self.checker.described(used);
             if let Some((cause, what)) = effects.unsteady_let.as_ref().filter(|_| scope != self.scope) {
                 let error =
                     Diagnostic::new(format!("`{name}` cannot be imported: it {what}")).at(span).label(*cause, "here");
@@ -88,7 +131,9 @@ impl Unit<'_> {
         }
         let mut seen = HashSet::new();
         for &(callee, variable, span) in &self.uses.lent {
-            if seen.insert((callee, variable)) && self.reaches(Used::Definition(callee), Used::Variable(variable)) {
+            if seen.insert((callee, variable))
+                && self.checker.stateful_uses(Used::Definition(callee), false).contains(&Used::Variable(variable))
+            {
                 let (callee, variable) =
                     (&self.checker.definitions[callee.0].name, &self.checker.variables[variable.0].name);
                 let error = Diagnostic::new(format!(
@@ -97,32 +142,6 @@ impl Unit<'_> {
                 self.errors.push(error.at(span).help("use it in only one of the two ways"));
             }
         }
-    }
-
-    fn described(&self, used: Used) -> (super::ScopeId, &str, &Effects) {
-        match used {
-            Used::Definition(id) => {
-                let signature = &self.checker.definitions[id.0];
-                (signature.scope, &signature.name, &signature.effects)
-            }
-            Used::Variable(id) => {
-                let variable = &self.checker.variables[id.0];
-                (variable.scope, &variable.name, &self.checker.globals[variable.global.0])
-            }
-        }
-    }
-
-    fn reaches(&self, start: Used, goal: Used) -> bool {
-        let (mut waiting, mut seen) = (vec![start], HashSet::new());
-        while let Some(used) = waiting.pop() {
-            if used == goal {
-                return true;
-            }
-            if matches!(used, Used::Definition(_)) {
-                waiting.extend(self.described(used).2.uses.iter().filter(|&&next| seen.insert(next)));
-            }
-        }
-        false
     }
 
     /// Works out the effects of this file's definitions and `let`s. In the graph, definitions come before `let`s.
@@ -156,9 +175,13 @@ impl Unit<'_> {
         {
             effects[user].outside.get_or_insert_with(|| (span, what.into()));
         }
+        for (user, span) in self.uses.changes.iter().filter_map(|&(owner, span)| Some((node(owner)?, span))) {
+            effects[user].change.get_or_insert_with(|| (span, "changes a top-level `var`".into()));
+        }
         let all = [calls.as_slice(), &reads].concat();
         spread(&mut effects, &calls, |it| &mut it.outside);
         spread(&mut effects, &all, |it| &mut it.var);
+        spread(&mut effects, &all, |it| &mut it.change);
         for variable in checker.variables.iter().filter(|variable| !variable.is_var) {
             let global = &mut effects[first_global + variable.global.0];
             global.unsteady_let = global.var.clone();

@@ -14,7 +14,7 @@ impl Unit<'_> {
         let (clauses, span) = (statement.clauses.as_slice(), statement.span);
         let block = |steps| Ok(Node::new(Kind::Block, steps, Type::Unit, span));
         if let StatementKind::Check(condition) = &statement.kind {
-            return block(self.check(condition, clauses, span)?);
+            return block(vec![self.check(condition, clauses, span)?]);
         }
         self.uses.outside.push((self.context.owner, "prints", span));
         let variables = clauses.iter().filter(|clause| matches!(clause, Clause::For(..))).count();
@@ -30,7 +30,9 @@ impl Unit<'_> {
             }
             StatementKind::Plot { subject, file } => {
                 let [begin, rows] = self.rows(std::slice::from_ref(subject), clauses, span, Some("plot"), &mut None)?;
+                let was_confined = std::mem::replace(&mut self.context.in_comprehension, true);
                 let file = file.as_ref().map(|file| self.typed(file, &Type::Str)).transpose()?;
+                self.context.in_comprehension = was_confined;
                 block(vec![begin, rows, step(Step::Plot, file.into_iter().collect(), span)])
             }
             StatementKind::Guess(subject) => {
@@ -47,21 +49,18 @@ impl Unit<'_> {
         }
     }
 
-    fn check(&mut self, condition: &ast::Expr, clauses: &[Clause], span: Span) -> Result<Vec<Node>> {
-        let outer = self.context.declared.len();
-        let mut steps = vec![self.with_clauses(clauses, span, |unit| {
-            let mut operands = vec![unit.typed(condition, &Type::Bool)?];
-            let is_shown = |&(index, id): &(usize, &LocalId)| index >= outer || unit.context.locals[id.0].in_loop_head;
-            let shown: Vec<LocalId> =
-                unit.context.declared.iter().enumerate().filter(is_shown).map(|(_, id)| *id).collect();
+    /// A failure shows the variables of the loops round the `check`, and then all that its clauses bind.
+    fn check(&mut self, condition: &ast::Expr, clauses: &[Clause], span: Span) -> Result<Node> {
+        let (outer, mut shown) = (self.context.declared.len(), self.context.loop_variables.clone());
+        self.context.checks += usize::from(self.context.owner == Owner::Statement);
+        self.with_clauses(clauses, span, |unit| {
+            let help = unit.help_with_check(span);
+            let condition = unit.typed(condition, &Type::Bool);
+            let mut operands = vec![condition.map_err(|error| help.into_iter().fold(error, Diagnostic::help))?];
+            shown.extend(&unit.context.declared[outer..]);
             operands.extend(shown.iter().map(|&id| unit.use_local(id, span)));
             Ok(Node::new(Kind::Check(unit.names(&shown)), operands, Type::Unit, span))
-        })?];
-        if self.context.owner == Owner::Statement {
-            self.context.has_check = true;
-            steps.push(step(Step::Confirm, vec![], span));
-        }
-        Ok(steps)
+        })
     }
 
     fn names(&self, locals: &[LocalId]) -> Vec<String> {
@@ -78,10 +77,12 @@ impl Unit<'_> {
         view: &mut Option<View>,
     ) -> Result<[Node; 2]> {
         let (outer, mut names) = (self.context.declared.len(), Vec::new());
+        let outer_loops = self.context.loop_variables.len();
+        // A jump out of the loops would leave the collection unfinished.
+        let was_confined = std::mem::replace(&mut self.context.in_comprehension, true);
         let loops = self.with_clauses(clauses, span, |unit| {
             let bound = unit.context.declared[outer..].to_vec();
-            let variables: Vec<LocalId> =
-                bound.iter().copied().filter(|id| unit.context.locals[id.0].in_loop_head).collect();
+            let variables = unit.context.loop_variables[outer_loops..].to_vec();
             names = unit.names(&variables);
             let mut operands: Vec<Node> =
                 variables.iter().map(|&id| unit.use_local(id, unit.context.locals[id.0].span)).collect();
@@ -113,6 +114,7 @@ impl Unit<'_> {
             steps.push(step(Step::Row, operands, span));
             Ok(Node::new(Kind::Block, steps, Type::Unit, span))
         })?;
+        self.context.in_comprehension = was_confined;
         let headings = columns
             .iter()
             .map(|column| self.sources.text(column.span).split('\n').map(str::trim).collect::<Vec<_>>().join(" "));

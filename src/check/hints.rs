@@ -118,6 +118,11 @@ pub fn for_operands(error: Diagnostic, name: &str, found: &[Type]) -> Diagnostic
         (_, [Type::Position, Type::Int] | [Type::Int, Type::Position]) => Some("ask for its Grundy value: `sg(p)`"),
         (_, [Type::Bool, Type::Int] | [Type::Int, Type::Bool]) => Some("`int(b)` is 1 or 0"),
         ("`temperature`" | "`mean`" | "`fraction`", [Type::Position]) => Some("take its value first: `value(p)`"),
+        (
+            "`min`" | "`max`" | "`unique`" | "`zip`" | "`step`" | "`permutations`" | "`subsets`" | "`lists`"
+            | "`random`",
+            _,
+        ) if found.contains(&Type::Str) => Some("`chars(s)` gives a string's characters as a list"),
         (_, [Type::List(item), ..]) if **item == Type::Position => {
             Some("`sum(positions)` plays a list of positions together")
         }

@@ -10,18 +10,21 @@ use crate::syntax::ast::{self, Clause, Comparison, DefinitionKind, ExprKind, Mov
 impl Unit<'_> {
     /// A statement at the top of a file, where an expression prints its value.
     pub(super) fn outermost_statement(&mut self, statement: &ast::Statement) -> Result<Node> {
-        let expr = match &statement.kind {
-            StatementKind::Expr(expr) => expr,
-            StatementKind::Check(_) | StatementKind::Table(_) | StatementKind::Plot { .. } => {
-                return self.statement(statement, false).map(super::cases::with_claims);
+        let (span, reread) = (statement.span, self.as_expression(statement));
+        let node = match (&statement.kind, &reread) {
+            (StatementKind::Check(_), _) | (StatementKind::Table(_) | StatementKind::Plot { .. }, None) => {
+                self.statement(statement, false).map(super::cases::with_claims)
             }
-            _ => return self.statement(statement, false),
+            (StatementKind::Expr(expr), _) | (_, Some(expr)) => self.with_clauses(&statement.clauses, span, |unit| {
+                let value = unit.expression(expr, true)?;
+                unit.types.resolve_within_limits(&value.ty, value.span)?;
+                Ok(Node::new(Kind::Experiment(Step::Show), vec![value], Type::Unit, expr.span))
+            }),
+            _ => self.statement(statement, false),
         };
-        self.with_clauses(&statement.clauses, statement.span, |unit| {
-            let value = unit.expression(expr, true)?;
-            unit.types.resolve_within_limits(&value.ty, value.span)?;
-            Ok(Node::new(Kind::Experiment(Step::Show), vec![value], Type::Unit, expr.span))
-        })
+        // Each `check` in the text counts once, however many cases it has.
+        let confirmed = vec![Node::leaf(Kind::Experiment(Step::Confirm), Type::Unit, span); self.context.checks];
+        Ok(Node::new(Kind::Block, std::iter::once(node?).chain(confirmed).collect(), Type::Unit, span))
     }
 
     /// A block. If its value `is_wanted`, that is its last statement's.
@@ -55,6 +58,9 @@ impl Unit<'_> {
     }
 
     pub(super) fn statement(&mut self, statement: &ast::Statement, is_wanted: bool) -> Result<Node> {
+        if is_wanted && let Some(expr) = self.as_expression(statement) {
+            return self.expression(&expr, true);
+        }
         match &statement.kind {
             StatementKind::Check(_)
             | StatementKind::Table(_)
@@ -94,15 +100,24 @@ impl Unit<'_> {
         span: Span,
         body: impl FnOnce(&mut Self) -> Result<Node>,
     ) -> Result<Node> {
-        let source = self.value(source)?;
+        let source = self.in_loop_head(|unit| unit.value(source))?;
         let item = self.item_of(&source)?;
         self.scoped(|unit| {
-            let first = unit.context.locals.len();
+            let (first, outer) = (unit.context.locals.len(), unit.context.loop_variables.len());
             let pattern = unit.pattern(pattern, &item, false)?;
-            unit.context.locals[first..].iter_mut().for_each(|local| local.in_loop_head = true);
+            unit.context.loop_variables.extend((first..unit.context.locals.len()).map(LocalId));
             let body = unit.in_loop(body)?;
+            unit.context.loop_variables.truncate(outer);
             Ok(Node::new(Kind::For(pattern), vec![source, body], Type::Unit, span))
         })
+    }
+
+    /// It is unclear which loop a `break` in the head of one would mean, so it means none.
+    fn in_loop_head(&mut self, head: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Node> {
+        let outer = std::mem::take(&mut self.context.loops);
+        let head = head(self);
+        self.context.loops = outer;
+        head
     }
 
     fn in_loop(&mut self, body: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Node> {
@@ -133,7 +148,7 @@ impl Unit<'_> {
         match kind {
             StatementKind::Expr(expr) => {
                 let node = self.expression(expr, is_wanted)?;
-                self.refuse_forgotten_move(&node, is_wanted).map(|()| node)
+                if is_wanted { Ok(node) } else { self.refuse_lost_result(expr, &node).map(|()| node) }
             }
             StatementKind::Let { is_var, pattern, annotation, value } => {
                 self.binding(pattern, annotation.as_ref(), value, *is_var, span)
@@ -155,15 +170,13 @@ impl Unit<'_> {
                 self.for_loop(pattern, source, span, |unit| unit.block(body, false))
             }
             StatementKind::While { condition, body } => {
-                let outer = std::mem::take(&mut self.context.loops);
-                let condition = self.typed(condition, &Type::Bool);
-                self.context.loops = outer;
-                node(Kind::While, vec![condition?, self.in_loop(|unit| unit.block(body, false))?])
+                let condition = self.in_loop_head(|unit| unit.typed(condition, &Type::Bool))?;
+                node(Kind::While, vec![condition, self.in_loop(|unit| unit.block(body, false))?])
             }
             StatementKind::Break | StatementKind::Continue => {
                 let (kind, word) =
                     if let StatementKind::Break = kind { (Kind::Break, "break") } else { (Kind::Continue, "continue") };
-                self.refuse_in_comprehension(word, span)?;
+                self.refuse_in_comprehension(&format!("`{word}`"), span)?;
                 if self.context.loops == 0 {
                     return Err(Diagnostic::new(format!("`{word}` is not inside a loop's body")).at(span));
                 }
@@ -175,31 +188,41 @@ impl Unit<'_> {
         }
     }
 
-    /// A position on its own in a game does nothing, and its author surely meant a move.
-    fn refuse_forgotten_move(&self, node: &Node, is_wanted: bool) -> Result<()> {
-        if is_wanted
-            || self.game().is_none()
-            || !matches!(self.types.head(&node.ty), Type::Position)
-            || matches!(node.kind, Kind::Pop)
+    /// Refuses a statement whose author surely expected it to do something: a position on its own in a game, or a call
+    /// that gives a changed copy of a `var`.
+    fn refuse_lost_result(&self, expr: &ast::Expr, node: &Node) -> Result<()> {
+        if let (ExprKind::Call(name, _), Kind::Builtin(_), Some(first)) =
+            (&expr.kind, &node.kind, node.operands.first())
+            && matches!(name.text.as_str(), "sorted" | "reversed" | "unique" | "replace" | "remove" | "insert")
+            && self.declaration(first.root()).is_some_and(|(_, is_var, _)| is_var)
         {
-            return Ok(());
+            let error = Diagnostic::new(format!("`{}` gives a changed copy, which is thrown away", name.text));
+            return Err(error.at(node.span).help(format!(
+                "assign it: `xs = {}(xs{})`",
+                name.text,
+                if node.operands.len() > 1 { ", ..." } else { "" }
+            )));
         }
-        Err(Diagnostic::new("this position is built and then thrown away")
-            .at(node.span)
-            .help("to make it a move, write `move` before it"))
+        if self.game().is_some() && self.types.head(&node.ty) == Type::Position && !matches!(node.kind, Kind::Pop) {
+            let error = Diagnostic::new("this position is built and then thrown away");
+            return Err(error.at(node.span).help("to make it a move, write `move` before it"));
+        }
+        Ok(())
     }
 
-    fn refuse_in_comprehension(&self, word: &str, span: Span) -> Result<()> {
+    fn refuse_in_comprehension(&self, what: &str, span: Span) -> Result<()> {
         if self.context.in_comprehension {
-            return Err(Diagnostic::new(format!("`{word}` cannot be inside a comprehension or a label"))
-                .at(span)
-                .help("use a `for` loop"));
+            return Err(Diagnostic::new(format!(
+                "{what} cannot be inside a comprehension, a label or the cases of an experiment"
+            ))
+            .at(span)
+            .help("use a `for` loop"));
         }
         Ok(())
     }
 
     fn returned(&mut self, value: Option<&ast::Expr>, span: Span) -> Result<Vec<Node>> {
-        self.refuse_in_comprehension("return", span)?;
+        self.refuse_in_comprehension("`return`", span)?;
         let Owner::Definition(id) = self.context.owner else {
             return Err(Diagnostic::new("`return` is not inside a function").at(span));
         };
@@ -314,24 +337,13 @@ impl Unit<'_> {
             }
             _ => error,
         })?;
-        let (name, is_var, declared) = match node.root().kind {
-            Kind::Local(id) if self.context.label_locals.is_some_and(|first| id.0 < first) => {
-                return Err(Diagnostic::new("a label cannot change a variable")
-                    .at(target.span)
-                    .note("it is computed only when it is asked for"));
-            }
-            Kind::Local(id) => {
-                (&self.context.locals[id.0].name, self.context.locals[id.0].is_var, self.context.locals[id.0].span)
-            }
-            Kind::Variable(id) => (
-                &self.checker.variables[id.0].name,
-                self.checker.variables[id.0].is_var,
-                self.checker.variables[id.0].span,
-            ),
-            _ => {
-                return Err(Diagnostic::new("only a `var`, or an item or field of one, can be changed").at(target.span));
-            }
+        let Some((name, is_var, declared)) = self.declaration(node.root()) else {
+            return Err(Diagnostic::new("only a `var`, or an item or field of one, can be changed").at(target.span));
         };
+        if matches!(node.root().kind, Kind::Local(id) if self.context.label_locals.is_some_and(|first| id.0 < first)) {
+            let error = Diagnostic::new("a label cannot change a variable").at(target.span);
+            return Err(error.note("it is computed only when it is asked for"));
+        }
         if !is_var {
             let error = Diagnostic::new(format!("`{name}` cannot be changed"))
                 .at(node.root().span)
@@ -345,7 +357,19 @@ impl Unit<'_> {
             self.types.refuse_if_string(&base.ty, step.span);
             step = base;
         }
+        if let Kind::Variable(_) = step.kind {
+            self.uses.changes.push((self.context.owner, step.span));
+        }
         Ok(node)
+    }
+
+    /// The name of the variable that a node is, whether that is a `var`, and where it is declared.
+    fn declaration(&self, node: &Node) -> Option<(&str, bool, Span)> {
+        match node.kind {
+            Kind::Local(id) => Some(&self.context.locals[id.0]).map(|it| (it.name.as_str(), it.is_var, it.span)),
+            Kind::Variable(id) => Some(&self.checker.variables[id.0]).map(|it| (it.name.as_str(), it.is_var, it.span)),
+            _ => None,
+        }
     }
 }
 
@@ -361,8 +385,7 @@ fn never_ends(node: &Node) -> bool {
 fn breaks(node: &Node) -> bool {
     match node.kind {
         Kind::Break => true,
-        Kind::For(_) => breaks(&node.operands[0]),
-        Kind::While => false,
+        Kind::For(_) | Kind::While => false,
         _ => node.operands.iter().any(breaks),
     }
 }

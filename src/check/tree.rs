@@ -30,8 +30,6 @@ pub struct Local {
     pub is_var: bool,
     pub span: Span,
     pub(super) last_use: u32,
-    /// Whether a `for` binds it.
-    pub(super) in_loop_head: bool,
     pub(super) is_untyped_parameter: bool,
 }
 

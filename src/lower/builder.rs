@@ -3,6 +3,7 @@
 //! An expression gives a [`Value`] that is either owned or borrowed. Whoever uses an owned value releases it or gives
 //! it away. Owners are zero while they hold nothing, so leaving early needs no record of where the body was.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Context;
@@ -69,11 +70,11 @@ impl Value {
     }
 }
 
-/// Where `break`, `continue` or `return` goes, and how many owners were live there.
+/// Where `break`, `continue` or `return` goes, and the first register that was made after that place.
 #[derive(Clone, Copy)]
 pub struct Jump {
     pub label: Label,
-    pub live: usize,
+    pub first_inner: u32,
     pub is_used: bool,
 }
 
@@ -90,8 +91,9 @@ pub struct Builder<'a, 'c> {
     /// For each parameter of a game that is in the key, its words as they are there.
     pub keys: Vec<Option<Vec<Operand>>>,
     pub mover: Operand,
-    /// The owners that may hold a reference here; `None` where one has been released.
-    live: Vec<Option<Register>>,
+    /// The owners that may hold a reference here. Registers are numbered in the order in which they are made, so those
+    /// of an inner scope come last.
+    live: BTreeSet<u32>,
     /// For each loop, the targets of `break` and `continue`.
     pub loops: Vec<[Jump; 2]>,
     pub exit: Jump,
@@ -106,7 +108,7 @@ impl<'a, 'c> Builder<'a, 'c> {
     pub fn new(context: &'a mut Context<'c>, body: &'a Body, definition: Option<DefinitionId>) -> Self {
         let game = definition.and_then(|id| context.lowered.game(id)).map(|id| context.program.games[id.0].clone());
         let mut function = Function { span: body.span, ..Function::default() };
-        let exit = Jump { label: function.label(), live: 0, is_used: false };
+        let exit = Jump { label: function.label(), first_inner: 0, is_used: false };
         Builder {
             context,
             body,
@@ -118,7 +120,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             locals: vec![None; body.locals.len()],
             keys: Vec::new(),
             mover: Operand::Constant(0),
-            live: Vec::new(),
+            live: BTreeSet::new(),
             loops: Vec::new(),
             exit,
             sinks: Vec::new(),
@@ -149,7 +151,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             self.locals[index] = Some(value);
         }
         // A `var` parameter outlives every `return`, and is then handed back.
-        self.exit.live = self.live.len();
+        self.exit.first_inner = self.function.registers;
         let mut function = self.finish(|it| it.statement(&it.body.root));
         for parameter in lent {
             let result = function.register();
@@ -240,7 +242,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         }
         for owner in counted.into_iter().map(register).filter(|_| hold == Hold::Owned) {
             self.function.owners.push(owner);
-            self.live.push(Some(owner));
+            self.live.insert(owner.0);
         }
         value
     }
@@ -264,7 +266,7 @@ impl<'a, 'c> Builder<'a, 'c> {
     pub fn give(&mut self, value: Value) {
         for word in value.counted() {
             if value.hold == Hold::Owned {
-                self.retire(register(word));
+                self.live.remove(&register(word).0);
                 self.emit(Op::Copy(register(word), 0.into()));
             } else {
                 self.emit(Op::Retain(word));
@@ -275,43 +277,32 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// Ends the use of a value.
     pub fn release(&mut self, value: Value) {
         for word in value.counted().into_iter().filter(|_| value.hold == Hold::Owned) {
-            self.retire(register(word));
+            self.live.remove(&register(word).0);
             self.emit(Op::Release(register(word)));
         }
     }
 
-    fn retire(&mut self, owner: Register) {
-        if let Some(entry) = self.live.iter_mut().rev().find(|entry| **entry == Some(owner)) {
-            *entry = None;
-        }
-    }
-
-    pub fn live_count(&self) -> usize {
-        self.live.len()
-    }
-
-    /// Releases what has been acquired since there were `count` owners, on a path that leaves all of them behind.
-    pub fn release_since(&mut self, count: usize) {
-        let owners: Vec<Register> = self.live[count..].iter().flatten().copied().collect();
-        owners.into_iter().for_each(|owner| self.emit(Op::Release(owner)));
+    /// Releases the owners from register `first` on, on a path that leaves all of them behind.
+    fn release_since(&mut self, first: u32) {
+        self.ops.extend(self.live.range(first..).map(|&owner| Op::Release(Register(owner))));
     }
 
     /// Runs `lower`, and then releases what it has left.
     pub fn scoped(&mut self, lower: impl FnOnce(&mut Self)) {
-        let outer = self.live.len();
+        let outer = self.function.registers;
         lower(self);
         if !matches!(self.ops.last(), Some(Op::Exit(_) | Op::End(..))) {
             self.release_since(outer);
         }
-        self.live.truncate(outer);
+        self.live.split_off(&outer);
     }
 
     pub fn jump_target(&mut self) -> Jump {
-        Jump { label: self.function.label(), live: self.live.len(), is_used: false }
+        Jump { label: self.function.label(), first_inner: self.function.registers, is_used: false }
     }
 
     pub fn jump(&mut self, target: Jump) {
-        self.release_since(target.live);
+        self.release_since(target.first_inner);
         self.emit(Op::Exit(target.label));
     }
 
@@ -325,13 +316,17 @@ impl<'a, 'c> Builder<'a, 'c> {
         node.holds(&|node| match node.kind {
             NodeKind::Assign(_) | NodeKind::Push | NodeKind::Pop => true,
             NodeKind::Call(id) => self.context.checker.definitions[id.0].can_change_variables(),
+            NodeKind::Variable(id) => self.context.checker.read_can_change_variables(id),
             _ => false,
         })
     }
 
     /// Makes a value safe to keep while `later` run.
     pub fn steady<'n>(&mut self, value: Value, later: impl IntoIterator<Item = &'n Node>) -> Value {
-        if value.hold == Hold::Volatile && later.into_iter().any(|node| self.can_change(node)) {
+        if value.hold == Hold::Volatile
+            && !value.counted().is_empty()
+            && later.into_iter().any(|node| self.can_change(node))
+        {
             self.own(value)
         } else {
             value

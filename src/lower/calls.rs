@@ -34,6 +34,12 @@ impl Builder<'_, '_> {
                 values.push(if is_exposed { self.own(value) } else { self.steady(value, &node.operands[index + 1..]) });
             }
         }
+        for (index, _) in &places {
+            if let Kind::Variable(variable) = node.operands[*index].root().kind {
+                let lets = self.context.checker.lets_depending_on(id, variable);
+                self.ops.extend(lets.into_iter().map(|global| Op::Require(global, node.span)));
+            }
+        }
         // Every place is found before any value is taken out, so that a bad index loses nothing.
         let locations: Vec<_> = places.iter().map(|(_, place)| self.locate(place, false)).collect();
         let mut words: Vec<Vec<Operand>> = values.iter().map(|value| value.words.clone()).collect();

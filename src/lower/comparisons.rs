@@ -65,12 +65,15 @@ impl Builder<'_, '_> {
     /// Whether a list is a range, or a few items of one word, so that it need not be built to be searched.
     fn is_written_out(&self, list: &Node) -> bool {
         let is_word = || self.ty(list).item().width() == 1 && !self.ty(list).item().is_counted();
-        matches!(list.kind, Kind::Range { .. })
+        self.is_progression(list)
             || (matches!(list.kind, Kind::List) && list.operands.len() <= MOST_INLINE_ITEMS && is_word())
     }
 
     fn is_among(&mut self, item: &Node, list: &Node) -> Operand {
         let item = self.word(item);
+        if let Kind::Builtin(_) = list.kind {
+            return self.is_in_progression(item, list);
+        }
         let words: Vec<Operand> = list.operands.iter().map(|operand| self.word(operand)).collect();
         if let Kind::Range { inclusive } = list.kind {
             let from = self.compute(Operation::LessOrEqual, words[0], item);
@@ -164,7 +167,9 @@ impl Builder<'_, '_> {
     pub fn check(&mut self, condition: &Node, names: &[String], variables: &[Node]) {
         let (truth, sides) = match (&condition.kind, condition.operands.as_slice()) {
             (Kind::And, parts) => return parts.iter().for_each(|part| self.check(part, names, variables)),
-            (Kind::Compare(comparisons), sides @ [_, right]) if !matches!(right.kind, Kind::Range { .. }) => {
+            (Kind::Compare(comparisons), sides @ [_, right])
+                if !(matches!(comparisons[0], Comparison::In | Comparison::NotIn) && self.is_progression(right)) =>
+            {
                 let values = self.pair(sides);
                 (
                     self.compare(comparisons[0], values[0].lent(), values[1].lent(), condition.span),

@@ -82,6 +82,11 @@ impl Builder<'_, '_> {
                 let code = self.index(node, &Type::Int);
                 self.primitive(Primitive::Character, vec![code], &ty, span)
             }
+            Kind::Index if self.is_progression(&operands[0]) => {
+                let (items, index) = (self.indexed(&operands[0]), self.word(&operands[1]));
+                let index = self.checked(Operation::Index, index, items.count, span);
+                Value::plain(self.index_at(&items, index), ty)
+            }
             Kind::Index => self.index(node, &ty),
             Kind::Slice { inclusive } => self.slice(node, *inclusive),
             Kind::Field(index) => {

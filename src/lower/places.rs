@@ -25,10 +25,7 @@ impl Builder<'_, '_> {
     pub fn place<'n>(&mut self, node: &'n Node) -> Place<'n> {
         let Some(base) = node.operands.first() else { return Place { node, subscripts: Vec::new() } };
         let mut subscripts = self.place(base).subscripts;
-        if let Some(subscript) = node.operands.get(1) {
-            let value = self.value(subscript);
-            subscripts.push(if value.hold == Hold::Volatile { self.own(value) } else { value });
-        }
+        subscripts.extend(node.operands.get(1).map(|subscript| self.held(subscript)));
         Place { node, subscripts }
     }
 
@@ -141,19 +138,16 @@ impl Builder<'_, '_> {
     }
 
     pub fn assign(&mut self, target: &Node, operator: Option<Operator>, source: &Node, span: Span) {
-        let (ty, updates) =
-            (self.ty(target), source.operands.len() == 2 && is_same_variable(target, &source.operands[0]));
-        let changes_in_place =
-            updates && operator.is_none() && ty.is_counted() && !self.can_change(&source.operands[1]);
-        match (&source.kind, operator) {
-            (Kind::Binary(Operator::Add), _) if changes_in_place => {
-                self.change(target, &source.operands[1], Primitive::Extend, span)
+        let ty = self.ty(target);
+        if operator.is_none() && ty.is_counted() && self.update_in_place(target, source, span) {
+            return;
+        }
+        match operator {
+            Some(_) if ty.is_counted() => {
+                let (list, value) = self.open(target, source);
+                self.primitive(Primitive::Extend, vec![Value::plain(list, ty), value], &Type::Unit, span);
             }
-            _ if changes_in_place && self.context.inline(source) == Some(Inline::RemoveKey) => {
-                self.change(target, &source.operands[1], Primitive::MapDelete, span);
-            }
-            (_, Some(_)) if ty.is_counted() => self.change(target, source, Primitive::Extend, span),
-            (_, Some(operator)) => {
+            Some(operator) => {
                 let (place, value) = (self.place(target), self.value(source));
                 let location = self.locate(&place, false);
                 let old = Value::plain(self.read(&location, 0), ty);
@@ -161,12 +155,43 @@ impl Builder<'_, '_> {
                 self.put(&location, new);
                 self.leave(place);
             }
-            (_, None) => {
+            None => {
                 let value = self.value(source);
                 let value = self.own(value);
                 self.assign_to(target, value);
             }
         }
+    }
+
+    /// Lowers `xs = xs + a + b` and `m = remove(m, k)` without a copy, if the assignment is one of those.
+    fn update_in_place(&mut self, target: &Node, source: &Node, span: Span) -> bool {
+        let (mut first, mut others) = (source, Vec::new());
+        let removes = self.context.inline(source) == Some(Inline::RemoveKey);
+        while matches!(first.kind, Kind::Binary(Operator::Add)) || (removes && others.is_empty()) {
+            others.push(&first.operands[1]);
+            first = &first.operands[0];
+        }
+        // Only code that names a local can change it.
+        let can_reach = |other: &Node| {
+            matches!(target.kind, Kind::Variable(_)) || other.holds(&|node| is_same_variable(target, node))
+        };
+        if !is_same_variable(target, first) || others.iter().any(|other| can_reach(other) && self.can_change(other)) {
+            return false;
+        }
+        let values: Vec<Value> = others.iter().rev().map(|other| self.held(other)).collect();
+        for value in values {
+            let location = self.locate_node(target, &[], false);
+            let list = Value::plain(self.unique(&location), self.ty(target));
+            let primitive = if removes { Primitive::MapDelete } else { Primitive::Extend };
+            self.primitive(primitive, vec![list, value], &Type::Unit, span);
+        }
+        true
+    }
+
+    /// The value of a node, safe from any assignment.
+    pub fn held(&mut self, node: &Node) -> Value {
+        let value = self.value(node);
+        if value.hold == Hold::Volatile { self.own(value) } else { value }
     }
 
     /// As in Python, the value is evaluated first, and the places of a tuple are then assigned from left to right.
@@ -182,16 +207,10 @@ impl Builder<'_, '_> {
 
     /// The list in a place, made unique once `argument` has been evaluated, and that value.
     fn open(&mut self, target: &Node, argument: &Node) -> (Operand, Value) {
-        let (place, value) = (self.place(target), self.value(argument));
-        let value = if value.hold == Hold::Volatile { self.own(value) } else { value };
+        let (place, value) = (self.place(target), self.held(argument));
         let location = self.locate(&place, false);
         self.leave(place);
         (self.unique(&location), value)
-    }
-
-    fn change(&mut self, target: &Node, argument: &Node, primitive: Primitive, span: Span) {
-        let (list, value) = self.open(target, argument);
-        self.primitive(primitive, vec![Value::plain(list, self.ty(target)), value], &Type::Unit, span);
     }
 
     pub fn push(&mut self, target: &Node, item: &Node) {

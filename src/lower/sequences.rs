@@ -100,9 +100,7 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     /// A value that lasts to the end of the present scope, whatever happens to the variables that it came from.
     fn kept(&mut self, node: &Node) -> Value {
-        let value = self.value(node);
-        let value = if value.hold == Hold::Volatile { self.own(value) } else { value };
-        Value { hold: Hold::Stable, ..value }
+        Value { hold: Hold::Stable, ..self.held(node) }
     }
 
     fn count(&mut self, start: Operand, end: Operand, inclusive: bool, lower: impl FnOnce(&mut Self, Operand)) {
@@ -164,7 +162,37 @@ impl<'a, 'c> Builder<'a, 'c> {
         }
     }
 
-    fn index_at(&mut self, items: &Indexed, index: Operand) -> Operand {
+    /// Whether a node is a range, perhaps reversed or stepped.
+    pub fn is_progression(&self, node: &Node) -> bool {
+        match self.context.inline(node) {
+            Some(Inline::Adapter(Adapter::Reversed | Adapter::Step)) => self.is_progression(&node.operands[0]),
+            _ => matches!(node.kind, Kind::Range { .. }),
+        }
+    }
+
+    /// Whether a number is an item of a progression.
+    pub fn is_in_progression(&mut self, number: Operand, progression: &Node) -> Operand {
+        let (items, found) = (self.indexed(progression), self.copy(0.into()));
+        let last = self.compute(Operation::Subtract, items.count, 1.into());
+        let last = self.index_at(&items, last);
+        let [low, high] = [Operation::Min, Operation::Max].map(|end| self.compute(end, items.first, last));
+        let tests = [(Operand::from(1), items.count), (low, number), (number, high)];
+        let is_inside = tests.into_iter().fold(1.into(), |all, (less, more)| {
+            let holds = self.compute(Operation::LessOrEqual, less, more);
+            self.compute(Operation::And, all, holds)
+        });
+        self.when(is_inside, |it| {
+            // The step of a single item may have wrapped round to zero, but then the distance is zero too.
+            let (distance, is_still) = (it.compute(Operation::Subtract, number, low), it.not(items.step));
+            let step = it.compute(Operation::Or, items.step, is_still);
+            let rest = it.checked(Operation::Remainder, distance, step, progression.span);
+            let divides = it.not(rest);
+            it.emit(Op::Copy(found, divides));
+        });
+        found.into()
+    }
+
+    pub fn index_at(&mut self, items: &Indexed, index: Operand) -> Operand {
         let along = self.compute(Operation::Multiply, index, items.step);
         self.compute(Operation::Add, along, items.first)
     }

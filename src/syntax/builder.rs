@@ -14,7 +14,7 @@ pub(super) type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 pub(super) type Built<T> = Result<T, Diagnostic>;
 
 pub(super) fn build<'a>(input: Input<'a>, pairs: Pairs<'a, Rule>) -> Built<File> {
-    let mut builder = Builder { input, tallest: 0, recursion: 0 };
+    let mut builder = Builder::new(input);
     let mut items = Vec::new();
     let mut previous = None;
     for pair in pairs.flat_map(Children::of) {
@@ -37,6 +37,10 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
+    pub fn new(input: Input<'a>) -> Self {
+        Builder { input, tallest: 0, recursion: 0 }
+    }
+
     fn definition(&mut self, pair: Pair<'a>) -> Built<Definition> {
         let span = self.span(&pair);
         let is_game = pair.as_rule() == Rule::game;

@@ -288,7 +288,7 @@ fn construct_help(scene: &Scene) -> Option<&'static str> {
         }
         "fn" | "memo" if found == "if" && scene.expects(Rule::statement_end) => CHOICE,
         "for" if matches!(found, "if" | "for") && scene.expects(Rule::open_brace) => {
-            "a loop with a block takes no clauses; nest the blocks"
+            "a loop with a block takes no clauses: nest the blocks; a trailing clause stays on the line of its statement"
         }
         _ if found == "if" && scene.bracket() != "{" && !scene.bracket().is_empty() => CHOICE,
         _ if scene.back(1) == ".." && scene.expects_operand() => "only a slice may leave out the end of a range",

@@ -59,7 +59,7 @@ pub(super) fn unescape(input: Input, span: Span, doubled_braces: bool) -> Result
     let mut value = String::with_capacity(rest.len());
     while let Some(first) = rest.chars().next() {
         let (character, length) = match first {
-            '\\' => escape(rest).ok_or_else(|| bad_escape(input, span.end as usize - rest.len(), rest))?,
+            '\\' => escape(rest).ok_or_else(|| bad_escape(input, input.range(span).end - rest.len(), rest))?,
             '{' | '}' if doubled_braces && rest[1..].starts_with(first) => (first, 2),
             _ => (first, first.len_utf8()),
         };

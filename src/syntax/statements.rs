@@ -196,7 +196,7 @@ impl<'a> Builder<'a> {
             (trimmed.is_empty() || trimmed.ends_with('\n')).then(|| before[trimmed.len()..].chars().count())
         };
         let start = statement.as_span().start();
-        match (indentation(previous.start as usize), indentation(start)) {
+        match (indentation(self.input.range(previous).start), indentation(start)) {
             (Some(above), Some(own)) if own > above => Err(self
                 .input
                 .error(start..start + 1, "this `-` starts a new statement, and does not continue the one above")
