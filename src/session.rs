@@ -2,6 +2,8 @@
 
 mod error;
 mod options;
+#[cfg(test)]
+mod tests;
 
 use std::cell::RefCell;
 use std::io::{self, Read};
@@ -58,17 +60,16 @@ impl Session {
 
     /// Runs a piece of program, and returns the results of its outermost expression statements.
     ///
-    /// Its definitions and variables stay for later calls. Its imports are relative to the working folder.
+    /// Its definitions and variables stay for later calls, and replace earlier ones of the same names, as in the
+    /// REPL. Its imports are relative to the working folder.
     ///
     /// # Errors
     ///
-    /// If the text has a mistake in its syntax, names or types, none of it runs and the session is unchanged.
-    /// Otherwise it runs up to the first statement that fails. The session can be used after any error.
+    /// If the text has a mistake in its syntax, names or types, none of it runs. Otherwise it runs up to the first
+    /// statement that fails. Either way the definitions and variables are left as they were before the call, though
+    /// what it has printed can still be taken.
     pub fn eval(&mut self, text: &str) -> Result<Vec<Data>, Error> {
-        let ended = self.call(|engine| {
-            let file = File::from_text("eval", text).map_err(|error| vec![error])?;
-            engine.load(file, &[])?.into_iter().try_for_each(|action| engine.run(action)).map_err(|error| vec![error])
-        });
+        let ended = self.call(|engine| engine.enter(File::from_text("eval", text).map_err(|error| vec![error])?));
         let results = mem::take(&mut self.shown.borrow_mut().results);
         ended.map(|()| results)
     }
@@ -116,7 +117,7 @@ impl Session {
 
     fn call(&mut self, work: impl FnOnce(&mut Engine) -> Result<(), Errors>) -> Result<(), Error> {
         self.engine.runtime.stop.clear();
-        self.engine.guarded(work).map_err(|errors| Error::new(&errors, &self.engine.sources))
+        work(&mut self.engine).map_err(|errors| Error::new(&errors, &self.engine.sources))
     }
 }
 

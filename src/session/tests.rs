@@ -1,0 +1,80 @@
+//! No list outlives its last reference, however a program ends.
+
+#[expect(dead_code, reason = "nothing is compared here, so queries need no allowance")]
+#[path = "../../tests/programs/generator.rs"]
+mod generator;
+
+use super::{Options, Session};
+
+/// The lists that are in use, less those that the program's literals and variables hold.
+fn unaccounted(session: &Session) -> usize {
+    use crate::ir::{Kind, SlotUse};
+    let runtime = &session.engine.runtime;
+    let (lists, slots) = (&runtime.store.lists, &runtime.globals.slots);
+    let literals = runtime.program.slots.iter().zip(slots).filter(|(slot, _)| matches!(slot, SlotUse::Literal(_)));
+    let mut waiting: Vec<_> = literals.map(|(_, &list)| list).collect();
+    let counted = |kinds: &[Kind], words: &[i64]| -> Vec<i64> {
+        kinds.iter().cycle().zip(words).filter(|(kind, _)| **kind == Kind::Counted).map(|(_, &word)| word).collect()
+    };
+    for global in &runtime.program.globals {
+        waiting.extend(counted(&global.ty.kinds(), &slots[global.first_slot..][..global.ty.width()]));
+    }
+    // The lists that the store starts with are never freed.
+    let mut reached: hashbrown::HashSet<i64> = (0..Session::new().engine.runtime.store.lists.live() as i64).collect();
+    while let Some(list) = waiting.pop() {
+        if reached.insert(list) {
+            waiting.extend(counted(&lists.shape(list).kinds, lists.words(list)));
+        }
+    }
+    lists.live().checked_sub(reached.len()).expect("a list that is still held has been freed")
+}
+
+#[test]
+fn random_programs_leak_no_list() {
+    let (mut succeeded, mut failed) = (0, 0);
+    for seed in 0..std::env::var("PROGRAM_SEEDS").map_or(100, |count| count.parse().unwrap()) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let entries = generator::program(&(0..600).map(|_| random.u8(..)).collect::<Vec<_>>(), false);
+        let texts: Vec<&str> = entries.iter().map(|entry| entry.text.as_str()).collect();
+        // A table keeps the lists in its keys and results for good.
+        if texts.iter().any(|text| text.contains("memo fn") || text.contains("game g")) {
+            continue;
+        }
+        for jit in [true, false] {
+            let mut session = Session::with_options(Options::new().jit(jit));
+            for (index, text) in texts.iter().enumerate() {
+                *if session.eval(text).is_ok() { &mut succeeded } else { &mut failed } += 1;
+                assert_eq!(unaccounted(&session), 0, "with jit({jit}), after\n{}", texts[..=index].join("\n\n"));
+            }
+        }
+    }
+    assert!(succeeded > 20 && failed > 20, "{succeeded} entries succeeded and {failed} failed");
+}
+
+#[test]
+fn games_and_experiments_leak_no_list() {
+    let game = "game g(n) {
+        let xs = [[n], [n]]
+        lose if n < 1
+        move g(k) as f\"{xs}{6 / (n - 3)}\" for row in xs for k in 0..row[0]
+        check n != 5 or len(xs) == 0
+        win if len(xs + xs) == n
+    }";
+    let entries = [
+        ("let _ = (sg(g(3)), outcome(g(4)), labels(g(2)), best(g(2) + nim(1)))", true),
+        ("let _ = any(len(p + p) > 2 for p in subsets([[1], [2] + [3]]))", true),
+        ("table [n] + [n] for n in 0..3", true),
+        ("let _ = labels(g(3))", false),
+        ("let _ = sg(g(6))", false),
+        ("table [n] + [1 / n] for p in permutations([[1] + [2]]) for n in -1..3", false),
+        ("check [n] + [n] == [0] for n in 0..2", false),
+    ];
+    for jit in [true, false] {
+        let mut session = Session::with_options(Options::new().jit(jit));
+        session.eval(game).unwrap();
+        for (text, succeeds) in entries {
+            assert_eq!(session.eval(text).is_ok(), succeeds, "{text}");
+            assert_eq!(unaccounted(&session), 0, "with jit({jit}), after {text}");
+        }
+    }
+}
