@@ -1,0 +1,11 @@
+//! Any text as a `value` and as an octal code.
+
+#![no_main]
+
+#[expect(dead_code, reason = "each target uses one of the checks")]
+#[path = "../../tests/programs/oracle.rs"]
+mod oracle;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    oracle::read_notation(bytes);
+});

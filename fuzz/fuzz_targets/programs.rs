@@ -1,0 +1,11 @@
+//! Well-typed programs on both back ends.
+
+#![no_main]
+
+#[expect(dead_code, reason = "each target uses one of the checks")]
+#[path = "../../tests/programs/oracle.rs"]
+mod oracle;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    oracle::compare_back_ends(bytes);
+});
