@@ -10,8 +10,10 @@ mod experiments;
 mod expressions;
 mod hints;
 mod inference;
+mod moves;
 mod operators;
 mod patterns;
+mod places;
 mod scope;
 mod statements;
 pub mod tree;
@@ -102,7 +104,7 @@ impl std::fmt::Display for Signature {
         });
         let keyword = ["game", "fn", "memo fn"][self.kind as usize];
         write!(f, "{keyword} {}({parameters})", self.name)?;
-        if self.kind == DefinitionKind::Game || self.result == Type::Unit {
+        if self.kind == DefinitionKind::Game || matches!(self.result, Type::Unit | Type::Unknown(_)) {
             Ok(())
         } else {
             write!(f, " -> {}", self.result)

@@ -230,15 +230,20 @@ impl Unit<'_> {
         let is_blamed = |name: &str| {
             error.labels.iter().any(|(span, caption)| caption.ends_with("`int`") && self.sources.text(*span) == name)
         };
-        match self.context.locals.iter().find(|local| local.is_untyped_parameter && is_blamed(&local.name)) {
-            Some(local) if error.help.as_deref().is_none_or(|help| !help.contains("!= 0")) => error
-                .label(local.span, "a parameter without a type is an `int`")
-                .help(format!("if it is something else, say so, as in `{}: [int]`", local.name)),
-            Some(local) => {
-                error.label(local.span, format!("without a type this is an `int`; a flag is `{}: bool`", local.name))
-            }
-            None => error,
-        }
+        let Some(local) = self.context.locals.iter().find(|local| local.is_untyped_parameter && is_blamed(&local.name))
+        else {
+            return error;
+        };
+        let mentions = |ty: &&str| {
+            error.message.contains(&format!("`{ty}`")) || error.notes.iter().any(|it| it.contains(&format!("(p: {ty}")))
+        };
+        let likely = ["bool", "str", "position", "side", "value"].into_iter().find(mentions).unwrap_or("[int]");
+        let advice = format!("if it is something else, say so, as in `{}: {likely}`", local.name);
+        let (caption, help) = match &error.help {
+            Some(help) => (format!("without a type this is an `int`; {advice}"), help.clone()),
+            None => ("a parameter without a type is an `int`".into(), advice),
+        };
+        error.label(local.span, caption).help(help)
     }
 }
 

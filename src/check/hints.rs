@@ -30,7 +30,7 @@ pub fn for_unknown_variable(error: Diagnostic, name: &str) -> Diagnostic {
         "False" => Some("write `false`"),
         "None" | "null" | "nullptr" | "NULL" => Some("there is no null; the position without moves is `nothing`"),
         "pass" => Some("an empty block is `{ }`"),
-        "_" => Some("`_` only discards a value; in the REPL it is the last result, once there is one"),
+        "_" => Some("`_` discards a value in a `let` or a `for`; in the REPL it is the last result, once there is one"),
         "mover" => Some("`mover` is the side to move, so it has a meaning only in a game's body"),
         "cout" | "cin" | "endl" => Some("write with `print(a, b)`, and read with `read_int()`"),
         _ => None,
@@ -97,6 +97,7 @@ pub fn for_mismatch(error: Diagnostic, expected: &Type, found: &Type) -> Diagnos
 pub fn for_operands(error: Diagnostic, name: &str, found: &[Type]) -> Diagnostic {
     let help = match (name, found) {
         ("`*`", [Type::List(_), Type::Int] | [Type::Int, Type::List(_)]) => Some("`[x; n]` repeats an item"),
+        ("`*`", [Type::Str, Type::Int] | [Type::Int, Type::Str]) => Some("`join([s; n], \"\")` repeats a string"),
         ("`*`", [Type::Position, Type::Int] | [Type::Int, Type::Position]) => {
             Some("`sum([p; n])` is `n` copies of a position")
         }

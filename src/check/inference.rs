@@ -162,6 +162,12 @@ impl Inference {
         if found == Type::Unit {
             return no_value(span);
         }
+        if let Type::Unknown(_) = expected
+            && found.holds(&|ty| *ty == expected)
+        {
+            let error = Diagnostic::new("this would have to hold a value of its own type").at(span);
+            return error.help("a list has a fixed depth; keep a tree as a list of each vertex's children");
+        }
         let error = Diagnostic::new(format!("expected `{expected}`, found `{found}`"))
             .label(span, format!("this is `{found}`"));
         hints::for_mismatch(error, &expected, &found)

@@ -41,7 +41,8 @@ impl Checker {
 
     pub(super) fn declare_definition(&mut self, signature: Signature) -> Result<DefinitionId> {
         let id = DefinitionId(self.definitions.len());
-        if let Some(first) = self.scopes[signature.scope.0].calls.insert(signature.name.clone(), id) {
+        let first = *self.scopes[signature.scope.0].calls.entry(signature.name.clone()).or_insert(id);
+        if first != id {
             return Err(defined_twice(&signature.name, signature.span, self.definitions[first.0].span));
         }
         self.definitions.push(Arc::new(signature));
@@ -50,11 +51,11 @@ impl Checker {
 
     pub(super) fn declare_variable(&mut self, variable: Variable) -> Result<VariableId> {
         let id = VariableId(self.variables.len());
-        if let Some(first) = self.scopes[variable.scope.0].variables.insert(variable.name.clone(), id) {
-            let error = defined_twice(&variable.name, variable.span, self.variables[first.0].span);
-            return Err(
-                error.help(format!("to change it, declare it with `var` and assign: `{} = ...`", variable.name))
-            );
+        let first = *self.scopes[variable.scope.0].variables.entry(variable.name.clone()).or_insert(id);
+        if let Some(first) = self.variables.get(first.0) {
+            let error = defined_twice(&variable.name, variable.span, first.span);
+            let help = format!("to change it, declare it with `var` and assign: `{} = ...`", variable.name);
+            return Err(if first.global == variable.global { error } else { error.help(help) });
         }
         self.variables.push(Arc::new(variable));
         Ok(id)
@@ -91,11 +92,8 @@ impl Checker {
 
     /// A file and those that it imports.
     pub fn visible(&self, scope: ScopeId) -> impl Iterator<Item = &Scope> {
-        std::iter::once(&scope)
-            .chain(&self.scopes[scope.0].imports)
-            .map(|id| &self.scopes[id.0])
-            .collect::<Vec<_>>()
-            .into_iter()
+        let own = &self.scopes[scope.0];
+        std::iter::once(own).chain(own.imports.iter().map(|id| &self.scopes[id.0]))
     }
 }
 

@@ -1,11 +1,11 @@
 //! Checks blocks and statements, and turns trailing clauses into the nested blocks that they stand for.
 
 use super::effects::Owner;
-use super::tree::{DefinitionId, Kind, LocalId, Node};
+use super::tree::{Kind, LocalId, Node};
 use super::{Result, Unit, written_type};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Ending, Step, Type, Word};
-use crate::syntax::ast::{self, Clause, Comparison, DefinitionKind, ExprKind, MoveTarget, StatementKind};
+use crate::ir::{Step, Type};
+use crate::syntax::ast::{self, Clause, DefinitionKind, ExprKind, StatementKind};
 
 impl Unit<'_> {
     /// A statement at the top of a file, where an expression prints its value.
@@ -210,7 +210,7 @@ impl Unit<'_> {
         Ok(())
     }
 
-    fn refuse_in_comprehension(&self, what: &str, span: Span) -> Result<()> {
+    pub(super) fn refuse_in_comprehension(&self, what: &str, span: Span) -> Result<()> {
         if self.context.in_comprehension {
             return Err(Diagnostic::new(format!(
                 "{what} cannot be inside a comprehension, a label or the cases of an experiment"
@@ -241,135 +241,6 @@ impl Unit<'_> {
             return Err(Diagnostic::new(message).at(span));
         }
         Ok(value.into_iter().collect())
-    }
-
-    /// The game whose body this is.
-    pub(super) fn game(&self) -> Option<DefinitionId> {
-        let Owner::Definition(id) = self.context.owner else { return None };
-        (self.checker.definitions[id.0].kind == DefinitionKind::Game).then_some(id)
-    }
-
-    fn game_statement(&mut self, kind: &StatementKind, span: Span) -> Result<Node> {
-        let Some(game) = self.game() else {
-            return Err(Diagnostic::new("moves and sides belong in a game's body")
-                .at(span)
-                .help("declare one: `game name(n) { ... }`"));
-        };
-        self.refuse_in_comprehension("a move or an ending", span)?;
-        let node = |kind, operands| Ok(Node::new(kind, operands, Type::Unit, span));
-        match kind {
-            StatementKind::Sided(side, block) => {
-                let sides = vec![
-                    Node::leaf(Kind::Mover, Type::Side, span),
-                    Node::leaf(Kind::Word(*side as Word), Type::Side, span),
-                ];
-                let condition = Node::new(Kind::Compare(vec![Comparison::Equal]), sides, Type::Bool, span);
-                node(Kind::If, vec![condition, self.block(block, false)?])
-            }
-            StatementKind::Move { target, gain, again, label } => {
-                let mut operands = vec![match target {
-                    MoveTarget::Position(position) => self.typed(position, &Type::Position)?,
-                    MoveTarget::With(changes) => self.changed_position(game, changes, span)?,
-                }];
-                operands.extend(gain.as_ref().map(|gain| self.typed(gain, &Type::Int)).transpose()?);
-                operands.extend(label.as_ref().map(|label| self.label(label)).transpose()?);
-                node(Kind::Move { gains: gain.is_some(), again: *again }, operands)
-            }
-            StatementKind::Winner(side) => node(Kind::End(Ending::Win), vec![self.typed(side, &Type::Side)?]),
-            StatementKind::Score { points, to } => {
-                let mut operands = vec![self.typed(points, &Type::Int)?];
-                operands.extend(to.as_ref().map(|side| self.typed(side, &Type::Side)).transpose()?);
-                node(Kind::End(Ending::Score), operands)
-            }
-            StatementKind::Win => node(Kind::End(Ending::Win), vec![]),
-            StatementKind::Draw => node(Kind::End(Ending::Draw), vec![]),
-            _ => node(Kind::End(Ending::Lose), vec![]),
-        }
-    }
-
-    /// A label runs only sometimes, so it must leave no trace on the body.
-    fn label(&mut self, label: &ast::Expr) -> Result<Node> {
-        let outer = std::mem::replace(&mut self.context.in_comprehension, true);
-        let outer_locals = self.context.label_locals.replace(self.context.locals.len());
-        let node = self.typed(label, &Type::Str);
-        (self.context.in_comprehension, self.context.label_locals) = (outer, outer_locals);
-        node.map_err(|error| {
-            if error.help.is_none() { error.help("a label is a string, such as `f\"take {k}\"`") } else { error }
-        })
-    }
-
-    /// `move with`: a call of the same game, whose other arguments are its parameters.
-    fn changed_position(&mut self, game: DefinitionId, changes: &[(ast::Name, ast::Expr)], span: Span) -> Result<Node> {
-        let signature = self.checker.definitions[game.0].clone();
-        let mut arguments: Vec<Option<Node>> = vec![None; signature.parameters.len()];
-        for (name, value) in changes {
-            let Some(index) = signature.parameters.iter().position(|parameter| parameter.name == name.text) else {
-                let error =
-                    Diagnostic::new(format!("`{}` has no parameter `{}`", signature.name, name.text)).at(name.span);
-                return Err(error
-                    .note(format!("it is `{signature}`"))
-                    .suggest(&name.text, signature.parameters.iter().map(|it| it.name.as_str())));
-            };
-            if arguments[index].replace(self.typed(value, &signature.parameters[index].ty)?).is_some() {
-                return Err(Diagnostic::new(format!("`{}` is replaced twice", name.text)).at(name.span));
-            }
-        }
-        let arguments = arguments
-            .into_iter()
-            .enumerate()
-            .map(|(index, changed)| changed.unwrap_or_else(|| self.use_local(LocalId(index), span)));
-        Ok(Node::new(Kind::Call(game), arguments.collect(), Type::Position, span))
-    }
-
-    /// The target of a plain assignment: a place, or a tuple of them.
-    fn places(&mut self, target: &ast::Expr) -> Result<Node> {
-        let ExprKind::Tuple(fields) = &target.kind else { return self.place(target) };
-        let fields = fields.iter().map(|field| self.places(field)).collect::<Result<Vec<_>>>()?;
-        let ty = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
-        Ok(Node::new(Kind::Tuple, fields, ty, target.span))
-    }
-
-    /// A `var`, or an item or a field of one.
-    pub(super) fn place(&mut self, target: &ast::Expr) -> Result<Node> {
-        let node = self.value(target).map_err(|error| match &target.kind {
-            ExprKind::Name(name) if error.help.is_none() => {
-                error.help(format!("declare it: `let {name} = ...`, or `var {name} = ...` if it changes"))
-            }
-            _ => error,
-        })?;
-        let Some((name, is_var, declared)) = self.declaration(node.root()) else {
-            return Err(Diagnostic::new("only a `var`, or an item or field of one, can be changed").at(target.span));
-        };
-        if matches!(node.root().kind, Kind::Local(id) if self.context.label_locals.is_some_and(|first| id.0 < first)) {
-            let error = Diagnostic::new("a label cannot change a variable").at(target.span);
-            return Err(error.note("it is computed only when it is asked for"));
-        }
-        if !is_var {
-            let error = Diagnostic::new(format!("`{name}` cannot be changed"))
-                .at(node.root().span)
-                .label(declared, "it is not a `var`");
-            return Err(
-                error.help(format!("declare it with `var`, or make a copy that can change: `var {name} = {name}`"))
-            );
-        }
-        let mut step = &node;
-        while let (Kind::Index | Kind::Field(_), Some(base)) = (&step.kind, step.operands.first()) {
-            self.types.refuse_if_string(&base.ty, step.span);
-            step = base;
-        }
-        if let Kind::Variable(_) = step.kind {
-            self.uses.changes.push((self.context.owner, step.span));
-        }
-        Ok(node)
-    }
-
-    /// The name of the variable that a node is, whether that is a `var`, and where it is declared.
-    fn declaration(&self, node: &Node) -> Option<(&str, bool, Span)> {
-        match node.kind {
-            Kind::Local(id) => Some(&self.context.locals[id.0]).map(|it| (it.name.as_str(), it.is_var, it.span)),
-            Kind::Variable(id) => Some(&self.checker.variables[id.0]).map(|it| (it.name.as_str(), it.is_var, it.span)),
-            _ => None,
-        }
     }
 }
 

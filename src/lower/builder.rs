@@ -6,6 +6,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use hashbrown::HashSet;
+
 use super::Context;
 use super::sequences::Sink;
 use crate::check::tree::{Body, DefinitionId, Kind as NodeKind, Node};
@@ -14,6 +16,9 @@ use crate::ir::{
     Function, Game, Kind, Label, Link, Op, Operand, Operation, Primitive, Register, Routine, RoutineCall, ShapeId, Type,
 };
 use crate::syntax::ast::DefinitionKind;
+
+/// A jump that leaves more owners behind has them released where it lands, so that the code stays linear in size.
+const MOST_RELEASES: usize = 16;
 
 /// How the references in a value are held, from the safest to the least safe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,6 +99,8 @@ pub struct Builder<'a, 'c> {
     /// The owners that may hold a reference here. Registers are numbered in the order in which they are made, so those
     /// of an inner scope come last.
     live: BTreeSet<u32>,
+    /// The targets at which every inner owner is released.
+    swept: HashSet<Label>,
     /// For each loop, the targets of `break` and `continue`.
     pub loops: Vec<[Jump; 2]>,
     pub exit: Jump,
@@ -121,6 +128,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             keys: Vec::new(),
             mover: Operand::Constant(0),
             live: BTreeSet::new(),
+            swept: HashSet::new(),
             loops: Vec::new(),
             exit,
             sinks: Vec::new(),
@@ -167,12 +175,13 @@ impl<'a, 'c> Builder<'a, 'c> {
             body.pop();
         }
         let label = self.exit.label;
-        let is_left =
+        let is_used =
             self.exit.is_used && crate::ir::any(&body, &|op| matches!(op, Op::Exit(target) if *target == label));
+        self.land(Jump { is_used, ..self.exit }, body);
         if let Some(id) = self.definition.and_then(|id| self.context.lowered.game(id)) {
             Arc::make_mut(&mut self.context.program.games[id.0]).links = self.links;
         }
-        Function { body: if is_left { vec![Op::Block(label, body)] } else { body }, ..self.function }
+        Function { body: self.ops, ..self.function }
     }
 
     pub fn ty(&self, node: &Node) -> Type {
@@ -302,13 +311,25 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     pub fn jump(&mut self, target: Jump) {
-        self.release_since(target.first_inner);
+        if self.live.range(target.first_inner..).nth(MOST_RELEASES).is_some() {
+            self.swept.insert(target.label);
+        } else {
+            self.release_since(target.first_inner);
+        }
         self.emit(Op::Exit(target.label));
     }
 
     /// Emits `body` so that a jump to `target` continues after it.
     pub fn land(&mut self, target: Jump, body: Vec<Op>) {
-        if target.is_used { self.emit(Op::Block(target.label, body)) } else { self.ops.extend(body) }
+        if target.is_used {
+            self.emit(Op::Block(target.label, body))
+        } else {
+            self.ops.extend(body)
+        }
+        if self.swept.contains(&target.label) {
+            let inner = self.function.owners.iter().rev().take_while(|owner| owner.0 >= target.first_inner);
+            self.ops.extend(inner.map(|&owner| Op::Release(owner)));
+        }
     }
 
     /// Whether running a node can change a variable.
@@ -335,10 +356,12 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     /// The values of nodes, from left to right.
     pub fn values(&mut self, nodes: &[Node]) -> Vec<Value> {
-        let mut values = Vec::with_capacity(nodes.len());
+        let (mut values, mut last_change) = (Vec::with_capacity(nodes.len()), None);
         for (index, node) in nodes.iter().enumerate() {
             let value = self.value(node);
-            values.push(self.steady(value, &nodes[index + 1..]));
+            let find_change = || (index + 1..nodes.len()).rfind(|&later| self.can_change(&nodes[later]));
+            let is_exposed = value.hold == Hold::Volatile && *last_change.get_or_insert_with(find_change) > Some(index);
+            values.push(if is_exposed { self.own(value) } else { value });
         }
         values
     }

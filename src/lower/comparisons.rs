@@ -165,28 +165,51 @@ impl Builder<'_, '_> {
 
     /// Fails unless `condition` holds, showing the variables and, for a comparison, the sides that are not literals.
     pub fn check(&mut self, condition: &Node, names: &[String], variables: &[Node]) {
-        let (truth, sides) = match (&condition.kind, condition.operands.as_slice()) {
-            (Kind::And, parts) => return parts.iter().for_each(|part| self.check(part, names, variables)),
-            (Kind::Compare(comparisons), sides @ [_, right])
-                if !(matches!(comparisons[0], Comparison::In | Comparison::NotIn) && self.is_progression(right)) =>
-            {
-                let values = self.pair(sides);
-                (
-                    self.compare(comparisons[0], values[0].lent(), values[1].lent(), condition.span),
-                    sides.iter().zip(values).collect(),
-                )
-            }
-            _ => (self.word(condition), Vec::new()),
+        let is_lazy = |(comparison, right): (&Comparison, &Node)| {
+            matches!(comparison, Comparison::In | Comparison::NotIn) && self.is_progression(right)
         };
+        match (&condition.kind, condition.operands.as_slice()) {
+            (Kind::And, parts) => parts.iter().for_each(|part| self.check(part, names, variables)),
+            (Kind::Compare(comparisons), sides) if !comparisons.iter().zip(&sides[1..]).any(is_lazy) => {
+                self.scoped(|it| {
+                    let mut left = it.held(&sides[0]).lent();
+                    for (comparison, pair) in comparisons.iter().zip(sides.windows(2)) {
+                        let right = it.held(&pair[1]).lent();
+                        let truth = it.compare(*comparison, left.clone(), right.clone(), condition.span);
+                        it.refute_unless(
+                            truth,
+                            &[(&pair[0], left), (&pair[1], right.clone())],
+                            names,
+                            variables,
+                            condition.span,
+                        );
+                        left = right;
+                    }
+                })
+            }
+            _ => {
+                let truth = self.word(condition);
+                self.refute_unless(truth, &[], names, variables, condition.span);
+            }
+        }
+    }
+
+    fn refute_unless(
+        &mut self,
+        truth: Operand,
+        sides: &[(&Node, Value)],
+        names: &[String],
+        variables: &[Node],
+        span: Span,
+    ) {
         let failed = self.not(truth);
         self.when(failed, |it| {
             let (mut shown, mut captions) = (it.values(variables), Vec::new());
             for (side, value) in sides.iter().filter(|(side, _)| !matches!(side.kind, Kind::Word(_) | Kind::Str(_))) {
                 captions.push((side.span, it.context.sources.text(side.span).to_string()));
-                shown.push(value.lent());
+                shown.push(value.clone());
             }
-            it.routine(Routine::Experiment(Step::Refute(names.to_vec(), captions)), shown, &Type::Unit, condition.span);
+            it.routine(Routine::Experiment(Step::Refute(names.to_vec(), captions)), shown, &Type::Unit, span);
         });
-        sides.into_iter().for_each(|(_, value)| self.release(value));
     }
 }

@@ -52,6 +52,25 @@ fn random_programs_leak_no_list() {
 }
 
 #[test]
+fn a_jump_past_many_lists_leaks_none() {
+    let lists: String = (0..40).map(|index| format!("let x{index} = [n]\n")).collect();
+    let total = (0..40).map(|index| format!("x{index}[0]")).collect::<Vec<_>>().join(" + ");
+    let text = format!(
+        "fn f(var seen: [int], last) {{
+            for n in 0..4 {{ {lists} continue if n == 0; break if n == last; return x0 if n == 2; seen.push({total}) }}
+            seen
+        }}
+        var seen = []
+        check f(var seen, 3) == [2] and f(var seen, 2) == [40, 40]"
+    );
+    for jit in [true, false] {
+        let mut session = Session::with_options(Options::new().jit(jit));
+        session.eval(&text).unwrap();
+        assert_eq!(unaccounted(&session), 0, "with jit({jit})");
+    }
+}
+
+#[test]
 fn games_and_experiments_leak_no_list() {
     let game = "game g(n) {
         let xs = [[n], [n]]

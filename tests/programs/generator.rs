@@ -23,7 +23,7 @@ pub fn program(bytes: &[u8], opaque: bool) -> Vec<Entry> {
         definitions += &format!("fn same_{ty:?}(x: {}) = x\n", ty.written());
     }
     for _ in 0..2 + it.below(4) {
-        definitions += &(it.binding(0) + "\n");
+        definitions += &(it.binding(0, true) + "\n");
     }
     for _ in 0..it.below(4) {
         definitions += &it.function();
@@ -176,9 +176,13 @@ impl Generator<'_> {
         statements.join("; ")
     }
 
-    fn binding(&mut self, depth: usize) -> String {
+    fn binding(&mut self, depth: usize, is_top_level: bool) -> String {
         let (ty, is_var) = (self.any_type(), self.below(4) != 0);
-        let value = self.expression(ty, depth);
+        // A top-level `let` that depended on a `var` would make its users impure.
+        let value = self.within(self.context, |it| {
+            it.variables.retain(|variable| is_var || !is_top_level || !variable.is_var);
+            it.expression(ty, depth)
+        });
         format!("{} {}: {} = {value}", if is_var { "var" } else { "let" }, self.declare(ty, is_var), ty.written())
     }
 
@@ -207,7 +211,7 @@ impl Generator<'_> {
                 Some(format!("var {rounds} = 0; while {rounds} < {limit} {{ {rounds} += 1; {body} }}"))
             }
         };
-        statement.unwrap_or_else(|| self.binding(depth))
+        statement.unwrap_or_else(|| self.binding(depth, false))
     }
 
     /// `for pattern in source`, with the pattern's names declared.

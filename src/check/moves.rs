@@ -1,0 +1,86 @@
+//! Checks the statements that only a game's body has: moves, sides and endings.
+
+use super::effects::Owner;
+use super::tree::{DefinitionId, Kind, LocalId, Node};
+use super::{Result, Unit};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::{Ending, Type, Word};
+use crate::syntax::ast::{self, Comparison, DefinitionKind, MoveTarget, StatementKind};
+
+impl Unit<'_> {
+    /// The game whose body this is.
+    pub(super) fn game(&self) -> Option<DefinitionId> {
+        let Owner::Definition(id) = self.context.owner else { return None };
+        (self.checker.definitions[id.0].kind == DefinitionKind::Game).then_some(id)
+    }
+
+    pub(super) fn game_statement(&mut self, kind: &StatementKind, span: Span) -> Result<Node> {
+        let Some(game) = self.game() else {
+            return Err(Diagnostic::new("moves and sides belong in a game's body")
+                .at(span)
+                .help("declare one: `game name(n) { ... }`"));
+        };
+        self.refuse_in_comprehension("a move or an ending", span)?;
+        let node = |kind, operands| Ok(Node::new(kind, operands, Type::Unit, span));
+        match kind {
+            StatementKind::Sided(side, block) => {
+                let sides = vec![
+                    Node::leaf(Kind::Mover, Type::Side, span),
+                    Node::leaf(Kind::Word(*side as Word), Type::Side, span),
+                ];
+                let condition = Node::new(Kind::Compare(vec![Comparison::Equal]), sides, Type::Bool, span);
+                node(Kind::If, vec![condition, self.block(block, false)?])
+            }
+            StatementKind::Move { target, gain, again, label } => {
+                let mut operands = vec![match target {
+                    MoveTarget::Position(position) => self.typed(position, &Type::Position)?,
+                    MoveTarget::With(changes) => self.changed_position(game, changes, span)?,
+                }];
+                operands.extend(gain.as_ref().map(|gain| self.typed(gain, &Type::Int)).transpose()?);
+                operands.extend(label.as_ref().map(|label| self.label(label)).transpose()?);
+                node(Kind::Move { gains: gain.is_some(), again: *again }, operands)
+            }
+            StatementKind::Winner(side) => node(Kind::End(Ending::Win), vec![self.typed(side, &Type::Side)?]),
+            StatementKind::Score { points, to } => {
+                let mut operands = vec![self.typed(points, &Type::Int)?];
+                operands.extend(to.as_ref().map(|side| self.typed(side, &Type::Side)).transpose()?);
+                node(Kind::End(Ending::Score), operands)
+            }
+            StatementKind::Win => node(Kind::End(Ending::Win), vec![]),
+            StatementKind::Draw => node(Kind::End(Ending::Draw), vec![]),
+            _ => node(Kind::End(Ending::Lose), vec![]),
+        }
+    }
+
+    /// A label runs only sometimes, so it must leave no trace on the body.
+    fn label(&mut self, label: &ast::Expr) -> Result<Node> {
+        let outer = std::mem::replace(&mut self.context.in_comprehension, true);
+        let outer_locals = self.context.label_locals.replace(self.context.locals.len());
+        let node = self.value(label)?;
+        (self.context.in_comprehension, self.context.label_locals) = (outer, outer_locals);
+        self.expect(node, &Type::Str).map_err(|error| error.help("a label is a string, such as `f\"take {k}\"`"))
+    }
+
+    /// `move with`: a call of the same game, whose other arguments are its parameters.
+    fn changed_position(&mut self, game: DefinitionId, changes: &[(ast::Name, ast::Expr)], span: Span) -> Result<Node> {
+        let signature = self.checker.definitions[game.0].clone();
+        let mut arguments: Vec<Option<Node>> = vec![None; signature.parameters.len()];
+        for (name, value) in changes {
+            let Some(index) = signature.parameters.iter().position(|parameter| parameter.name == name.text) else {
+                let error =
+                    Diagnostic::new(format!("`{}` has no parameter `{}`", signature.name, name.text)).at(name.span);
+                return Err(error
+                    .note(format!("it is `{signature}`"))
+                    .suggest(&name.text, signature.parameters.iter().map(|it| it.name.as_str())));
+            };
+            if arguments[index].replace(self.typed(value, &signature.parameters[index].ty)?).is_some() {
+                return Err(Diagnostic::new(format!("`{}` is replaced twice", name.text)).at(name.span));
+            }
+        }
+        let arguments = arguments
+            .into_iter()
+            .enumerate()
+            .map(|(index, changed)| changed.unwrap_or_else(|| self.use_local(LocalId(index), span)));
+        Ok(Node::new(Kind::Call(game), arguments.collect(), Type::Position, span))
+    }
+}

@@ -1,0 +1,61 @@
+//! Checks that what is assigned to, pushed to or passed as `var` can be changed.
+
+use super::tree::{Kind, Node};
+use super::{Result, Unit};
+use crate::builtins;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::ir::Type;
+use crate::syntax::ast::{self, ExprKind};
+
+impl Unit<'_> {
+    /// The target of a plain assignment: a place, or a tuple of them.
+    pub(super) fn places(&mut self, target: &ast::Expr) -> Result<Node> {
+        let ExprKind::Tuple(fields) = &target.kind else { return self.place(target) };
+        let fields = fields.iter().map(|field| self.places(field)).collect::<Result<Vec<_>>>()?;
+        let ty = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
+        Ok(Node::new(Kind::Tuple, fields, ty, target.span))
+    }
+
+    /// A `var`, or an item or a field of one.
+    pub(super) fn place(&mut self, target: &ast::Expr) -> Result<Node> {
+        let node = self.value(target).map_err(|error| match &target.kind {
+            ExprKind::Name(name) if name != "_" && (error.help.is_none() || builtins::named(name).next().is_some()) => {
+                error.help(format!("declare it: `let {name} = ...`, or `var {name} = ...` if it changes"))
+            }
+            _ => error,
+        })?;
+        let Some((name, is_var, declared)) = self.declaration(node.root()) else {
+            return Err(Diagnostic::new("only a `var`, or an item or field of one, can be changed").at(target.span));
+        };
+        if matches!(node.root().kind, Kind::Local(id) if self.context.label_locals.is_some_and(|first| id.0 < first)) {
+            let error = Diagnostic::new("a label cannot change a variable").at(target.span);
+            return Err(error.note("it is computed only when it is asked for"));
+        }
+        if !is_var {
+            let error = Diagnostic::new(format!("`{name}` cannot be changed"))
+                .at(node.root().span)
+                .label(declared, "it is not a `var`");
+            return Err(
+                error.help(format!("declare it with `var`, or make a copy that can change: `var {name} = {name}`"))
+            );
+        }
+        let mut step = &node;
+        while let (Kind::Index | Kind::Field(_), Some(base)) = (&step.kind, step.operands.first()) {
+            self.types.refuse_if_string(&base.ty, step.span);
+            step = base;
+        }
+        if let Kind::Variable(_) = step.kind {
+            self.uses.changes.push((self.context.owner, step.span));
+        }
+        Ok(node)
+    }
+
+    /// The name of the variable that a node is, whether that is a `var`, and where it is declared.
+    pub(super) fn declaration(&self, node: &Node) -> Option<(&str, bool, Span)> {
+        match node.kind {
+            Kind::Local(id) => Some(&self.context.locals[id.0]).map(|it| (it.name.as_str(), it.is_var, it.span)),
+            Kind::Variable(id) => Some(&self.checker.variables[id.0]).map(|it| (it.name.as_str(), it.is_var, it.span)),
+            _ => None,
+        }
+    }
+}
