@@ -9,6 +9,8 @@ mod lists;
 mod numbers;
 mod primitives;
 mod scheme;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::sync::{LazyLock, OnceLock};

@@ -45,3 +45,8 @@ pub use cli::{main as command_line, out_of_memory};
 pub use data::{Data, Outcome, Side};
 pub use diagnostic::ErrorKind;
 pub use session::{Error, Interrupter, Location, Options, Session};
+
+/// Runs the examples of the manual's page on this API.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct Embedding;

@@ -27,7 +27,6 @@ pub struct Import {
     pub target: Name,
     /// Whether the target is a quoted path, and not the name of a bundled game.
     pub quoted: bool,
-    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

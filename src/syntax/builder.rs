@@ -74,14 +74,13 @@ impl<'a> Builder<'a> {
     }
 
     fn import(&self, pair: Pair<'a>) -> Built<Import> {
-        let span = self.span(&pair);
         let written = Children::of(pair).required();
         let quoted = written.as_rule() == Rule::string;
         let mut target = self.name(&written);
         if quoted {
             target.text = literals::string(self.input, target.span)?;
         }
-        Ok(Import { target, quoted, span })
+        Ok(Import { target, quoted })
     }
 
     /// The type that comes next, if one does.
