@@ -310,6 +310,8 @@ pub enum Part {
     Position(Operand),
     /// The sum of a list of positions.
     List(Operand),
+    /// The sum of positions of one game. The call's only key word is a list of their keys, end to end.
+    Keys(Call),
 }
 
 /// A move to the sum of `parts`.
@@ -387,7 +389,7 @@ macro_rules! operand_walks {
                         visit(&$($mutable)? option.gain);
                         for part in &$($mutable)? option.parts {
                             match part {
-                                Part::Call(call) => call.$call(visit),
+                                Part::Call(call) | Part::Keys(call) => call.$call(visit),
                                 Part::Position(one) | Part::List(one) => visit(one),
                             }
                         }

@@ -77,16 +77,16 @@ fn write_counts(function: &Function) -> Vec<u32> {
     counts
 }
 
+fn is_named(part: &Part) -> bool {
+    matches!(part, Part::Call(_) | Part::Position(Operand::Constant(_)))
+}
+
 /// The most moves that a body can list, if that is plain from its text and all of them name their parts.
 pub fn most_moves(ops: &[Op]) -> Option<u64> {
     ops.iter().try_fold(0u64, |total, op| {
         let inner = op.bodies().try_fold(0u64, |total, body| total.checked_add(most_moves(body)?))?;
         total.checked_add(match op {
-            Op::Move(option) => option
-                .parts
-                .iter()
-                .all(|part| matches!(part, Part::Call(_) | Part::Position(Operand::Constant(_))))
-                .then_some(1)?,
+            Op::Move(option) => option.parts.iter().all(is_named).then_some(1)?,
             Op::Run(_) => return None,
             Op::For(each) if inner > 0 => each.most_rounds?.checked_mul(inner)?,
             Op::Loop(_) if inner > 0 => return None,
@@ -103,9 +103,7 @@ pub fn is_bounded(function: &Function) -> bool {
     });
     !ir::any(&function.body, &|op| match op {
         Op::For(each) => !(each.most_rounds.is_some_and(|rounds| rounds <= 256) || lengths.contains(&each.end)),
-        Op::Move(option) => {
-            option.parts.iter().any(|part| matches!(part, Part::List(_) | Part::Position(Operand::Register(_))))
-        }
+        Op::Move(option) => !option.parts.iter().all(is_named),
         Op::Loop(_) | Op::Call { .. } | Op::Routine(_) | Op::Query(_) | Op::Run(_) | Op::Require(..) => true,
         _ => false,
     })

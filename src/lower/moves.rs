@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::builder::{Builder, Hold, Value, register};
 use super::games::Term;
+use super::sequences::Sink;
 use crate::check::tree::{DefinitionId, Kind, Node};
 use crate::diagnostic::Span;
 use crate::ir::{
@@ -120,21 +121,18 @@ impl Builder<'_, '_> {
                 .flat_map(|(key, _)| key.clone())
                 .collect()
         };
-        let target = match link {
-            None => Target::Game(game_id, words(true)),
-            Some(link)
-                if self.definition == Some(id)
-                    && link.fold.is_none()
-                    && link.fixed.iter().copied().eq(0..link.fixed.len()) =>
-            {
-                Target::Own
-            }
-            Some(link) => Target::Linked(self.links.iter().position(|known| *known == link).unwrap_or_else(|| {
-                self.links.push(link);
-                self.links.len() - 1
-            })),
-        };
+        let target = link.map_or_else(|| Target::Game(game_id, words(true)), |link| self.linked(id, link));
         Call { game: game_id, target, key: words(false) }
+    }
+
+    fn linked(&mut self, id: DefinitionId, link: Link) -> Target {
+        if self.definition == Some(id) && link.fold.is_none() && link.fixed.iter().copied().eq(0..link.fixed.len()) {
+            return Target::Own;
+        }
+        Target::Linked(self.links.iter().position(|known| *known == link).unwrap_or_else(|| {
+            self.links.push(link);
+            self.links.len() - 1
+        }))
     }
 
     /// For each fixed word of the callee, which of this body's own it is, if all of them are.
@@ -191,11 +189,33 @@ impl Builder<'_, '_> {
                 Part::Call(call)
             }
             Term::List(node) => {
+                if let Some(keys) = self.gathered_keys(node, next) {
+                    return Part::Keys(keys);
+                }
                 let list = self.value(node);
                 Part::List(self.steady(list, [whole]).words[0])
             }
             Term::Other(node) => Part::Position(self.word(node)),
         }
+    }
+
+    /// `sum(g(x) for ...)`, as the keys of its parts in one table, so that no position is built.
+    fn gathered_keys(&mut self, list: &Node, next: Operand) -> Option<Call> {
+        let mut item = list.operands.first().filter(|_| matches!(list.kind, Kind::Gather { .. }))?;
+        while !matches!(item.kind, Kind::Yield) {
+            item = item.operands.last()?;
+        }
+        let id = self.context.game_called(&item.operands[0])?;
+        let (game_id, game) = self.game_of(id);
+        let is_plain = !game.opaque && game.features.barred_from_sums().is_none() && game.key_width > 0;
+        let fixed = self.link(&game, &item.operands[0]).filter(|_| is_plain)?;
+        let keys = self.new_list(&Type::list(Type::Int), Vec::new()).words[0];
+        self.pour(list, Sink::Keys { list: keys, game: id, side: game.by_side.then_some(next) });
+        Some(Call {
+            game: game_id,
+            target: self.linked(id, Link { game: game_id, fixed, fold: None }),
+            key: vec![keys],
+        })
     }
 
     pub fn end(&mut self, ending: Ending, node: &Node) {

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Hold, Jump, Value, register};
 use super::places::Location;
 use crate::builtins::{Adapter, Inline, Reduction};
-use crate::check::tree::{Kind, Node};
+use crate::check::tree::{DefinitionId, Kind, Node};
 use crate::diagnostic::Span;
 use crate::ir::{For, Op, Operand, Operation, Primitive, Register, Type, Word};
 use crate::syntax::ast::Comparison;
@@ -17,6 +17,8 @@ const MOST_UNROLLED_NODES: usize = 600;
 pub enum Sink {
     /// A list or a map that is being built.
     Container(Value, Span),
+    /// A list of the keys of positions of one game, each after the side to move if the game is keyed by that.
+    Keys { list: Operand, game: DefinitionId, side: Option<Operand> },
     /// `so_far` is the result; `seen` says whether there has been an item; `done` ends the loop early.
     Reduction { reduction: Reduction, so_far: Value, seen: Register, done: Option<Jump>, span: Span },
 }
@@ -251,6 +253,10 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     pub fn yield_to(&mut self, sink: Sink, item: &Node) {
         self.scoped(|it| {
+            if let Sink::Keys { list, game, side } = sink {
+                let words = side.into_iter().chain(it.table_call(game, item, None).key).collect();
+                return it.emit(Op::Push { list, words });
+            }
             let item = it.value(item);
             it.accept(&sink, item);
         });
@@ -265,6 +271,7 @@ impl<'a, 'c> Builder<'a, 'c> {
                 let offset = self.enter(map, key, *span);
                 return self.put(&Location::Cells { list: map.words[0], offset }, value);
             }
+            Sink::Keys { .. } => unreachable!("keys are taken from the call itself"),
             Sink::Container(list, _) => {
                 self.emit(Op::Push { list: list.words[0], words: item.words.clone() });
                 return self.give(item);

@@ -1,10 +1,9 @@
 //! The moves of any position, as positions. This is what the rules mean; every theorem must agree with it.
 
-use super::step::Destination;
-use super::{Key, State};
+use super::State;
 use crate::data::{Outcome, Side};
 use crate::ir::{Ending, Features, Fold, Word};
-use crate::runtime::{End, Result, Runtime};
+use crate::runtime::{End, Fault, Result, Runtime};
 use crate::store::{Compound, Position, PositionView};
 
 /// How much of a list of moves is wanted.
@@ -82,15 +81,11 @@ impl Runtime {
         }
         self.list(table, &key, detail == Detail::Labelled, |it, ending, first| {
             let mut moves = Vec::with_capacity(it.solver.listing.moves.len() - first);
+            it.warm_positions(first);
             for index in first..it.solver.listing.moves.len() {
                 let listed = it.solver.listing.moves[index];
-                let position = match listed.destination {
-                    Destination::Position(position) => position,
-                    Destination::Key(table, start, width) => {
-                        it.stop.check()?;
-                        it.position_at(table, &Key::from_slice(&it.solver.listing.words[start..][..width as usize]))?
-                    }
-                };
+                it.stop.check()?;
+                let position = it.position_of(listed.destination)?;
                 let label = (listed.label != 0).then(|| it.store.lists.text(listed.label));
                 moves.push(Choice { position, gain: listed.gain, again: listed.again, label });
             }
@@ -126,9 +121,21 @@ impl Runtime {
         Ok(Options { ending: None, moves })
     }
 
+    /// The Grundy values by which `anti` is defined.
+    pub(super) fn anti_values(&mut self, position: Position) -> Result<Vec<Word>> {
+        let values = self.isolated(|it| it.listed(position).into_iter().map(|part| it.grundy(part)).collect());
+        let help = "for true misère play, which allows cycles, ask about `misere` of the sum";
+        match values {
+            Err(Fault::Loopy(error)) => {
+                Err(error.note("`anti` is defined by the Grundy values of its parts").help(help).into())
+            }
+            values => values,
+        }
+    }
+
     fn anti_options(&mut self, position: Position, detail: Detail) -> Result<Options> {
         let parts = self.listed(position);
-        let values = parts.iter().map(|&part| self.grundy(part)).collect::<Result<Vec<_>>>()?;
+        let values = self.anti_values(position)?;
         if values.iter().all(|&value| value == 0) {
             return Ok(Options { ending: Some(End { ending: Ending::Win, points: 0, span: None }), moves: Vec::new() });
         }

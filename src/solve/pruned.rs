@@ -195,7 +195,12 @@ impl Runtime {
                 .ok_or_else(|| Diagnostic::new("the value is too large").into());
         }
         let mut options: Vec<SmallVec<[(u32, u32); 3]>> = Vec::new();
-        for choice in self.options(part, Side::Left, super::Detail::Search)?.moves {
+        let moves = self.options(part, Side::Left, super::Detail::Search)?.moves;
+        // Reading all the nodes first lets their cache misses overlap.
+        std::hint::black_box(
+            moves.iter().filter_map(|it| search.nodes.get(it.position.0 as usize)).fold(0, |all, it| all | it.size),
+        );
+        for choice in moves {
             let mut parts = SmallVec::<[(u32, u32); 3]>::new();
             for inner in self.store.positions.part_words(choice.position) {
                 // Two copies of a game add up to zero, and equal parts of a sum are next to each other.

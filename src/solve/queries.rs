@@ -144,7 +144,7 @@ impl Runtime {
     /// The Sprague-Grundy-Jia theorem (Jia Zhihao, 2009): the mover wins if and only if the xor is nonzero exactly
     /// when some part's value exceeds 1.
     fn outcome_of_anti(&mut self, position: Position) -> Result<(Outcome, Method)> {
-        let values = self.listed(position).into_iter().map(|part| self.grundy(part)).collect::<Result<Vec<_>>>()?;
+        let values = self.anti_values(position)?;
         let xor = values.iter().fold(0, |xor, value| xor ^ value);
         Ok((Outcome::win_if((xor != 0) == values.iter().any(|&value| value > 1)), self.note(Method::Jia)))
     }
@@ -182,7 +182,10 @@ impl Runtime {
     pub fn score(&mut self, position: Position, side: Side) -> Result<Word> {
         if self.wrapper(position) == Some(Compound::Misere) {
             let error = Diagnostic::new(format!("`{}` has no score", self.store.brief_position(position)));
-            return Err(error.help("ask for its `outcome`, or negate the points in the rules").into());
+            return Err(error
+                .note("`misere` reverses only who wins")
+                .help("ask for its `outcome`, or negate the points in the rules")
+                .into());
         }
         self.score_of(position, side)
     }

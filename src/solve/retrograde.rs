@@ -132,10 +132,13 @@ impl Runtime {
                     let index = self.numbering_of(exploration, table);
                     with_width!(&self.solver.listing.words[start..][..width as usize], key => self.node_of(exploration, index, key))?
                 }
-                Destination::Position(position) => match self.key_of(position, exploration.fold, next) {
-                    Some((table, key)) => self.node(exploration, table, &key)?,
-                    None => self.outcome_under(exploration.fold, position, next)? as u32,
-                },
+                destination => {
+                    let position = self.position_of(destination)?;
+                    match self.key_of(position, exploration.fold, next) {
+                        Some((table, key)) => self.node(exploration, table, &key)?,
+                        None => self.outcome_under(exploration.fold, position, next)? as u32,
+                    }
+                }
             };
             exploration.graph.edges.push(if again { node | AGAIN } else { node });
         }

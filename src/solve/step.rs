@@ -6,7 +6,7 @@ use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Fold, Move, Operation, Part, Query, Word};
 use crate::runtime::{End, Entry, Finish, Frame, Mode, Result, Runtime, Unit};
-use crate::store::{Position, PositionView};
+use crate::store::{Position, PositionView, Positions};
 
 /// In place of an option's Grundy value: the move wins the whole game.
 pub const VICTORY: Word = -2;
@@ -20,6 +20,8 @@ pub struct Accumulator(Option<Word>);
 pub(super) enum Destination {
     /// A key of this many words, which start at this offset in [`Listing::words`].
     Key(TableId, usize, u32),
+    /// The sum of the keys in this many words.
+    Keys(TableId, usize, u32),
     Position(Position),
 }
 
@@ -99,17 +101,12 @@ impl Runtime {
         operation.apply(gain, rest).ok_or_else(|| operation.error(gain, rest).into())
     }
 
-    fn option_value(&mut self, own: TableId, option: &Move, mut words: &[Word]) -> Result<Word> {
-        let (mut total, mut positions) = (0, Key::new());
+    fn option_value(&mut self, own: TableId, option: &Move, words: &[Word]) -> Result<Word> {
+        let mut total = 0;
         let add = |total: Word, value: Word| if total < 0 || value < 0 { WON } else { total ^ value };
-        for part in &option.parts {
-            if let Part::Call(call) = part {
-                let table = self.resolve(Some(own), &call.target, Fold::Grundy, &mut words);
-                total = add(total, self.lookup(table, take(&mut words, call.key.len()))?);
-            } else {
-                self.push_positions(part, take(&mut words, 1)[0], &mut positions);
-            }
-        }
+        let positions = self.for_each_key(own, option, words, |it, table, key| {
+            it.lookup(table, key).map(|value| total = add(total, value))
+        })?;
         if positions.is_empty() {
             return Ok(total);
         }
@@ -121,24 +118,78 @@ impl Runtime {
         positions.iter().try_fold(total, |total, &position| Ok(add(total, self.grundy_or_won(Position(position))?)))
     }
 
-    fn push_positions(&self, part: &Part, word: Word, positions: &mut Key) {
-        match part {
-            Part::List(_) => positions.extend_from_slice(self.store.lists.words(word)),
-            _ => positions.push(word),
+    /// Visits the parts of a move that are given as keys, and returns the others.
+    #[inline]
+    fn for_each_key(
+        &mut self,
+        own: TableId,
+        option: &Move,
+        mut words: &[Word],
+        mut visit: impl FnMut(&mut Runtime, TableId, &[Word]) -> Result<()>,
+    ) -> Result<Key> {
+        let (mut positions, fold) = (Key::new(), self.table(own).fold);
+        for part in &option.parts {
+            match part {
+                Part::Call(call) => {
+                    let table = self.resolve(Some(own), &call.target, fold, &mut words);
+                    visit(self, table, take(&mut words, call.key.len()))?;
+                }
+                Part::Keys(call) => {
+                    let table = self.resolve(Some(own), &call.target, fold, &mut words);
+                    let keys =
+                        smallvec::SmallVec::<[Word; 16]>::from_slice(self.store.lists.words(take(&mut words, 1)[0]));
+                    keys.chunks(self.table(table).cells.axes()).try_for_each(|key| visit(self, table, key))?;
+                }
+                Part::List(_) => positions.extend_from_slice(self.store.lists.words(take(&mut words, 1)[0])),
+                Part::Position(_) => positions.push(take(&mut words, 1)[0]),
+            }
         }
+        Ok(positions)
+    }
+
+    /// The position that a listed move leads to.
+    pub(super) fn position_of(&mut self, destination: Destination) -> Result<Position> {
+        let (table, start, length) = match destination {
+            Destination::Position(position) => return Ok(position),
+            Destination::Key(table, start, length) | Destination::Keys(table, start, length) => {
+                (table, start, length as usize)
+            }
+        };
+        let words = smallvec::SmallVec::<[Word; 16]>::from_slice(&self.solver.listing.words[start..][..length]);
+        if let Destination::Key(..) = destination {
+            return self.position_at(table, &words);
+        }
+        let mut parts = Key::new();
+        for key in words.chunks(self.table(table).cells.axes()) {
+            parts.push(self.position_at(table, key)?.0);
+        }
+        Ok(self.store.positions.sum(&mut parts)?)
+    }
+
+    /// Reads ahead what [`Runtime::position_of`] will for the moves from `first` on, so that the cache misses overlap.
+    pub(super) fn warm_positions(&self, first: usize) {
+        let (listing, mut hashes) = (&self.solver.listing, smallvec::SmallVec::<[u32; 128]>::new());
+        for listed in listing.moves[first..].iter().take(64) {
+            if let Destination::Key(table, start, length) | Destination::Keys(table, start, length) = listed.destination
+            {
+                let (instance, width) = (self.table(table).instance, self.table(table).cells.axes().max(1));
+                let side = usize::from(self.store.positions.instance(instance).game.by_side);
+                hashes.extend(
+                    listing.words[start..][..length as usize]
+                        .chunks(width)
+                        .map(|key| Positions::hash_of(instance, &key[side..])),
+                );
+            }
+        }
+        self.store.positions.warm(&mut hashes);
     }
 
     /// The position that a move leads to.
-    fn destination(&mut self, own: TableId, option: &Move, mut words: &[Word]) -> Result<Position> {
-        let mut positions = Key::new();
-        for part in &option.parts {
-            if let Part::Call(call) = part {
-                let table = self.resolve(Some(own), &call.target, self.table(own).fold, &mut words);
-                positions.push(self.position_at(table, take(&mut words, call.key.len()))?.0);
-            } else {
-                self.push_positions(part, take(&mut words, 1)[0], &mut positions);
-            }
-        }
+    fn destination(&mut self, own: TableId, option: &Move, words: &[Word]) -> Result<Position> {
+        let mut named = Key::new();
+        let mut positions = self
+            .for_each_key(own, option, words, |it, table, key| it.position_at(table, key).map(|it| named.push(it.0)))?;
+        positions.append(&mut named);
         self.admit(&positions, false).and_then(|()| self.sum(&positions)).map_err(|fault| fault.at(option.span))
     }
 
@@ -165,6 +216,11 @@ impl Runtime {
             let start = self.solver.listing.words.len();
             words.iter().for_each(|&word| self.solver.listing.words.push(word));
             Destination::Key(table, start, words.len() as u32)
+        } else if let [Part::Keys(call)] = option.parts.as_slice() {
+            let table = self.resolve(Some(own), &call.target, self.table(own).fold, &mut words);
+            let (start, keys) = (self.solver.listing.words.len(), self.store.lists.words(words[0]));
+            self.solver.listing.words.extend_from_slice(keys);
+            Destination::Keys(table, start, u32::try_from(keys.len()).map_err(|_| crate::limits::Stopped::Memory)?)
         } else {
             Destination::Position(
                 self.destination(own, option, words).inspect_err(|_| self.store.lists.release(label))?,

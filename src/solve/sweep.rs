@@ -151,7 +151,7 @@ impl Runtime {
                 Destination::Key(table, start, width) => {
                     table == line.table && is_further(&listing.words[start..][..width as usize])
                 }
-                Destination::Position(_) => false,
+                Destination::Keys(..) | Destination::Position(_) => false,
             }))
         });
         if let Err(Fault::Error(_)) = found { Ok(false) } else { found }

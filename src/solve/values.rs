@@ -7,7 +7,7 @@ use super::{Detail, Method};
 use crate::data::Side;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Ending, Features};
-use crate::runtime::{Result, Runtime};
+use crate::runtime::{Fault, Result, Runtime};
 use crate::store::Position;
 use crate::theory::partisan::Value;
 
@@ -50,11 +50,16 @@ impl Recurrence for Canonical {
         if position == Position::VICTORY {
             return Err(refusal("it ends the whole game, where a value describes play until someone cannot move"));
         } else if features.has(Features::SCORE) {
-            return Err(refusal("its game has `score` or `gain`"));
+            return Err(refusal("its game has `score` or `gain`, so it has a `score` instead"));
         } else if features.has(Features::AGAIN) {
             return Err(refusal("its game has `again`, where a value describes play in strict turns"));
         } else if features.is_impartial() && !features.has(Features::WIN) {
-            let grundy = runtime.grundy(position)?;
+            let grundy = runtime.grundy(position).map_err(|mut fault| {
+                if let Fault::Loopy(error) = &mut fault {
+                    error.message = error.message.replace("no Grundy value", "no value");
+                }
+                fault
+            })?;
             return Ok((Ok(runtime.store.values.nimber(grundy)?), Vec::new()));
         }
         let (mut sizes, mut children) = ([Vec::new(), Vec::new()], Vec::new());

@@ -195,9 +195,20 @@ impl Positions {
         self.intern(Head::Compound(compound), parts, features)
     }
 
+    #[inline]
+    pub fn hash_of(instance: InstanceId, key: &[Word]) -> u32 {
+        mix(hash_words(key), Word::from(instance.0)) as u32
+    }
+
+    /// Brings the slots and the entries for these hashes into the cache, each in a tight loop.
+    pub fn warm(&self, hashes: &mut [u32]) {
+        hashes.iter_mut().for_each(|hash| *hash = self.index[*hash as usize & (self.index.len() - 1)].0);
+        std::hint::black_box(hashes.iter().fold(0, |all, &number| all | self.entries[number as usize].length));
+    }
+
     fn intern(&mut self, head: Head, words: &[Word], features: Features) -> Result<Position, Stopped> {
-        let seed = if let Head::Single(instance) = head { Word::from(instance.0) } else { -1 };
-        let hash = mix(hash_words(words), seed) as u32;
+        let hash =
+            Self::hash_of(if let Head::Single(instance) = head { instance } else { InstanceId(u32::MAX) }, words);
         let mut slot = hash as usize & (self.index.len() - 1);
         while let (index @ 1.., its_hash) = self.index[slot] {
             let is_same = |entry: &Entry| entry.head == head && entry.words(&self.words).iter().eq(words);
@@ -206,7 +217,7 @@ impl Positions {
             }
             slot = (slot + 1) & (self.index.len() - 1);
         }
-        if 3 * self.entries.len() > 2 * self.index.len() {
+        if 2 * self.entries.len() > self.index.len() {
             self.grow_index()?;
             return self.intern(head, words, features);
         }
