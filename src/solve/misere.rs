@@ -9,8 +9,8 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
+use super::Method;
 use super::search::Recurrence;
-use super::{Detail, Method};
 use crate::data::{Outcome, Side};
 use crate::ir::Word;
 use crate::runtime::{Result, Runtime};
@@ -115,9 +115,8 @@ impl Recurrence for Trees {
         if runtime.nim_heap(position).is_some() {
             return Ok((Vec::new(), Vec::new()));
         }
-        let moves = runtime.options(position, Side::Left, Detail::Search)?.moves;
-        let parts: Vec<_> = moves.iter().map(|choice| runtime.store.positions.parts(choice.position)).collect();
-        Ok((parts.iter().map(Vec::len).collect(), parts.concat()))
+        let options = runtime.option_parts(position, Side::Left)?.1;
+        Ok((options.iter().map(|parts| parts.len()).collect(), options.into_iter().flatten().map(Position).collect()))
     }
 
     fn combine(runtime: &mut Runtime, position: Position, sizes: Vec<usize>, answers: &[Form]) -> Result<Form> {

@@ -1,6 +1,6 @@
 //! The moves of any position, as positions. This is what the rules mean; every theorem must agree with it.
 
-use super::State;
+use super::{Key, State};
 use crate::data::{Outcome, Side};
 use crate::ir::{Ending, Features, Fold, Word};
 use crate::runtime::{End, Fault, Result, Runtime};
@@ -90,6 +90,20 @@ impl Runtime {
                 moves.push(Choice { position, gain: listed.gain, again: listed.again, label });
             }
             Ok(Options { ending, moves })
+        })
+    }
+
+    /// The ending of a single position, or else the parts of each of its options.
+    pub(super) fn option_parts(&mut self, position: Position, side: Side) -> Result<(Option<End>, Vec<Key>)> {
+        let Some((table, key)) = self.key_of(position, Fold::Outcome, side) else { return Ok((None, Vec::new())) };
+        self.list(table, &key, false, |it, ending, first| {
+            it.warm_positions(first);
+            let mut options = Vec::with_capacity(it.solver.listing.moves.len() - first);
+            for index in first..it.solver.listing.moves.len() {
+                it.stop.check()?;
+                options.push(it.parts_of(it.solver.listing.moves[index].destination)?);
+            }
+            Ok((ending, options))
         })
     }
 

@@ -185,7 +185,7 @@ impl Runtime {
     /// Lists the options of a position, the one whose largest part is smallest first, unless its value is at hand.
     fn open_node(&mut self, search: &mut Search, part: Position) -> Result<()> {
         let (table, key) = self.key_of(part, Fold::Grundy, Side::Left).expect("the parts of a sum are single");
-        if self.table(table).has_shortcut || self.peek(table, &key).is_some() {
+        if self.table(table).is_settled_by_rule() || self.nim_heap(part).is_some() || self.peek(table, &key).is_some() {
             self.grundy_or_won(part)?;
             return self
                 .store
@@ -195,15 +195,16 @@ impl Runtime {
                 .ok_or_else(|| Diagnostic::new("the value is too large").into());
         }
         let mut options: Vec<SmallVec<[(u32, u32); 3]>> = Vec::new();
-        let moves = self.options(part, Side::Left, super::Detail::Search)?.moves;
+        let listed = self.option_parts(part, Side::Left)?.1;
         // Reading all the nodes first lets their cache misses overlap.
         std::hint::black_box(
-            moves.iter().filter_map(|it| search.nodes.get(it.position.0 as usize)).fold(0, |all, it| all | it.size),
+            listed.iter().flatten().filter_map(|&it| search.nodes.get(it as usize)).fold(0, |all, it| all | it.size),
         );
-        for choice in moves {
+        for mut option in listed {
             let mut parts = SmallVec::<[(u32, u32); 3]>::new();
-            for inner in self.store.positions.part_words(choice.position) {
-                // Two copies of a game add up to zero, and equal parts of a sum are next to each other.
+            option.sort_unstable();
+            for inner in option {
+                // Two copies of a game add up to zero.
                 if parts.last().is_some_and(|last| Word::from(last.1) == inner) {
                     parts.pop();
                 } else {
@@ -233,12 +234,15 @@ impl Runtime {
             let (game, mut results) = (self.store.positions.instance(self.table(table).instance).game_id, [0; 2]);
             self.link(table)?;
             let address = self.table_address(table);
-            let moves = match self.code(Unit::Body(game, Mode::Count))?.entry {
-                Entry::Native(entry) if self.nim_heap(part).is_none() && !self.table(table).has_shortcut => {
-                    if entry.call(self, address, &key, &mut results)? == Finish::Done { results[0] } else { 0 }
-                }
-                _ => 0,
-            };
+            let moves =
+                match self.code(Unit::Body(game, Mode::Count))?.entry {
+                    Entry::Native(entry)
+                        if self.nim_heap(part).is_none() && !self.table(table).is_settled_by_rule() =>
+                    {
+                        if entry.call(self, address, &key, &mut results)? == Finish::Done { results[0] } else { 0 }
+                    }
+                    _ => 0,
+                };
             search.node(part).size = u32::try_from(moves + 1).unwrap_or(u32::MAX);
         }
         Ok(search.node(part).size)

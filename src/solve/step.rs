@@ -149,21 +149,31 @@ impl Runtime {
 
     /// The position that a listed move leads to.
     pub(super) fn position_of(&mut self, destination: Destination) -> Result<Position> {
-        let (table, start, length) = match destination {
-            Destination::Position(position) => return Ok(position),
+        if let Destination::Position(position) = destination {
+            return Ok(position);
+        }
+        let mut parts = self.parts_of(destination)?;
+        Ok(self.store.positions.sum(&mut parts)?)
+    }
+
+    /// The parts of that position, without building their sum.
+    #[inline]
+    pub(super) fn parts_of(&mut self, destination: Destination) -> Result<Key> {
+        let (table, mut start, length) = match destination {
+            Destination::Position(position) => {
+                return Ok(self.store.positions.parts(position).iter().map(|part| part.0).collect());
+            }
             Destination::Key(table, start, length) | Destination::Keys(table, start, length) => {
                 (table, start, length as usize)
             }
         };
-        let words = smallvec::SmallVec::<[Word; 16]>::from_slice(&self.solver.listing.words[start..][..length]);
-        if let Destination::Key(..) = destination {
-            return self.position_at(table, &words);
+        let (instance, width, mut parts) = (self.table(table).instance, self.table(table).cells.axes(), Key::new());
+        let side = usize::from(self.store.positions.instance(instance).game.by_side);
+        for _ in 0..if let Destination::Key(..) = destination { 1 } else { length / width } {
+            parts.push(self.store.position(instance, &self.solver.listing.words[start + side..start + width])?.0);
+            start += width;
         }
-        let mut parts = Key::new();
-        for key in words.chunks(self.table(table).cells.axes()) {
-            parts.push(self.position_at(table, key)?.0);
-        }
-        Ok(self.store.positions.sum(&mut parts)?)
+        Ok(parts)
     }
 
     /// Reads ahead what [`Runtime::position_of`] will for the moves from `first` on, so that the cache misses overlap.

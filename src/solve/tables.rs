@@ -148,6 +148,11 @@ impl Table {
         std::ptr::from_mut(self).expose_provenance()
     }
 
+    /// Whether its values come from a take-and-break sequence, and not from its body.
+    pub(super) fn is_settled_by_rule(&self) -> bool {
+        matches!(self.heaps, HeapState::Tabulating(..))
+    }
+
     /// The outcome of a position without moves.
     pub(super) fn stalemate(&self) -> Outcome {
         Outcome::win_if(self.fold == Fold::Misere)
@@ -190,7 +195,7 @@ impl Runtime {
             plain_lister: None,
             has_shortcut: is_heap
                 || game.heap.is_some()
-                || (fold == Fold::Outcome && game.key_width == 1 || game.breaks),
+                || (fold == Fold::Outcome && (game.key_width == 1 || game.breaks)),
             may_prune: fold == Fold::Grundy && splits_plainly && !self.solver.plain,
             is_loopy: false,
             numbering: 0,

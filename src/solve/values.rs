@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
+use super::Method;
 use super::search::Recurrence;
-use super::{Detail, Method};
 use crate::data::Side;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Ending, Features};
@@ -64,15 +64,14 @@ impl Recurrence for Canonical {
         }
         let (mut sizes, mut children) = ([Vec::new(), Vec::new()], Vec::new());
         for side in [Side::Left, Side::Right] {
-            let options = runtime.options(position, side, Detail::Search)?;
-            if let Some(end) = options.ending.filter(|end| end.ending != Ending::Lose) {
+            let (ending, options) = runtime.option_parts(position, side)?;
+            if let Some(end) = ending.filter(|end| end.ending != Ending::Lose) {
                 let solving = || format!("while solving {}", runtime.store.brief_position(position));
                 return Err(end.in_the_way("value", HELP).noting(solving));
             }
-            for choice in options.moves {
-                let parts = runtime.store.positions.parts(choice.position);
+            for parts in options {
                 sizes[side as usize].push(parts.len());
-                children.extend(parts);
+                children.extend(parts.into_iter().map(Position));
             }
         }
         Ok((Err(sizes), children))

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use hashbrown::HashTable;
-use smallvec::SmallVec;
 
 use super::keys::{hash_words, mix};
 use crate::ir::{Features, Game, GameId, Type, Word};
@@ -133,14 +132,9 @@ impl Positions {
 
     /// The parts of a sum, in no meaningful order; any other position is its own only part.
     pub fn parts(&self, position: Position) -> Vec<Position> {
-        self.part_words(position).into_iter().map(Position).collect()
-    }
-
-    #[inline]
-    pub fn part_words(&self, position: Position) -> SmallVec<[Word; 4]> {
         match self.view(position) {
-            PositionView::Compound(Compound::Sum, parts) => SmallVec::from_slice(parts),
-            _ => SmallVec::from_slice(&[position.0]),
+            PositionView::Compound(Compound::Sum, parts) => parts.iter().map(|&part| Position(part)).collect(),
+            _ => vec![position],
         }
     }
 
