@@ -383,7 +383,7 @@ impl<'a> Unit<'a> {
             let ty = self.types.resolve_within_limits(&variable.ty, variable.span)?;
             Arc::make_mut(variable).ty = ty;
         }
-        self.check_effects(first_definition);
+        self.check_effects(first_definition, first_variable);
         Ok(())
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::tree::{DefinitionId, VariableId};
 use super::{Checker, ScopeId, Unit};
@@ -110,8 +110,8 @@ impl Checker {
 }
 
 impl Unit<'_> {
-    pub(super) fn check_effects(&mut self, first_definition: usize) {
-        self.spread_effects();
+    pub(super) fn check_effects(&mut self, first_definition: usize, first_variable: usize) {
+        self.spread_effects(first_variable);
         for signature in &self.checker.definitions[first_definition..] {
             let cause = signature.effects.var.as_ref().or(signature.effects.outside.as_ref());
             let Some((span, what)) = cause.filter(|_| signature.kind != DefinitionKind::Function) else { continue };
@@ -144,53 +144,61 @@ impl Unit<'_> {
         }
     }
 
-    /// Works out the effects of this file's definitions and `let`s. In the graph, definitions come before `let`s.
-    fn spread_effects(&mut self) {
+    /// Works out the effects of this file's definitions and `let`s. The graph has only those and what they name, so an
+    /// entry in the REPL costs no more for all that came before it.
+    fn spread_effects(&mut self, first_variable: usize) {
         let checker = &mut *self.checker;
-        let first_global = checker.definitions.len();
-        let node = |owner| match owner {
-            Owner::Statement => None,
-            Owner::Definition(id) => Some(id.0),
-            Owner::Global(id) => Some(first_global + id.0),
+        let owner_of = |used| match used {
+            Used::Definition(id) => Owner::Definition(id),
+            Used::Variable(id) => Owner::Global(checker.variables[id.0].global),
         };
-        let definitions = checker.definitions.iter().map(|signature| signature.effects.clone());
-        let mut effects: Vec<Effects> =
-            definitions.chain(checker.globals.iter().map(|it| Effects::clone(it))).collect();
+        let named = self.uses.names.iter().flat_map(|&(owner, used, _)| [owner, owner_of(used)]);
+        let (mut nodes, mut effects) = (HashMap::new(), Vec::new());
+        let changing = self.uses.changes.iter().map(|&(owner, _)| owner);
+        for owner in named.chain(changing).chain(self.uses.outside.iter().map(|&(owner, ..)| owner)) {
+            nodes.entry(owner).or_insert_with(|| {
+                effects.push(match owner {
+                    Owner::Statement => Effects::default(),
+                    Owner::Definition(id) => checker.definitions[id.0].effects.clone(),
+                    Owner::Global(id) => Effects::clone(&checker.globals[id.0]),
+                });
+                effects.len() - 1
+            });
+        }
         let (mut calls, mut reads) = (Vec::new(), Vec::new());
-        for (user, used, span) in
-            self.uses.names.iter().filter_map(|&(owner, used, span)| Some((node(owner)?, used, span)))
-        {
+        for &(owner, used, span) in &self.uses.names {
+            let (user, source) = (nodes[&owner], nodes[&owner_of(used)]);
             effects[user].uses.push(used);
             match used {
-                Used::Definition(id) => calls.push((id.0, user)),
+                Used::Definition(_) => calls.push((source, user)),
                 Used::Variable(id) if checker.variables[id.0].is_var => {
                     let what = || format!("depends on the top-level `var` `{}`", checker.variables[id.0].name).into();
                     effects[user].var.get_or_insert_with(|| (span, what()));
                 }
-                Used::Variable(id) => reads.push((first_global + checker.variables[id.0].global.0, user)),
+                Used::Variable(_) => reads.push((source, user)),
             }
         }
-        for (user, what, span) in
-            self.uses.outside.iter().filter_map(|&(owner, what, span)| Some((node(owner)?, what, span)))
-        {
-            effects[user].outside.get_or_insert_with(|| (span, what.into()));
+        for &(owner, what, span) in &self.uses.outside {
+            effects[nodes[&owner]].outside.get_or_insert_with(|| (span, what.into()));
         }
-        for (user, span) in self.uses.changes.iter().filter_map(|&(owner, span)| Some((node(owner)?, span))) {
-            effects[user].change.get_or_insert_with(|| (span, "changes a top-level `var`".into()));
+        for &(owner, span) in &self.uses.changes {
+            effects[nodes[&owner]].change.get_or_insert_with(|| (span, "changes a top-level `var`".into()));
         }
         let all = [calls.as_slice(), &reads].concat();
         spread(&mut effects, &calls, |it| &mut it.outside);
         spread(&mut effects, &all, |it| &mut it.var);
         spread(&mut effects, &all, |it| &mut it.change);
-        for variable in checker.variables.iter().filter(|variable| !variable.is_var) {
-            let global = &mut effects[first_global + variable.global.0];
-            global.unsteady_let = global.var.clone();
+        let lets = checker.variables[first_variable..].iter().filter(|variable| !variable.is_var);
+        for &node in lets.filter_map(|variable| nodes.get(&Owner::Global(variable.global))) {
+            effects[node].unsteady_let = effects[node].var.clone();
         }
         spread(&mut effects, &all, |it| &mut it.unsteady_let);
-        checker.globals = effects.split_off(first_global).into_iter().map(Arc::new).collect();
-        for (signature, effects) in checker.definitions.iter_mut().zip(effects) {
-            if signature.scope == self.scope {
-                Arc::make_mut(signature).effects = effects;
+        for (owner, node) in nodes {
+            let effects = std::mem::take(&mut effects[node]);
+            match owner {
+                Owner::Statement => {}
+                Owner::Definition(id) => Arc::make_mut(&mut checker.definitions[id.0]).effects = effects,
+                Owner::Global(id) => checker.globals[id.0] = Arc::new(effects),
             }
         }
     }

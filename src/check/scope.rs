@@ -20,8 +20,9 @@ impl ScopeId {
 pub struct Scope {
     /// What an `import` of this file is written as.
     pub name: String,
-    pub calls: HashMap<String, DefinitionId>,
-    pub variables: HashMap<String, VariableId>,
+    /// The names are shared between copies, since the REPL keeps one for each entry.
+    pub calls: Arc<HashMap<String, DefinitionId>>,
+    pub variables: Arc<HashMap<String, VariableId>>,
     pub imports: Vec<ScopeId>,
     /// For an entry in the REPL, what `_` was when it was typed, and the variables that its `var`s replace.
     pub earlier: HashMap<SourceId, Vec<VariableId>>,
@@ -41,7 +42,8 @@ impl Checker {
 
     pub(super) fn declare_definition(&mut self, signature: Signature) -> Result<DefinitionId> {
         let id = DefinitionId(self.definitions.len());
-        let first = *self.scopes[signature.scope.0].calls.entry(signature.name.clone()).or_insert(id);
+        let first =
+            *Arc::make_mut(&mut self.scopes[signature.scope.0].calls).entry(signature.name.clone()).or_insert(id);
         if first != id {
             return Err(defined_twice(&signature.name, signature.span, self.definitions[first.0].span));
         }
@@ -51,7 +53,8 @@ impl Checker {
 
     pub(super) fn declare_variable(&mut self, variable: Variable) -> Result<VariableId> {
         let id = VariableId(self.variables.len());
-        let first = *self.scopes[variable.scope.0].variables.entry(variable.name.clone()).or_insert(id);
+        let first =
+            *Arc::make_mut(&mut self.scopes[variable.scope.0].variables).entry(variable.name.clone()).or_insert(id);
         if let Some(first) = self.variables.get(first.0) {
             let error = defined_twice(&variable.name, variable.span, first.span);
             let help = format!("to change it, declare it with `var` and assign: `{} = ...`", variable.name);

@@ -20,7 +20,7 @@ use crate::lab::explain::{ending_text, move_text, position_text, side_name};
 use crate::limits::{Stop, Stopped};
 use crate::load::{File, Origin};
 use crate::runtime::{self, Fault, Runtime};
-use crate::solve::{Detail, Menu, Move};
+use crate::solve::{Detail, Menu, Move, Reason};
 use crate::store::{Compound, Position};
 
 /// The moves that are listed at once, and by `all`.
@@ -104,11 +104,11 @@ impl Game<'_> {
     fn run(&mut self) -> Result<()> {
         let Turn { position, side, .. } = self.turn;
         // A game that cannot be solved is refused before the user has put thought into it.
-        let outcome = self.think(|runtime| runtime.outcome(position, side))?;
+        self.think(|runtime| runtime.outcome(position, side))?;
         let has_sides = self.engine.runtime.store.positions.features(position).has(Features::SIDES);
         let you = if has_sides { format!("You are {}. ", side_name(self.user)) } else { String::new() };
         self.say(&format!("{you}Type the number of a move, or hint, undo, quit or help."))?;
-        let (is_scored, mut has_warned) = (self.engine.runtime.is_scored(position), outcome != Outcome::Draw);
+        let (is_scored, mut has_warned) = (self.engine.runtime.is_scored(position), false);
         let mut solver_has_seen = HashSet::new();
         loop {
             let Turn { position, side, .. } = self.turn;
@@ -124,7 +124,8 @@ impl Game<'_> {
                 if !self.ask(&menu, is_scored)? {
                     return Ok(());
                 }
-            } else if solver_has_seen.insert(position) {
+            } else if solver_has_seen.insert(position) || self.think(|it| it.outcome(position, side))? != Outcome::Draw
+            {
                 let chosen = self.best_move()?;
                 self.make("The solver plays", &menu, &chosen)?;
             } else {
@@ -163,10 +164,10 @@ impl Game<'_> {
         // Once a won game has gone round a cycle, only the quickest win is sure to end it.
         let exact = !self.past.iter().chain([&self.turn]).all(|turn| seen.insert((turn.position, turn.side)));
         self.think(|runtime| {
-            if matches!(runtime.wrapper(position), Some(Compound::Anti | Compound::Every)) {
-                // These have too many moves to go through, and need no care where the game is sure to end.
+            if runtime.wrapper(position) == Some(Compound::Anti) || runtime.visible_parts(position).len() > 1 {
+                // There may be too many moves to go through, and any best one will do if the game is sure to end.
                 let analysis = runtime.analyse(position, side, 1)?;
-                let is_short = !matches!(analysis.reason, crate::solve::Reason::Search);
+                let is_short = !matches!(analysis.reason, Reason::Search | Reason::Smith(_));
                 if let Some(best) = analysis.best.into_iter().next().filter(|_| is_short) {
                     return Ok(best);
                 }

@@ -37,12 +37,12 @@ pub fn run(engine: &mut Engine, file: &Path, changes: &[String]) -> Result<(), E
 
 pub fn eval(engine: &mut Engine, files: &[PathBuf], texts: &[String]) -> Result<(), Errors> {
     files.iter().try_for_each(|file| engine.import(&Origin::named(file)))?;
-    // A piece on its own redefines nothing, so it is spared the cost of being undone after an error.
+    // A piece on its own redefines nothing, and is run exactly as a file is.
     if let [text] = texts {
         return run_text(engine, "<eval>", text);
     }
     texts.iter().zip(1..).try_for_each(|(text, number)| {
-        engine.enter(File::from_text(&format!("<eval {number}>"), text).map_err(|error| vec![error])?)
+        engine.enter_for_good(File::from_text(&format!("<eval {number}>"), text).map_err(|error| vec![error])?)
     })
 }
 

@@ -34,7 +34,13 @@ struct Checkpoint {
 impl Engine {
     /// Loads and runs one entry. After an error, the definitions, the `var`s and `_` are as they were before it.
     pub fn enter(&mut self, file: File) -> Result<(), Errors> {
-        self.undoable(|engine| {
+        self.undoable(|engine| engine.enter_for_good(file))
+    }
+
+    /// The same for a caller that stops at the first error. It is spared the copies that undoing takes.
+    pub fn enter_for_good(&mut self, file: File) -> Result<(), Errors> {
+        self.guarded(|engine| {
+            engine.start()?;
             let (items, source) = (engine.parse(&file).map_err(|error| vec![error])?, engine.sources.last());
             let givens = engine.earlier_values(&items, source)?;
             engine.define(&items, &file.origin, givens, None, |engine, actions| {
@@ -95,7 +101,9 @@ impl Engine {
             let givens = engine.earlier_values(&[], source)?;
             engine.give(&givens)?;
             let actions = engine.add_to_main(&[bind(NAME.into(), false, None, value)], &file.origin)?;
-            let id = engine.names.checker.scopes[MAIN.0].variables.remove(NAME).expect("it has just been declared");
+            let id = Arc::make_mut(&mut engine.names.checker.scopes[MAIN.0].variables)
+                .remove(NAME)
+                .expect("it has just been declared");
             actions.into_iter().filter(|_| is_run).try_for_each(|it| engine.run(it)).map_err(|error| vec![error])?;
             engine.forget_earlier_values(&[], source);
             Ok((engine.variable(id).ty.clone(), engine.words_of(id).unwrap_or_default().to_vec()))
@@ -188,7 +196,7 @@ impl Engine {
             self.runtime.store.lists.release_words(&ty.kinds(), &words);
         }
         // Whichever of the two scopes has been given up may have had variables that the other lacks.
-        for (name, &id) in &before.names.checker.scopes[MAIN.0].variables {
+        for (name, &id) in before.names.checker.scopes[MAIN.0].variables.iter() {
             if self.names.checker.scopes[MAIN.0].variables.get(name) != Some(&id) {
                 self.discard(id);
             }
@@ -209,8 +217,8 @@ impl Engine {
         defined.remove_from(&mut self.names.own);
         if instead.is_none() && !self.disturbs(items, origin, &defined)? {
             let scope = &mut self.names.checker.scopes[MAIN.0];
-            scope.calls.retain(|name, _| !defined.calls.contains(name));
-            scope.variables.retain(|name, _| !defined.variables.contains(name));
+            defined.calls.iter().for_each(|name| _ = Arc::make_mut(&mut scope.calls).remove(name));
+            defined.variables.iter().for_each(|name| _ = Arc::make_mut(&mut scope.variables).remove(name));
             self.give(&givens)?;
             let actions = self.load_items(items, origin)?;
             return run(self, actions);

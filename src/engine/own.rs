@@ -97,6 +97,9 @@ impl Defined {
 
     /// Takes out of `own` all that these names replace.
     pub fn remove_from(&self, own: &mut Vec<Arc<Own>>) {
+        if self.calls.is_empty() && self.variables.is_empty() {
+            return;
+        }
         own.retain_mut(|own| {
             if let Part::Definition(definition) = &own.part {
                 return !self.calls.contains(&definition.name.text);

@@ -70,11 +70,11 @@ impl Engine {
         let (checker, mut ids) = (&mut self.names.checker, Vec::new());
         for (index, given) in givens.iter().enumerate() {
             let scope = &mut checker.scopes[MAIN.0];
-            let id = scope.variables.remove(&key(index)).expect("it has just been declared");
+            let id = Arc::make_mut(&mut scope.variables).remove(&key(index)).expect("it has just been declared");
             Arc::make_mut(&mut checker.variables[id.0]).name.clone_from(&given.name);
             match given.only_for {
                 Some(source) => scope.earlier.entry(source).or_default().push(id),
-                None => drop(scope.variables.insert(given.name.clone(), id)),
+                None => drop(Arc::make_mut(&mut scope.variables).insert(given.name.clone(), id)),
             }
             ids.push(id);
         }

@@ -24,27 +24,30 @@ pub fn explain(runtime: &mut Runtime, position: Position, side: Option<Side>) ->
         Some(side) => vec![Some(side)],
         None => vec![Some(Side::Left), Some(Side::Right)],
     };
-    let (mut lines, mut facts) = (vec![position_text(runtime, position)], Vec::new());
-    let mut last_reason = Vec::new();
+    let (mut paragraphs, mut facts) = (vec![position_text(runtime, position)], Vec::new());
+    let (mut last_reason, mut methods) = (String::new(), Vec::new());
     for starter in starters {
         let analysis = runtime.analyse(position, starter.unwrap_or(Side::Left), MOST_SHOWN)?;
         let reason = reasons::describe(runtime, position, &analysis)?;
-        lines.push(String::new());
-        lines.push(verdict(&analysis, starter));
+        let mut lines = vec![verdict(&analysis, starter)];
         if let Some(ending) = analysis.end {
-            let mover = starter.map_or("the player to move", side_name);
+            let mover = starter.map_or("that player", side_name);
             lines.push(format!("The game is over: {}.", ending_text(runtime, position, ending, mover)));
         }
-        if reason.lines != last_reason && !reason.lines.is_empty() {
-            lines.extend(reason.lines.iter().cloned().chain([String::new()]));
+        let why = reason.lines.join("\n");
+        if why != last_reason && !why.is_empty() {
+            lines.extend([why.clone(), String::new()]);
         }
         lines.extend(moves_text(runtime, &analysis));
-        lines.push(format!("Method: {}.", analysis.method.description()));
+        paragraphs.push(lines.join("\n").trim_end().into());
         facts.push(to_json(runtime, position, starter, &analysis, reason.parts, reason.total)?);
-        last_reason = reason.lines;
+        methods.push(analysis.method.description());
+        last_reason = why;
     }
+    methods.dedup();
+    paragraphs.push(format!("Method: {}.\n", methods.join("; ")));
     let facts = if facts.len() == 1 { facts.remove(0) } else { Json::Array(facts) };
-    Ok(Event::Report(lines.join("\n") + "\n", facts))
+    Ok(Event::Report(paragraphs.join("\n\n"), facts))
 }
 
 pub fn side_name(side: Side) -> &'static str {

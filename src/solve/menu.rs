@@ -1,6 +1,7 @@
 //! The moves of a position as a person reads them: numbered, labelled, and each with the part that it changes.
 //!
-//! A move is built only when it is asked for, so a Nim heap may be huge and a sum long. Of equal parts, one is listed.
+//! A move is built only when it is asked for, so a Nim heap may be huge and a sum long. Of equal parts of a
+//! sum, one is listed.
 
 use hashbrown::HashSet;
 
@@ -78,7 +79,8 @@ impl Runtime {
         }
         for (index, &part) in menu.parts.iter().enumerate() {
             self.stop.check()?;
-            if !(wrapper == Some(Compound::Every) || seen.insert(part)) || !wanted(self, part)? {
+            if !(matches!(wrapper, Some(Compound::Anti | Compound::Every)) || seen.insert(part)) || !wanted(self, part)?
+            {
                 continue;
             }
             let moves = match self.nim_heap(part) {

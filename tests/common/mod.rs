@@ -3,6 +3,9 @@
 // Each test file is a crate of its own, and uses only a part of this.
 #![allow(dead_code)]
 
+#[cfg(unix)]
+pub mod terminal;
+
 use std::ffi::OsStr;
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -9,7 +9,7 @@ use rustyline::completion::{Completer, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter};
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
-use rustyline::{Cmd, ConditionalEventHandler, Context, Event, EventContext, KeyCode, Movement, RepeatCount};
+use rustyline::{Cmd, ConditionalEventHandler, Context, Event, EventContext, KeyCode, RepeatCount};
 
 use super::commands::COMMANDS;
 use super::help;
@@ -24,6 +24,8 @@ const INDENT: &str = "  ";
 pub struct Assistant {
     /// False while the user types a move or an answer.
     is_program: Arc<AtomicBool>,
+    /// Whether the completion that is asked for is that of a closing brace. See [`Indenter`].
+    is_closing: Arc<AtomicBool>,
     /// The signatures of all that can be called, by name.
     calls: BTreeMap<String, Vec<String>>,
     variables: BTreeSet<String>,
@@ -75,6 +77,10 @@ impl Completer for Assistant {
 
     fn complete(&self, line: &str, cursor: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<Pair>)> {
         let before = &line[..cursor];
+        if self.is_closing.swap(false, Relaxed) {
+            let replacement = INDENT.repeat(depth(before).saturating_sub(1)) + "}";
+            return Ok((before.trim_end_matches(' ').len(), vec![Pair { display: String::new(), replacement }]));
+        }
         let word = before.trim_end_matches(|character: char| character.is_alphanumeric() || character == '_').len();
         let (start, candidates) = match (before.trim_start().split_once(' '), open_string(before)) {
             _ if !self.is_program.load(Relaxed) => {
@@ -207,29 +213,35 @@ fn goes_on(entry: &str) -> bool {
     !entry.trim_start().starts_with(':') && is_incomplete(entry)
 }
 
-/// Indents a new line by the brackets that are open, and takes a step back for a closing brace.
-pub struct Indenter(Arc<AtomicBool>);
+fn depth(text: &str) -> usize {
+    let count = |wanted| tokens(text).iter().filter(|(_, kind)| *kind == wanted).count();
+    count(TokenKind::Open).saturating_sub(count(TokenKind::Close))
+}
+
+/// Indents a new line by the brackets that are open, and takes a step back for a closing brace. That step is made as
+/// a completion, which is the editor's only command that replaces text and leaves the cursor after it.
+pub struct Indenter {
+    is_program: Arc<AtomicBool>,
+    is_closing: Arc<AtomicBool>,
+}
 
 impl Indenter {
     pub fn new(assistant: &Assistant) -> Indenter {
-        Indenter(assistant.is_program.clone())
+        Indenter { is_program: assistant.is_program.clone(), is_closing: assistant.is_closing.clone() }
     }
 }
 
 impl ConditionalEventHandler for Indenter {
     fn handle(&self, event: &Event, _: RepeatCount, _: bool, context: &EventContext) -> Option<Cmd> {
         let before = &context.line()[..context.pos()];
-        if !self.0.load(Relaxed) || !goes_on(context.line()) {
+        if !self.is_program.load(Relaxed) || !goes_on(context.line()) {
             return None;
         }
-        let count = |wanted| tokens(before).iter().filter(|(_, kind)| *kind == wanted).count();
-        let depth = count(TokenKind::Open).saturating_sub(count(TokenKind::Close));
         if event.get(0)?.0 == KeyCode::Enter {
-            return Some(Cmd::Insert(1, format!("\n{}", INDENT.repeat(depth.max(1)))));
+            return Some(Cmd::Insert(1, format!("\n{}", INDENT.repeat(depth(before).max(1)))));
         }
-        let (_, last_line) = before.rsplit_once('\n')?;
-        let closed = INDENT.repeat(depth.saturating_sub(1)) + "}";
-        (!last_line.is_empty() && last_line.trim().is_empty())
-            .then_some(Cmd::Replace(Movement::BeginningOfLine, Some(closed)))
+        let starts_line = before.trim_end_matches(' ').ends_with('\n');
+        self.is_closing.store(starts_line, Relaxed);
+        starts_line.then_some(Cmd::Complete)
     }
 }

@@ -69,7 +69,7 @@ impl Piped {
             let is_open = (depth > 0 && text.len() > SHORT_ENTRY) || is_incomplete(&text);
             if text.len() > MAX_SOURCE_BYTES {
                 return Err(self.give_up());
-            } else if !is_open && !(may_take_else(&text) && self.has_else_next()) {
+            } else if !(is_open || (may_take_else(&text) && self.has_else_next())) {
                 break;
             }
         }

@@ -38,7 +38,7 @@ pub fn describe(runtime: &mut Runtime, position: Position, analysis: &Analysis) 
                 (Some(_), Some(_)) => Some("In misère play points count against whoever collects them."),
                 (Some(_), _) => Some("The score is the first player's points less the opponent's."),
                 (_, Some(Compound::Misere)) => {
-                    Some("Grundy values do not decide misère play, so the position was searched as a whole.")
+                    Some("Misère play reverses the result of a whole game, so Grundy values alone do not decide.")
                 }
                 _ => None,
             };

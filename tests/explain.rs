@@ -1,0 +1,84 @@
+//! `explain`: its facts against the queries, and its words.
+
+mod common;
+
+use std::collections::BTreeSet;
+
+use common::{eval, run_both};
+use serde_json::{Value as Json, json};
+
+const GAMES: &str = r#"
+game heap(n) { move heap(a) + heap(n - a) as f"split off {a}" for a in 1..(n + 1) / 2 }
+game cake(w, h) {
+  left move cake(a, h) + cake(w - a, h) for a in 1..w
+  right move cake(w, b) + cake(w, h - b) for b in 1..h
+}
+game paper(w, h) {
+  move victory if w == 1 or h == 1
+  move paper(a, h) + paper(w - a, h) for a in 1..w
+  move paper(w, b) + paper(w, h - b) for b in 1..h
+}
+game ring(n) { move ring((n + 1) % 3); move nim(1) if n == 1 }
+game coins(row: [int], i, j) { score 0 if i > j; move with i = i + 1 gain row[i]; move with j = j - 1 gain row[j] }
+"#;
+
+fn json_lines(program: &str) -> Vec<Json> {
+    let output = run_both(&["eval", "--json", &format!("{GAMES}{program}")], "").success();
+    output.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn the_moves_are_those_of_best() {
+    let kinds = [
+        "heap(a + 3) + nim(b)",
+        "misere(nim(a) + nim(b) + nim(1))",
+        "misere(heap(a + 3) + nim(b))",
+        "anti([nim(a), heap(b + 3), nim(1)])",
+        "every([heap(a + 3), nim(b)])",
+        "cake(a + 1, 2) + cake(2, b + 1) + nim(1)",
+        "paper(a + 1, 2) + nim(b)",
+        "ring(a % 3) + nim(b)",
+        "coins([3, a, b, 2], 0, 3)",
+    ];
+    let cases = "for p in all { for s in [left, right] { explain p, s } }; (outcome(p, s), best(p, s)) for p in all for s in [left, right]";
+    let all = kinds.map(|kind| format!("[{kind} for a in 0..4 for b in 0..4]")).join(" + ");
+    let lines = json_lines(&format!("let all = {all}\n{cases}"));
+    let (explained, asked) = lines.split_at(kinds.len() * 32);
+    assert_eq!(explained.len(), asked.len());
+    for (facts, answers) in explained.iter().zip(asked) {
+        let shown: BTreeSet<_> = facts["best"].as_array().unwrap().iter().map(|it| it["position"].as_str()).collect();
+        let best: BTreeSet<_> = answers[1].as_array().unwrap().iter().map(Json::as_str).collect();
+        assert_eq!(facts["outcome"], answers[0], "{facts}");
+        assert!(if facts["best_is_complete"] == true { shown == best } else { shown.is_subset(&best) }, "{facts}");
+    }
+}
+
+#[test]
+fn each_theory_shows_its_values() {
+    for (position, fragments) in [
+        (
+            "heap(3) + heap(5)",
+            &["wins", "heap(5)             2         10", "split off 2: heap(5) -> heap(2) + heap(3)"][..],
+        ),
+        ("misere(nim(1) + nim(1))", &["No value is above 1"]),
+        ("every([heap(6), nim(2)])", &["suspense", "It is odd"]),
+        ("ring(1) + nim(1)", &["inf(1)", "ring(1) -> nim(1)"]),
+        ("cake(3, 1) + cake(1, 2)", &["Left, moving first, wins", "Right, moving first, loses", "is positive"]),
+        ("coins([3, 9, 1, 2], 0, 3)", &["the score is 7", "(gains 2)"]),
+        ("nothing", &["The game is over"]),
+    ] {
+        let output = eval(&format!("{GAMES}explain {position}")).success();
+        assert!(fragments.iter().chain(&["Method: "]).all(|fragment| output.contains(fragment)), "{output}");
+    }
+}
+
+#[test]
+fn huge_heaps_and_long_sums_are_cut_short() {
+    let facts = json_lines("explain nim(1e18) + nim(7); explain nim(1e18) + nim(1e18); explain anti([nim(1e18)])");
+    assert_eq!(facts[0]["best"][0]["position"], "nim(7) + nim(7)");
+    assert_eq!((&facts[1]["outcome"], &facts[1]["best_is_complete"]), (&json!("lose"), &json!(false)));
+    assert_eq!(facts[2]["best"][0]["to"], "nim(1)");
+    for position in ["sum(nim(i) for i in 0..20000)", "every([heap(n) for n in 3..16])", "octal(\"0.77\", 1e18)"] {
+        assert!(eval(&format!("{GAMES}explain {position}")).success().lines().count() < 45);
+    }
+}

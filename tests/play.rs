@@ -1,0 +1,117 @@
+//! Games against the solver, with piped moves and on a pseudo-terminal.
+
+mod common;
+
+use common::{run, run_both};
+
+const GAMES: &str = r#"
+game coins(row: [int], i, j) { score 0 if i > j; move with i = i + 1 gain row[i]; move with j = j - 1 gain row[j] }
+game cake(w, h) {
+  left move cake(a, h) + cake(w - a, h) for a in 1..w
+  right move cake(w, b) + cake(w, h - b) for b in 1..h
+}
+game paper(w, h) {
+  move victory if w == 1 or h == 1
+  move paper(a, h) + paper(w - a, h) for a in 1..w
+  move paper(w, b) + paper(w, h - b) for b in 1..h
+}
+game boxes(n) { move boxes(n - 1) again as "close" if n % 3 == 0 and n > 0; move boxes(n - 1) as "pass" if n > 0 }
+game ring(n) { move ring((n + 1) % 3); move nim(1) if n == 1 }
+game back(n) { move back(n + 1) if n == 1; move back(k) for k in 0..n; move nim(1) if n == 2 }
+game tied(n) { draw if n == 0; move tied(n - 1) }
+game race(n) { winner right if n == 0; move race(n - 1) }
+"#;
+
+/// The output of a game in the REPL.
+#[track_caller]
+fn play(arguments: &str, moves: &str) -> String {
+    run_both(&["repl"], format!("{GAMES}:play {arguments}\n{}", moves.replace(';', "\n"))).success()
+}
+
+#[track_caller]
+fn assert_has(output: &str, fragments: &[&str]) {
+    fragments.iter().for_each(|fragment| assert!(output.contains(fragment), "`{fragment}` is not in:\n{output}"));
+}
+
+#[test]
+fn the_solver_wins_every_kind_of_game_that_it_can() {
+    for position in [
+        "nim(3) + nim(4) + nim(5)",
+        "misere(nim(3) + nim(1))",
+        "anti([nim(2), nim(1) + nim(1)])",
+        "every([nim(2), subtraction([1, 2], 4)])",
+        "cake(2, 4)",
+        "paper(4, 2)",
+        "boxes(3)",
+        "ring(1) + nim(1)",
+        "back(1) + back(2) + nim(5)",
+        "coins([3, 9, 1, 2], 0, 3)",
+        "misere(coins([3, 9, 1, 2], 0, 3))",
+        "race(3)",
+    ] {
+        // What is left of the moves is read as entries.
+        let output = run(&[], format!("{GAMES}:play {position} --second\n{}", "1\n".repeat(30))).success();
+        assert_has(&output, &["The solver wins"]);
+    }
+}
+
+#[test]
+fn a_move_is_a_number_a_label_or_a_position() {
+    for typed in ["3", "nim(3)->nim(1)", "nim(1) + nim(1)"] {
+        assert_has(
+            &play("nim(1) + nim(3)", &format!("{typed};1")),
+            &["You play nim(3) -> nim(1)", "You win: there is no move"],
+        );
+    }
+    assert_has(&play("boxes(3)", "Close;pass"), &["(moves again)", "The solver wins"]);
+    assert_has(
+        &play("nim(1e18) + nim(5)", "hint;nim(1000000000000000000) -> nim(5)"),
+        &["more", "You can win", "-> nim(5)\nThe solver"],
+    );
+    assert_has(&play("nim(2) + nim(3)", "0;6;nim(7);é;nim(1)"), &["from 1 to 5", "Several moves fit"]);
+}
+
+#[test]
+fn points_are_counted_and_moves_can_be_taken_back() {
+    let output = play("coins([3, 9, 1, 2], 0, 3)", "undo;hint;1;undo;2;1");
+    assert_has(
+        &output,
+        &["no move yet", "you win by 7. Try 2.", "you 3, the solver 9", "you 11, the solver 4", "You win by 7"],
+    );
+}
+
+#[test]
+fn draws_and_sides_are_told() {
+    assert_has(&play("tied(2)", "1"), &["It is a draw"]);
+    assert_has(&play("ring(0)", "1;1;1;quit"), &["come up before"]);
+    assert_has(&play("race(1) --side right", "1"), &["You are Right", "You win"]);
+}
+
+#[test]
+fn the_command_leaves_quietly_at_the_end_of_its_input() {
+    let result = run(&["play", "-f", "kayles", "kayles(5)"], "pin 3\n");
+    assert_eq!(result.stderr, "");
+    assert_has(&result.success(), &["You play pin 3", "The solver plays"]);
+    run(&["play", "3"], "").fails(2, &["needs a position"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_game_on_a_terminal() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut terminal, opening) = common::terminal::Terminal::start(folder.path(), &["play", "nim(1) + nim(30)"]);
+    assert_has(&opening, &["1. nim(1) -> nim(0)", "and 11 more"]);
+    assert_has(&terminal.enter("more"), &["31. nim(30) -> nim(0)"]);
+    assert_has(&terminal.enter("(("), &["not a move"]);
+    assert_has(&terminal.enter("hi\t"), &["Try 30. nim(30) -> nim(1)"]);
+    terminal.enter("30");
+    terminal.press("1\r");
+    terminal.expect("You win");
+    assert_eq!(terminal.status(), 0);
+
+    let (mut terminal, _) = common::terminal::Terminal::start(folder.path(), &[]);
+    terminal.enter(":play nim(5)");
+    terminal.press("\x03");
+    terminal.prompt();
+    assert_eq!(terminal.enter("1 + 1"), "2");
+}
