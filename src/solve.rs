@@ -8,6 +8,7 @@ mod analysis;
 mod compounds;
 mod driver;
 mod heaps;
+mod lanes;
 mod lines;
 mod loopy_sums;
 mod menu;

@@ -18,7 +18,7 @@ use crate::solve::Table;
 
 /// A loop of no more rounds than this leaves it to its surroundings to look at the stop flag.
 const UNWATCHED_ROUNDS: u64 = 64;
-const STRETCH: Word = 4096;
+const STRETCH: Word = 1 << 16;
 
 /// Where a register lives. Owners are kept in memory, so that one call can release them all on any way out.
 #[derive(Clone, Copy)]
@@ -223,7 +223,7 @@ impl Translator<'_, '_> {
             (self.builder.append_block_param(stretch, I64), self.builder.append_block_param(head, I64));
         let order = if each.inclusive { IntCC::SignedLessThanOrEqual } else { IntCC::SignedLessThan };
         let has_rounds = self.builder.ins().icmp(order, start, end);
-        // The bound after the last round may wrap round, so it is only ever tested for equality.
+        // The bound after the last round may wrap round, so only differences from it are tested.
         let after = self.builder.ins().iadd_imm_s(end, Word::from(each.inclusive));
         self.builder.ins().brif(has_rounds, stretch, &[start.into()], done, &[]);
 
@@ -251,15 +251,19 @@ impl Translator<'_, '_> {
         }
         self.ops(&each.body);
         let next = self.builder.ins().iadd_imm_s(number, 1);
-        self.repeat_unless_at(next, bound, head);
+        // Where few rounds are left, the sign of the difference tells; that lets the old number die at once.
+        let ahead = self.builder.ins().isub(next, bound);
+        self.repeat_if(if is_quick { IntCC::SignedLessThan } else { IntCC::NotEqual }, ahead, next, head);
         if in_stretches {
-            self.repeat_unless_at(next, after, stretch);
+            let ahead = self.builder.ins().isub(next, after);
+            self.repeat_if(IntCC::NotEqual, ahead, next, stretch);
         }
         self.continue_in(done);
     }
 
-    fn repeat_unless_at(&mut self, next: Value, bound: Value, head: Block) {
-        let ([out], has_more) = (self.blocks(), self.builder.ins().icmp(IntCC::NotEqual, next, bound));
+    /// Starts round `next` if `ahead` compares in this way with zero.
+    fn repeat_if(&mut self, order: IntCC, ahead: Value, next: Value, head: Block) {
+        let ([out], has_more) = (self.blocks(), self.builder.ins().icmp_imm_s(order, ahead, 0));
         self.builder.ins().brif(has_more, head, &[next.into()], out, &[]);
         self.builder.switch_to_block(out);
     }

@@ -193,6 +193,14 @@ impl Analysis<'_> {
         let (mut fast, mut run) = (each.clone(), None);
         self.branch(|it| {
             inputs.iter().for_each(|&input| it.narrow(input, Interval::new(-ORDINARY, ORDINARY)));
+            // A bound such as `isqrt(n)` is smaller still, once `n` is ordinary.
+            for &input in &inputs {
+                if let Some(Origin::Computed(operation, a, b)) = it.origin(input.into())
+                    && [a, b].iter().all(|&operand| operand.register().is_none() || it.steady(operand).is_some())
+                {
+                    it.narrow(input, result_of(operation, it.range(a), it.range(b)).0);
+                }
+            }
             it.for_loop(&mut fast);
             if it.makes_runs {
                 run = runs::convert(it.function, &fast, &it.counts, &it.ranges);

@@ -5,15 +5,18 @@
 
 use smallvec::SmallVec;
 
+use super::lanes::{Lane, scan_lanes, small_splits};
 use super::mex::{Deferred, SMALL_VALUES};
-use super::tables::WON_CELL;
-use super::{GRUNDY_BIT, Key, Method, TableId, WON};
+use super::{GRUNDY_BIT, Key, Method, Stored, Table, TableId, WON};
 use crate::ir::{Fold, Run, Word};
+use crate::limits::Stop;
 use crate::runtime::{Result, Runtime};
 use crate::theory::heaps::{self, Splits};
 
 /// Shorter runs of splits are not worth the kernel's bookkeeping.
 const LEAST_DEFERRED: Word = 200;
+/// Shorter columns are not worth a copy of the table.
+const LEAST_TRANSPOSED: Word = 100;
 /// The kernel leaves out this many of the smallest heaps, which are often special.
 const SPECIAL_HEAPS: Word = 4;
 /// The most moves that are scanned between two looks at the stop flag.
@@ -23,6 +26,67 @@ const STRETCH: Word = 1 << 22;
 pub(super) struct SplitCache {
     base: Word,
     splits: Splits,
+}
+
+/// A copy of a table on two axes with the axes exchanged, so that a column too lies in consecutive cells. A cell that
+/// it lacks only costs a look at the table.
+pub(super) struct Columns {
+    /// That of the cells that it was made from.
+    epoch: u32,
+    cells: Vec<u16>,
+}
+
+impl Table {
+    /// Brings [`Table::columns`] up to date with the table's box, if that is small enough to copy.
+    fn transpose(&mut self, stop: &Stop) {
+        let [rows, width] = [0, 1].map(|axis| self.cells.layout.extent[axis] as usize);
+        if self.columns.as_ref().is_some_and(|columns| columns.epoch == self.cells.epoch) {
+            return;
+        }
+        self.columns = None;
+        if rows * width <= 16 * self.cells.count() && width > 0 && stop.reserve::<[u16; 4]>(rows * width).is_ok() {
+            let mut cells = vec![0; rows * width];
+            for (row, old) in self.cells.dense::<u16>()[..rows * width].chunks(width).enumerate() {
+                old.iter()
+                    .enumerate()
+                    .filter(|(_, cell)| **cell != 0)
+                    .for_each(|(column, &cell)| cells[column * rows + row] = cell);
+            }
+            self.columns = Some(Box::new(Columns { epoch: self.cells.epoch, cells }));
+        }
+    }
+
+    /// The cells of a track from move `first` on, if those up to move `last` are in the box.
+    #[inline(always)]
+    fn lane(&self, track: &Track, first: Word, last: Word) -> Option<Lane<'_>> {
+        let (layout, mut index, mut stride) = (&self.cells.layout, 0usize, 0usize);
+        let mut add_axis = |axis: usize| {
+            let (origin, extent) = (*layout.origin.get(axis)?, layout.extent[axis]);
+            let along = |index: Word| track.word(axis, index).wrapping_sub(origin) as u64;
+            (along(first) < extent && along(last) < extent).then(|| {
+                index = index * extent as usize + along(first) as usize;
+                stride = stride.wrapping_mul(extent as usize).wrapping_add(track.steps[axis] as usize);
+            })
+        };
+        let cells = match (track.steps, &self.columns) {
+            ([_, 0], Some(columns)) if columns.epoch == self.cells.epoch => {
+                add_axis(1).and_then(|()| add_axis(0)).map(|()| &columns.cells[..])?
+            }
+            _ => (0..track.steps.len()).try_for_each(add_axis).map(|()| self.cells.dense())?,
+        };
+        Some(Lane { cells, index, stride })
+    }
+
+    /// Takes note of a new Grundy value for the sake of later runs.
+    #[inline]
+    pub(super) fn note_value(&mut self, key: &[Word], result: Word) {
+        self.is_narrow &= result < 32;
+        let (layout, epoch) = (&self.cells.layout, self.cells.epoch);
+        if let Some(columns) = self.columns.as_mut().filter(|it| it.epoch == epoch && layout.index(key).is_some()) {
+            let [row, column] = [0, 1].map(|axis| key[axis].wrapping_sub(layout.origin[axis]) as usize);
+            columns.cells[column * layout.extent[0] as usize + row] = u16::encode(result) as u16;
+        }
+    }
 }
 
 /// One part of the moves of a run.
@@ -49,6 +113,9 @@ impl Runtime {
         for (call, steps) in run.parts.iter().zip(&run.steps) {
             let table = self.resolve(Some(own), &call.target, Fold::Grundy, &mut words);
             let (first, rest) = words.split_at(steps.len());
+            if table == own && matches!(steps[..], [1 | -1, 0]) && moves.end >= LEAST_TRANSPOSED {
+                self.solver.tables[table].transpose(&self.stop);
+            }
             tracks.push(Track { table, first, steps });
             words = rest;
         }
@@ -109,24 +176,23 @@ impl Runtime {
     /// that it marked. `None` means that the cells are not all in boxes.
     #[inline]
     fn scan(&mut self, tracks: &[Track], first: Word, last: Word) -> Option<Word> {
-        let lane = |track: &Track| {
-            let cells = &self.solver.tables[track.table].cells;
-            let (layout, mut index, mut stride) = (&cells.layout, 0usize, 0usize);
-            for (axis, &step) in track.steps.iter().enumerate() {
-                let (origin, extent) = (*layout.origin.get(axis)?, layout.extent[axis]);
-                let along = |index: Word| track.word(axis, index).wrapping_sub(origin) as u64;
-                if along(first) >= extent || along(last) >= extent {
-                    return None;
-                }
-                index = index * extent as usize + along(first) as usize;
-                stride = stride.wrapping_mul(extent as usize).wrapping_add(step as usize);
-            }
-            Some(Lane { cells: cells.dense(), index, stride })
-        };
+        let lane = |track: &Track| self.solver.tables[track.table].lane(track, first, last);
         let ((marks, stamp), count) = (self.solver.mex.marks(), (last - first + 1) as usize);
         let marked = match tracks {
             [a] => scan_lanes([lane(a)?], count, marks, stamp),
-            [a, b] => scan_lanes([lane(a)?, lane(b)?], count, marks, stamp),
+            [a, b] => {
+                let (lanes, is_narrow) = ([lane(a)?, lane(b)?], self.solver.tables[a.table].is_narrow);
+                match is_narrow.then(|| small_splits(lanes[0], lanes[1], count)).flatten() {
+                    Some(mut bits) => {
+                        while bits != 0 {
+                            marks[bits.trailing_zeros() as usize] = stamp;
+                            bits &= bits - 1;
+                        }
+                        count
+                    }
+                    None => scan_lanes(lanes, count, marks, stamp),
+                }
+            }
             [a, b, c] => scan_lanes([lane(a)?, lane(b)?, lane(c)?], count, marks, stamp),
             _ => return None,
         };
@@ -180,67 +246,4 @@ impl Runtime {
             value => value as Word,
         }
     }
-}
-
-/// The cells that one part passes through.
-#[derive(Clone, Copy)]
-struct Lane<'a> {
-    cells: &'a [u16],
-    index: usize,
-    stride: usize,
-}
-
-impl Lane<'_> {
-    fn holds(&self, count: usize) -> bool {
-        let last =
-            (self.stride as isize).checked_mul(count as isize - 1).and_then(|span| self.index.checked_add_signed(span));
-        self.index < self.cells.len() && last.is_some_and(|last| last < self.cells.len())
-    }
-}
-
-/// Marks up to `count` moves, of which there is at least one, and returns how many.
-#[inline(never)]
-#[allow(unsafe_code)]
-fn scan_lanes<const PARTS: usize>(
-    mut lanes: [Lane; PARTS],
-    count: usize,
-    marks: &mut [u8; SMALL_VALUES],
-    stamp: u8,
-) -> usize {
-    const AT_ONCE: usize = 4;
-    assert!(lanes.iter().all(|lane| lane.holds(count)));
-    // The cells of the move that is `ahead` of where the lanes are.
-    let cells = |lanes: &[Lane; PARTS], ahead: usize| {
-        // SAFETY: only moves below `count` are read, and their cells lie between those of the first and the last,
-        // which the assertion has checked. A check of each would take a third of the time of this loop.
-        lanes.map(|lane| unsafe { *lane.cells.get_unchecked(lane.index.wrapping_add(lane.stride.wrapping_mul(ahead))) })
-    };
-    let advance = |lanes: &mut [Lane; PARTS], moves: usize| {
-        lanes.iter_mut().for_each(|lane| lane.index = lane.index.wrapping_add(lane.stride.wrapping_mul(moves)));
-    };
-    let are_solved = |cells: &[u16]| u64::from(cells.iter().fold(u16::MAX, |all, cell| all & cell)) >= GRUNDY_BIT;
-    let mut mark =
-        |cells: [u16; PARTS]| marks[usize::from(cells.iter().fold(0, |all, cell| all ^ cell)) % SMALL_VALUES] = stamp;
-    let mut left = count;
-    while left > 0 {
-        while left >= AT_ONCE {
-            let batch: [_; AT_ONCE] = std::array::from_fn(|ahead| cells(&lanes, ahead));
-            if !are_solved(batch.as_flattened()) {
-                break;
-            }
-            batch.into_iter().for_each(&mut mark);
-            advance(&mut lanes, AT_ONCE);
-            left -= AT_ONCE;
-        }
-        if left > 0 {
-            match cells(&lanes, 0) {
-                one if are_solved(&one) => mark(one),
-                one if one.contains(&(WON_CELL as u16)) => {}
-                _ => break,
-            }
-            advance(&mut lanes, 1);
-            left -= 1;
-        }
-    }
-    count - left
 }

@@ -1,7 +1,7 @@
 //! Memo tables: one for each instance of a game and kind of result.
 
 use super::heaps::HeapState;
-use super::runs::SplitCache;
+use super::runs::{Columns, SplitCache};
 use crate::data::Outcome;
 use crate::ir::{Features, Fold, Shape, ShapeId, Target, Type, Word};
 use crate::runtime::{Entry, Mode, NativeEntry, Result, Runtime, Unit};
@@ -117,6 +117,9 @@ pub struct Table {
     link_addresses: Vec<usize>,
     pub(super) large: Option<Box<Cells>>,
     pub(super) heaps: HeapState,
+    /// Whether no Grundy value that a body with runs has found is 32 or more.
+    pub(super) is_narrow: bool,
+    pub(super) columns: Option<Box<Columns>>,
     pub(super) splits: Option<Box<SplitCache>>,
 }
 
@@ -205,6 +208,8 @@ impl Runtime {
             link_addresses: Vec::new(),
             large: None,
             heaps: if is_heap { HeapState::Unexamined } else { HeapState::Irregular },
+            is_narrow: true,
+            columns: None,
             splits: None,
         }));
         if tables.by_instance.len() <= instance.0 as usize {

@@ -150,6 +150,9 @@ impl Runtime {
         });
         if needs_set {
             self.solver.mex.close();
+            if let Ok(result) = result {
+                self.solver.tables[id].note_value(key, result);
+            }
         }
         result
     }

@@ -146,6 +146,16 @@ fn loops_of_moves_on_two_heaps() {
     }
 }
 
+/// Rows and columns that are long enough for vectors and for the transposed copy, with small values and with large.
+#[test]
+fn long_rows_and_columns() {
+    let cuts = "move g(a, h) + g(w - a, h) for a in 1..w; move g(w, h - b) + g(w, b) for b in 1..=h / 2";
+    for extra in ["win if w == 1 or h == 1", "lose if w + h == 77", "move g(k, h) for k in 1..w"] {
+        let mut both = Both::new(&format!("game g(w, h) {{ {extra}; {cuts} }}"));
+        both.all("sg(g(110, 20)); [sg(g(w, h)) for w in 2..150 for h in 2..45]");
+    }
+}
+
 /// Deep descents, up and down, whose far ends are endings, errors, gaps and cycles.
 #[test]
 fn bottom_up_fills() {

@@ -1,0 +1,127 @@
+//! The inner loops of a run: they read Grundy values at equal distances, and mark the xor of each move's parts.
+
+use super::GRUNDY_BIT;
+use super::mex::SMALL_VALUES;
+use super::tables::WON_CELL;
+
+/// The cells that a vector instruction takes at once.
+const WIDTH: usize = 16;
+
+/// The cells that one part passes through.
+#[derive(Clone, Copy)]
+pub struct Lane<'a> {
+    pub cells: &'a [u16],
+    pub index: usize,
+    /// It wraps round where it is negative.
+    pub stride: usize,
+}
+
+impl Lane<'_> {
+    fn holds(&self, count: usize) -> bool {
+        let last =
+            (self.stride as isize).checked_mul(count as isize - 1).and_then(|span| self.index.checked_add_signed(span));
+        self.index < self.cells.len() && last.is_some_and(|last| last < self.cells.len())
+    }
+}
+
+/// Marks up to `count` moves, of which there is at least one, and returns how many.
+#[inline(never)]
+#[allow(unsafe_code)]
+pub fn scan_lanes<const PARTS: usize>(
+    mut lanes: [Lane; PARTS],
+    count: usize,
+    marks: &mut [u8; SMALL_VALUES],
+    stamp: u8,
+) -> usize {
+    const AT_ONCE: usize = 4;
+    assert!(lanes.iter().all(|lane| lane.holds(count)));
+    // The cells of the move that is `ahead` of where the lanes are.
+    let cells = |lanes: &[Lane; PARTS], ahead: usize| {
+        // SAFETY: only moves below `count` are read, and their cells lie between those of the first and the last,
+        // which the assertion has checked. A check of each would take a third of the time of this loop.
+        lanes.map(|lane| unsafe { *lane.cells.get_unchecked(lane.index.wrapping_add(lane.stride.wrapping_mul(ahead))) })
+    };
+    let advance = |lanes: &mut [Lane; PARTS], moves: usize| {
+        lanes.iter_mut().for_each(|lane| lane.index = lane.index.wrapping_add(lane.stride.wrapping_mul(moves)));
+    };
+    let are_solved = |cells: &[u16]| u64::from(cells.iter().fold(u16::MAX, |all, cell| all & cell)) >= GRUNDY_BIT;
+    let mut mark =
+        |cells: [u16; PARTS]| marks[usize::from(cells.iter().fold(0, |all, cell| all ^ cell)) % SMALL_VALUES] = stamp;
+    let mut left = count;
+    while left > 0 {
+        while left >= AT_ONCE {
+            let batch: [_; AT_ONCE] = std::array::from_fn(|ahead| cells(&lanes, ahead));
+            if !are_solved(batch.as_flattened()) {
+                break;
+            }
+            batch.into_iter().for_each(&mut mark);
+            advance(&mut lanes, AT_ONCE);
+            left -= AT_ONCE;
+        }
+        if left > 0 {
+            match cells(&lanes, 0) {
+                one if are_solved(&one) => mark(one),
+                one if one.contains(&(WON_CELL as u16)) => {}
+                _ => break,
+            }
+            advance(&mut lanes, 1);
+            left -= 1;
+        }
+    }
+    count - left
+}
+
+/// The values of `count` splits whose parts lie side by side, one rising and one falling, as the bits of a word.
+/// `None` unless all are solved and small, and the machine can shift each item of a vector by its own amount.
+#[inline]
+pub fn small_splits(a: Lane, b: Lane, count: usize) -> Option<u32> {
+    let (rising, falling) = match (a.stride, b.stride) {
+        (1, usize::MAX) => (a, b),
+        (usize::MAX, 1) => (b, a),
+        _ => return None,
+    };
+    let mut rising = rising.cells.get(rising.index..)?.get(..count)?;
+    let mut falling = falling.cells.get((falling.index + 1).checked_sub(count)?..=falling.index)?;
+    // The smallest parts are the ones that may win at once, and a move to one is left out.
+    while let ([first, later @ ..], [earlier @ .., last]) = (rising, falling)
+        && [*first, *last].contains(&(WON_CELL as u16))
+    {
+        (rising, falling) = (later, earlier);
+    }
+    if rising.len() < WIDTH { None } else { with_vectors(rising, falling) }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+fn with_vectors(rising: &[u16], falling: &[u16]) -> Option<u32> {
+    #[target_feature(enable = "avx2")]
+    fn with_avx2(rising: &[u16], falling: &[u16]) -> Option<u32> {
+        gather_bits(rising, falling)
+    }
+    // SAFETY: the processor has just been found to have these instructions.
+    is_x86_feature_detected!("avx2").then(|| unsafe { with_avx2(rising, falling) })?
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn with_vectors(rising: &[u16], falling: &[u16]) -> Option<u32> {
+    cfg!(target_arch = "aarch64").then(|| gather_bits(rising, falling))?
+}
+
+/// The last vector overlaps the one before it, which does no harm to a set.
+#[inline(always)]
+fn gather_bits(rising: &[u16], falling: &[u16]) -> Option<u32> {
+    let (mut bits, mut solved, mut values) = ([0u32; WIDTH], [u16::MAX; WIDTH], [0u16; WIDTH]);
+    let mut add = |a: &[u16; WIDTH], b: &[u16; WIDTH]| {
+        for index in 0..WIDTH {
+            let (a, b) = (a[index], b[WIDTH - 1 - index]);
+            solved[index] &= a & b;
+            values[index] |= a ^ b;
+            bits[index] |= 1u32.wrapping_shl(u32::from(a ^ b));
+        }
+    };
+    add(rising.last_chunk()?, falling.first_chunk()?);
+    rising.as_chunks().0.iter().zip(falling.as_rchunks().1.iter().rev()).for_each(|(a, b)| add(a, b));
+    let is_plain = u64::from(solved.iter().fold(u16::MAX, |all, it| all & it)) >= GRUNDY_BIT
+        && values.iter().fold(0, |all, it| all | it) < 32;
+    is_plain.then(|| bits.iter().fold(0, |all, it| all | it))
+}
