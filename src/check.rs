@@ -143,7 +143,10 @@ struct Context {
     clock: u32,
     /// The number of loops round this place.
     loops: usize,
-    in_comprehension: bool,
+    /// The number of comprehensions, labels and experiments round this place, none of which a jump may leave, and the
+    /// same for the innermost loop with a block.
+    confinements: usize,
+    loop_confinements: usize,
     /// Inside a label, the first local that belongs to it.
     label_locals: Option<usize>,
     /// The number of `check`s in an outermost statement.

@@ -64,7 +64,7 @@ pub const SUMS: &[Builtin] = &[
         "nim(1) + nim(2)",
     )
     .is(Inline::SumOfPositions)
-    .runs(|call| Ok(call.runtime.sum(&call.words(0).to_vec())?.0)),
+    .runs(sum_of_positions),
     builtin("sum(values: [value]) -> value", "The sum of values.", "sum([value(\"1/2\"); 3])", "3/2")
         .runs(sum_of_values),
 ];
@@ -221,6 +221,11 @@ fn parts(call: &mut Call) -> Result<Word> {
         None => runtime.store.ordered_parts(position),
     };
     call.list(parts.into_iter().map(|part| part.0).collect())
+}
+
+fn sum_of_positions(call: &mut Call) -> Result<Word> {
+    let parts = call.words(0).to_vec();
+    Ok(call.runtime.sum(&parts)?.0)
 }
 
 fn sum_of_values(call: &mut Call) -> Result<Word> {

@@ -30,9 +30,9 @@ impl Unit<'_> {
             }
             StatementKind::Plot { subject, file } => {
                 let [begin, rows] = self.rows(std::slice::from_ref(subject), clauses, span, Some("plot"), &mut None)?;
-                let was_confined = std::mem::replace(&mut self.context.in_comprehension, true);
+                self.context.confinements += 1;
                 let file = file.as_ref().map(|file| self.typed(file, &Type::Str)).transpose()?;
-                self.context.in_comprehension = was_confined;
+                self.context.confinements -= 1;
                 block(vec![begin, rows, step(Step::Plot, file.into_iter().collect(), span)])
             }
             StatementKind::Guess(subject) => {
@@ -79,7 +79,7 @@ impl Unit<'_> {
         let (outer, mut names) = (self.context.declared.len(), Vec::new());
         let outer_loops = self.context.loop_variables.len();
         // A jump out of the loops would leave the collection unfinished.
-        let was_confined = std::mem::replace(&mut self.context.in_comprehension, true);
+        self.context.confinements += 1;
         let loops = self.with_clauses(clauses, span, |unit| {
             let bound = unit.context.declared[outer..].to_vec();
             let variables = unit.context.loop_variables[outer_loops..].to_vec();
@@ -114,7 +114,7 @@ impl Unit<'_> {
             steps.push(step(Step::Row, operands, span));
             Ok(Node::new(Kind::Block, steps, Type::Unit, span))
         })?;
-        self.context.in_comprehension = was_confined;
+        self.context.confinements -= 1;
         let headings = columns
             .iter()
             .map(|column| self.sources.text(column.span).split('\n').map(str::trim).collect::<Vec<_>>().join(" "));

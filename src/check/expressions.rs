@@ -123,10 +123,10 @@ impl Unit<'_> {
         span: Span,
         item: impl FnOnce(&mut Self) -> Result<Node>,
     ) -> Result<Node> {
-        let outer = std::mem::replace(&mut self.context.in_comprehension, true);
+        self.context.confinements += 1;
         let body =
             self.with_clauses(clauses, span, |unit| Ok(Node::new(Kind::Yield, vec![item(unit)?], Type::Unit, span)));
-        self.context.in_comprehension = outer;
+        self.context.confinements -= 1;
         body
     }
 

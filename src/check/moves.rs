@@ -42,7 +42,11 @@ impl Unit<'_> {
             }
             StatementKind::Winner(side) => node(Kind::End(Ending::Win), vec![self.typed(side, &Type::Side)?]),
             StatementKind::Score { points, to } => {
-                let mut operands = vec![self.typed(points, &Type::Int)?];
+                let points = self.value(points)?;
+                let is_query = self.types.head(&points.ty) == Type::Position;
+                let help = "at the start of a statement `score` is the ending; for the query, write `(score(p))`";
+                let points = self.expect(points, &Type::Int);
+                let mut operands = vec![points.map_err(|error| if is_query { error.help(help) } else { error })?];
                 operands.extend(to.as_ref().map(|side| self.typed(side, &Type::Side)).transpose()?);
                 node(Kind::End(Ending::Score), operands)
             }
@@ -54,10 +58,11 @@ impl Unit<'_> {
 
     /// A label runs only sometimes, so it must leave no trace on the body.
     fn label(&mut self, label: &ast::Expr) -> Result<Node> {
-        let outer = std::mem::replace(&mut self.context.in_comprehension, true);
+        self.context.confinements += 1;
         let outer_locals = self.context.label_locals.replace(self.context.locals.len());
         let node = self.value(label)?;
-        (self.context.in_comprehension, self.context.label_locals) = (outer, outer_locals);
+        self.context.confinements -= 1;
+        self.context.label_locals = outer_locals;
         self.expect(node, &Type::Str).map_err(|error| error.help("a label is a string, such as `f\"take {k}\"`"))
     }
 

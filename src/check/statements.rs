@@ -120,6 +120,13 @@ impl Unit<'_> {
         head
     }
 
+    fn loop_block(&mut self, block: &ast::Block) -> Result<Node> {
+        let outer = std::mem::replace(&mut self.context.loop_confinements, self.context.confinements);
+        let block = self.block(block, false);
+        self.context.loop_confinements = outer;
+        block
+    }
+
     fn in_loop(&mut self, body: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Node> {
         self.context.loops += 1;
         let body = body(self);
@@ -167,16 +174,18 @@ impl Unit<'_> {
                 node(Kind::Assign(Some(*operator)), operands)
             }
             StatementKind::For { pattern, source, body } => {
-                self.for_loop(pattern, source, span, |unit| unit.block(body, false))
+                self.for_loop(pattern, source, span, |unit| unit.loop_block(body))
             }
             StatementKind::While { condition, body } => {
                 let condition = self.in_loop_head(|unit| unit.typed(condition, &Type::Bool))?;
-                node(Kind::While, vec![condition, self.in_loop(|unit| unit.block(body, false))?])
+                node(Kind::While, vec![condition, self.in_loop(|unit| unit.loop_block(body))?])
             }
             StatementKind::Break | StatementKind::Continue => {
                 let (kind, word) =
                     if let StatementKind::Break = kind { (Kind::Break, "break") } else { (Kind::Continue, "continue") };
-                self.refuse_in_comprehension(&format!("`{word}`"), span)?;
+                if self.context.loop_confinements != self.context.confinements {
+                    self.refuse_in_comprehension(&format!("`{word}`"), span)?;
+                }
                 if self.context.loops == 0 {
                     return Err(Diagnostic::new(format!("`{word}` is not inside a loop's body")).at(span));
                 }
@@ -211,7 +220,7 @@ impl Unit<'_> {
     }
 
     pub(super) fn refuse_in_comprehension(&self, what: &str, span: Span) -> Result<()> {
-        if self.context.in_comprehension {
+        if self.context.confinements > 0 {
             return Err(Diagnostic::new(format!(
                 "{what} cannot be inside a comprehension, a label or the cases of an experiment"
             ))
