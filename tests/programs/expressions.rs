@@ -75,8 +75,8 @@ fn forms(ty: Type) -> &'static [&'static str] {
         ],
         Pair => &["(<Int>, <Ints>)", "<bare Pairs>[<index>]", "min(<Pairs>)", "max(<Pair>, <Pair>)"],
         Pairs => &["[<Pair>, <Pair>]", "enumerate(<Grid>)", "zip(<Ints>, <Grid>)", "[<each Pair>]", "sorted(<Pairs>)"],
-        Counts => &["[<Str>: <Int>, \"a\": <Int>]", "remove(<Counts>, <Str>)", "[<Str>: <each Int>]"],
-        Groups => &["[<index>: <Ints>, <index>: <Ints>]", "remove(<Groups>, <index>)", "[<index>: <each Ints>]"],
+        Counts => &["[<Str>: <Int>, \"a\": <Int>]", "remove(<Counts>, <Str>)", "[<each Str:Int>]"],
+        Groups => &["[<index>: <Ints>, <index>: <Ints>]", "remove(<Groups>, <index>)", "[<each index:Ints>]"],
     }
 }
 
@@ -169,7 +169,8 @@ impl Generator<'_> {
             ("each", ty) => self.within(Context { is_pure: self.context.is_pure, ..Context::default() }, |it| {
                 let head = it.loop_head(depth);
                 let guard = if it.below(2) == 1 { it.fill(" if <Bool>", depth) } else { String::new() };
-                format!("{} {head}{guard}", it.expression(named(ty), depth))
+                let item: Vec<String> = ty.split(':').map(|part| it.hole(part, depth)).collect();
+                format!("{} {head}{guard}", item.join(": "))
             }),
             (ty, _) => self.expression(named(ty), depth),
         }
