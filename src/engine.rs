@@ -101,7 +101,7 @@ impl Engine {
         self.attempt(|runtime| match action {
             Action::Evaluate(global) => runtime.require(global),
             Action::Run { function, span, .. } => {
-                sharing::run(runtime, function, no_jit, memory).map_err(|fault| fault.at(span))
+                sharing::run(runtime, function, no_jit, memory).map_err(|fault| fault.in_statement(span))
             }
         })
     }

@@ -336,6 +336,16 @@ pub struct Run {
     pub count: Operand,
     pub parts: Vec<Call>,
     pub steps: Vec<Vec<Word>>,
+    /// If there are any, the one part's last key word has their value for each round added to it, in place of steps.
+    pub curve: Vec<Term>,
+}
+
+/// A piece of a function of a loop's round, in postfix order.
+#[derive(Clone, Copy, Debug)]
+pub enum Term {
+    /// Its value in the first round, and its change for each.
+    Linear(Word, Word),
+    Apply(Operation),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@
 
 mod analysis;
 mod compounds;
+mod curves;
 mod driver;
 mod heaps;
 mod lanes;
@@ -54,6 +55,7 @@ pub struct Solver {
     tables: tables::Tables,
     path: driver::Path,
     mex: mex::MexSets,
+    offsets: curves::Offsets,
     listing: step::Listing,
     known: Known,
     meter: stats::Meter,

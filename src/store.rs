@@ -11,7 +11,7 @@ mod maps;
 mod order;
 mod positions;
 
-pub use cells::{Cell, Cells, MOST_AXES, OPEN, SOLVED, UNSEEN};
+pub use cells::{Cell, Cells, Layout, MOST_AXES, OPEN, SOLVED, UNSEEN};
 pub use lists::{Lists, Object};
 pub use positions::{Compound, InstanceId, Position, PositionView, Positions};
 

@@ -13,6 +13,13 @@ pub const ROWS: &[Builtin] = &[
     )
     .has_effect("prints")
     .runs(print),
+    builtin(
+        "fail(message: str)",
+        "Stops with an error that says this. A game may use it, to refuse its arguments.",
+        "fail(\"too large\") if 1 > 2; 3",
+        "3",
+    )
+    .runs(|call| fail(call.text(0))),
     builtin("read_int() -> int", "The next number in the input.", "read_int()", "3")
         .has_effect("reads input")
         .runs(|call| Ok(call.runtime.input.read_int()?)),

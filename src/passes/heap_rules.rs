@@ -193,7 +193,7 @@ impl Analysis<'_> {
                     option.parts.iter().map(|part| if let Part::Call(call) = part { self.heap(call) } else { None });
                 return self.add_move(&heaps.collect::<Option<Vec<_>>>()?);
             }
-            Op::Run(ref run) => {
+            Op::Run(ref run) if run.curve.is_empty() => {
                 let (count, first) = (
                     self.count(self.get(run.count)?)?,
                     run.parts.iter().map(|call| self.heap(call)).collect::<Option<Vec<_>>>()?,

@@ -1,18 +1,19 @@
 //! Recognises a loop of moves whose keys change by a constant from one round to the next, however it is spelt.
 //!
 //! Such a loop becomes [`Op::Run`]s. Each value in it is followed as its value in the first round and its change
-//! for each round; a comparison of two such values then cuts the range of rounds, or takes one round out of it.
+//! for each round, or as a fixed base plus a function of the round alone; a comparison of two such values then cuts the range of rounds, or takes one round out of it.
 
 use hashbrown::HashMap;
 
 use super::intervals::Interval;
-use crate::ir::{Call, For, Function, Label, Move, Op, Operand, Operation, Part, Register, Run, Target, Word};
+use crate::ir::{Call, For, Function, Label, Move, Op, Operand, Operation, Part, Register, Run, Target, Term, Word};
 
 /// Shorter loops are quicker inline.
 const LEAST_ROUNDS: u64 = 25;
 /// With slopes and compared values below these, nothing that is computed here can overflow.
 const LARGEST_SLOPE: Word = 1 << 20;
 const LARGEST_COMPARED: Word = 1 << 61;
+const LONGEST_CURVE: usize = 32;
 const MOST_HOLES: usize = 2;
 
 /// A value of `first + slope * round`.
@@ -25,6 +26,8 @@ struct Linear {
 #[derive(Clone, Copy)]
 enum Form {
     Linear(Linear),
+    /// A base plus the curve with this number.
+    Curved(Operand, usize),
     /// Whether the value is at least zero.
     AtLeastZero(Linear),
     /// Whether the value is zero, or with the flag whether it is not.
@@ -43,6 +46,7 @@ struct Converter<'a> {
     counts: &'a [u32],
     ranges: &'a [Interval],
     forms: HashMap<Register, Form>,
+    curves: Vec<Vec<Term>>,
     ops: Vec<Op>,
     /// The label that `continue` leaves, while the operations in hand are all the rest of the round.
     next_round: Option<Label>,
@@ -61,6 +65,7 @@ pub fn convert(function: &mut Function, each: &For, counts: &[u32], ranges: &[In
         counts,
         ranges,
         forms: HashMap::new(),
+        curves: Vec::new(),
         ops: Vec::new(),
         next_round: None,
         holes: 0,
@@ -119,7 +124,9 @@ impl Converter<'_> {
         for (index, op) in ops.iter().enumerate() {
             let form = match op {
                 Op::Copy(_, source) => self.form(*source),
-                Op::Compute { operation, left, right, check: None, .. } => self.combine(*operation, *left, *right)?,
+                Op::Compute { operation, left, right, check: None, .. } => {
+                    self.combine(*operation, *left, *right).or_else(|| self.bend(*operation, *left, *right))?
+                }
                 Op::Move(option) => {
                     self.run(option, rounds)?;
                     continue;
@@ -173,6 +180,33 @@ impl Converter<'_> {
             .then(|| Form::Linear(Linear { first: self.compute(operation, a.first, b.first), slope }))
     }
 
+    /// The terms of a value that depends on nothing but the round.
+    fn terms(&self, operand: Operand) -> Option<Vec<Term>> {
+        match self.form(operand) {
+            Form::Linear(Linear { first: Operand::Constant(first), slope }) => Some(vec![Term::Linear(first, slope)]),
+            Form::Curved(Operand::Constant(0), curve) => Some(self.curves[curve].clone()),
+            _ => None,
+        }
+    }
+
+    /// The form of a result that is not linear.
+    fn bend(&mut self, operation: Operation, left: Operand, right: Operand) -> Option<Form> {
+        let applied = |left: Vec<Term>, right: Vec<Term>| [left, right, vec![Term::Apply(operation)]].concat();
+        let (base, terms) = match (operation, self.form(left), self.terms(left), self.terms(right)) {
+            (_, _, Some(left), Some(right)) => (0.into(), applied(left, right)),
+            (Operation::Add | Operation::Subtract, Form::Linear(Linear { first, slope }), _, Some(right)) => {
+                (first, applied(vec![Term::Linear(0, slope)], right))
+            }
+            (Operation::Add | Operation::Subtract, Form::Curved(base, curve), _, Some(right)) => {
+                (base, applied(self.curves[curve].clone(), right))
+            }
+            (Operation::Add, _, Some(_), None) => return self.bend(operation, right, left),
+            _ => return None,
+        };
+        self.curves.push(Some(terms).filter(|terms| terms.len() <= LONGEST_CURVE)?);
+        Some(Form::Curved(base, self.curves.len() - 1))
+    }
+
     fn comparison(&mut self, operation: Operation, left: Operand, right: Operand) -> Option<Form> {
         let is_moderate = |operand| match operand {
             Operand::Constant(word) => word.unsigned_abs() <= LARGEST_COMPARED as u64,
@@ -202,6 +236,8 @@ impl Converter<'_> {
                 slope: -gap.slope,
             }),
             Form::Zero(gap, is_negated) => Form::Zero(gap, !is_negated),
+            // No test of a curve is converted, whichever way it goes.
+            Form::Curved(..) => form,
         }
     }
 
@@ -213,7 +249,7 @@ impl Converter<'_> {
         let condition = if truth { condition } else { self.negate(condition) };
         let pieces = match condition {
             Form::Linear(Linear { first, slope: 0 }) => return self.when(first, |it| it.body(ops, rounds)),
-            Form::Linear(_) => return None,
+            Form::Linear(_) | Form::Curved(..) => return None,
             Form::AtLeastZero(gap) => vec![self.cut(rounds, gap, 0)],
             Form::Zero(gap, is_negated) => {
                 let opposite =
@@ -242,10 +278,17 @@ impl Converter<'_> {
     }
 
     fn run(&mut self, option: &Move, rounds: Rounds) -> Option<()> {
-        let (mut parts, mut steps) = (Vec::new(), Vec::new());
+        let (mut parts, mut steps, mut curve) = (Vec::new(), Vec::new(), Vec::new());
         for part in &option.parts {
             let Part::Call(call @ Call { target: Target::Own | Target::Linked(_), .. }) = part else { return None };
-            let key: Vec<Linear> = call.key.iter().map(|word| self.linear(*word)).collect::<Option<_>>()?;
+            let mut key: Vec<Option<Linear>> = call.key.iter().map(|word| self.linear(*word)).collect();
+            if let Some(Form::Curved(first, number)) = call.key.last().map(|word| self.form(*word))
+                && (option.parts.len(), rounds.from) == (1, Operand::Constant(0))
+                && key.iter().flatten().all(|word| word.slope == 0)
+            {
+                (key[call.key.len() - 1], curve) = (Some(Linear { first, slope: 0 }), self.curves[number].clone());
+            }
+            let key: Vec<Linear> = key.into_iter().collect::<Option<_>>()?;
             steps.push(key.iter().map(|word| word.slope).collect());
             let at_first_round = |word: &Linear| {
                 let change = if word.slope == 0 {
@@ -259,7 +302,7 @@ impl Converter<'_> {
         }
         let to = self.compute(Operation::Max, rounds.to, rounds.from);
         let count = self.compute(Operation::Subtract, to, rounds.from);
-        self.ops.push(Op::Run(Box::new(Run { count, parts, steps })));
+        self.ops.push(Op::Run(Box::new(Run { count, parts, steps, curve })));
         self.runs += 1;
         (1..=3).contains(&option.parts.len()).then_some(())
     }

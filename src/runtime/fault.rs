@@ -46,6 +46,17 @@ impl Fault {
         self
     }
 
+    /// The same, and where that place is in another file, shows the statement that led there too.
+    pub fn in_statement(self, span: Span) -> Fault {
+        let mut fault = self.at(span);
+        if let Some(error) =
+            fault.diagnostic_mut().filter(|error| error.labels.iter().all(|(place, _)| place.source != span.source))
+        {
+            error.labels.push((span, "reached from here".into()));
+        }
+        fault
+    }
+
     /// The fault as it leaves a query that the program made: no caller may work round it.
     pub fn leaving_query(self, span: Span) -> Fault {
         match self.at(span) {

@@ -2,6 +2,7 @@
 //! and solves that backwards from its ends.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::step::Destination;
 use super::{Key, Method, Stored, TableId};
@@ -9,7 +10,7 @@ use crate::data::Outcome;
 use crate::ir::{Fold, Word};
 use crate::limits::Stopped;
 use crate::runtime::{Fault, Result, Runtime};
-use crate::store::{Cells, SOLVED, UNSEEN};
+use crate::store::{Cells, Layout, SOLVED, UNSEEN};
 use crate::theory::loopy::{self, AGAIN, Graph};
 
 /// The first three nodes stand for every position that is known to be lost, drawn or won.
@@ -17,6 +18,9 @@ const SETTLED: [Outcome; 3] = [Outcome::Lose, Outcome::Draw, Outcome::Win];
 
 /// About this many moves are listed before their nodes are looked up.
 const BATCH: usize = 256;
+/// The number of nodes at which the boxes are first looked at, and the most cells for each node that are seeded.
+const FIRST_LOOK: u32 = 20_000;
+const SPARSEST: u64 = 16;
 
 /// Evaluates an expression in a copy for each common length of key, so that its loops unroll.
 macro_rules! with_width {
@@ -39,22 +43,83 @@ struct Exploration {
     indices: hashbrown::HashMap<TableId, usize>,
     /// The nodes whose moves are still to be listed: the index of the table, and then the key.
     queue: VecDeque<Word>,
+    /// Nodes that are waiting too, but need no queue.
+    seeds: VecDeque<Seeds>,
+}
+
+/// The keys of a box that have been given nodes in their order.
+struct Seeds {
+    numbering: usize,
+    layout: Layout,
+    /// The key to look at next.
+    key: Key,
+    nodes: Range<u32>,
+}
+
+impl Exploration {
+    /// Puts the key of the next node to be listed in `key`, and returns the index of its numbering.
+    #[inline]
+    fn next(&mut self, key: &mut Key) -> Option<usize> {
+        let node = self.graph.ends.len() as u32;
+        let Some(seeds) = self.seeds.front_mut().filter(|seeds| seeds.nodes.contains(&node)) else {
+            let index = self.queue.pop_front()? as usize;
+            key.resize(self.numbering[index].1.axes(), 0);
+            key.iter_mut().for_each(|word| *word = self.queue.pop_front().unwrap_or(0));
+            return Some(index);
+        };
+        let (index, nodes) = (seeds.numbering, &self.numbering[seeds.numbering].1);
+        while with_width!(&seeds.key[..], key => nodes.get::<u32>(key)) != u64::from(node) + SOLVED {
+            seeds.layout.advance(&mut seeds.key);
+        }
+        key.resize(seeds.key.len(), 0);
+        key.iter_mut().zip(&seeds.key).for_each(|(to, from)| *to = *from);
+        seeds.layout.advance(&mut seeds.key);
+        if node + 1 == seeds.nodes.end {
+            self.seeds.pop_front();
+        }
+        Some(index)
+    }
+
+    fn waiting(&self) -> usize {
+        self.nodes as usize - self.graph.ends.len()
+    }
 }
 
 impl Runtime {
     /// Solves a key of a table of outcomes, and all that it reaches.
     pub(super) fn retrograde(&mut self, table: TableId, key: &[Word]) -> Result<Word> {
         self.note(Method::Retrograde);
-        let mut exploration = Exploration {
-            fold: self.table(table).fold,
-            graph: Graph { starts: vec![0; SETTLED.len() + 1], edges: Vec::new(), ends: SETTLED.map(Some).to_vec() },
-            nodes: SETTLED.len() as u32,
-            numbering: Vec::new(),
-            indices: hashbrown::HashMap::new(),
-            queue: VecDeque::new(),
+        let start = |it: &mut Runtime| -> Result<(Exploration, u32)> {
+            let mut exploration = Exploration {
+                fold: it.table(table).fold,
+                graph: Graph {
+                    starts: vec![0; SETTLED.len() + 1],
+                    edges: Vec::new(),
+                    ends: SETTLED.map(Some).to_vec(),
+                },
+                nodes: SETTLED.len() as u32,
+                numbering: Vec::new(),
+                indices: hashbrown::HashMap::new(),
+                queue: VecDeque::new(),
+                seeds: VecDeque::new(),
+            };
+            let root = it.node(&mut exploration, table, key)?;
+            Ok((exploration, root))
         };
-        let root = self.node(&mut exploration, table, key)?;
-        self.isolated(|it| it.explore(&mut exploration))?;
+        let (mut exploration, root) = start(self)?;
+        let mut size = FIRST_LOOK;
+        while exploration.waiting() > 0 {
+            self.isolated(|it| it.explore(&mut exploration, size))?;
+            size = size.saturating_add(size / 2);
+            // The seeds are a guess. If they fail, or lead far outside their boxes, only what is reached will do.
+            if self.seed(&mut exploration)?
+                && self
+                    .attempt(2 * u64::from(exploration.nodes), |it| it.explore(&mut exploration, u32::MAX))?
+                    .is_none()
+            {
+                (exploration, size) = (start(self)?.0, u32::MAX);
+            }
+        }
         let Exploration { graph, numbering, .. } = exploration;
         let outcomes = loopy::outcomes(graph, &self.stop)?;
         for (id, nodes) in numbering {
@@ -67,22 +132,68 @@ impl Runtime {
         Ok(outcomes[root as usize] as Word)
     }
 
-    fn explore(&mut self, exploration: &mut Exploration) -> Result<()> {
+    /// Where a search that is still spreading has filled a fair part of its boxes, gives nodes to the rest of them
+    /// in order. Listing those reads memory in order too, which is several times quicker than following the moves.
+    fn seed(&mut self, exploration: &mut Exploration) -> Result<bool> {
+        let is_guessable = |(id, nodes): &(TableId, Cells)| {
+            self.table(*id).plain_lister.is_some()
+                && nodes.is_dense()
+                && nodes.axes() > 0
+                && self.table(*id).cells.count() < nodes.count()
+        };
+        if 8 * exploration.waiting() < exploration.nodes as usize || !exploration.numbering.iter().all(is_guessable) {
+            return Ok(false);
+        }
+        let boxes = exploration
+            .numbering
+            .iter()
+            .map(|(_, nodes)| nodes.bounds::<u32>(&[], &self.stop))
+            .collect::<Result<Vec<_>, _>>()?;
+        let cells: u64 =
+            boxes.iter().zip(&exploration.numbering).map(|(layout, (_, nodes))| layout.cell_count(nodes.axes())).sum();
+        if cells > (SPARSEST * u64::from(exploration.nodes)).min(u64::from(AGAIN / 2))
+            || self.stop.reserve::<[u64; 16]>(cells as usize).is_err()
+        {
+            return Ok(false);
+        }
+        for (numbering, layout) in boxes.into_iter().enumerate() {
+            let (nodes, first) = (&mut exploration.numbering[numbering].1, exploration.nodes);
+            let mut key = Key::from_elem(0, nodes.axes());
+            layout.key(0, &mut key);
+            for _ in 0..layout.cell_count(key.len()) {
+                self.stop.check()?;
+                let place = with_width!(&key[..], key => nodes.place::<u32>(key, &self.stop))?;
+                if nodes.read::<u32>(place) == UNSEEN {
+                    nodes.write::<u32>(place, u64::from(exploration.nodes) + SOLVED);
+                    exploration.nodes += 1;
+                }
+                layout.advance(&mut key);
+            }
+            exploration.seeds.extend((first < exploration.nodes).then_some(Seeds {
+                numbering,
+                layout,
+                key,
+                nodes: first..exploration.nodes,
+            }));
+        }
+        self.note(Method::Sweep);
+        Ok(true)
+    }
+
+    /// Lists nodes until none is waiting, or there are `most` of them.
+    fn explore(&mut self, exploration: &mut Exploration, most: u32) -> Result<()> {
         let (moves, words) = (self.solver.listing.moves.len(), self.solver.listing.words.len());
-        let mut result = Ok(());
-        while result.is_ok() && !exploration.queue.is_empty() {
+        let (mut result, mut key) = (Ok(()), Key::new());
+        while result.is_ok() && exploration.waiting() > 0 && exploration.nodes < most {
             result = self.list_batch(exploration, moves).and_then(|()| self.number_batch(exploration, moves));
             self.solver.listing.moves.truncate(moves);
             self.solver.listing.words.truncate(words);
         }
-        let mut queue = std::mem::take(&mut exploration.queue).into_iter();
-        let Some((table, nodes)) = queue.next().map(|index| &exploration.numbering[index as usize]) else {
-            return result;
-        };
-        let key: Key = queue.take(nodes.axes()).collect();
-        result.map_err(|fault| match fault {
-            Fault::Stopped(..) => fault.noting(|| format!("while exploring as far as {}", self.describe(*table, &key))),
-            _ => fault,
+        result.map_err(|fault| match exploration.next(&mut key).filter(|_| matches!(fault, Fault::Stopped(..))) {
+            Some(index) => fault.noting(|| {
+                format!("while exploring as far as {}", self.describe(exploration.numbering[index].0, &key))
+            }),
+            None => fault,
         })
     }
 
@@ -90,11 +201,9 @@ impl Runtime {
     fn list_batch(&mut self, exploration: &mut Exploration, first: usize) -> Result<()> {
         let mut key = Key::new();
         while self.solver.listing.moves.len() < first + BATCH
-            && let Some(index) = exploration.queue.pop_front()
+            && let Some(index) = exploration.next(&mut key)
         {
-            let (table, ref nodes) = exploration.numbering[index as usize];
-            key.resize(nodes.axes(), 0);
-            key.iter_mut().for_each(|word| *word = exploration.queue.pop_front().unwrap_or(0));
+            let table = exploration.numbering[index].0;
             let known = if self.table(table).has_shortcut { self.shortcut(table, &key)? } else { None };
             let before = self.solver.listing.moves.len();
             let end = match known {
@@ -115,7 +224,7 @@ impl Runtime {
     fn number_batch(&mut self, exploration: &mut Exploration, first: usize) -> Result<()> {
         // Reading all the cells first lets their cache misses overlap.
         let (listing, mut touched) = (&self.solver.listing, 0);
-        for listed in &listing.moves[first..] {
+        for listed in listing.moves[first..].iter().take_while(|_| exploration.seeds.is_empty()) {
             if let Destination::Key(table, start, width) = listed.destination
                 && let Some((_, nodes)) = exploration.numbering.get(self.table(table).numbering)
                 && nodes.axes() == width as usize

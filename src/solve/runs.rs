@@ -120,6 +120,9 @@ impl Runtime {
             words = rest;
         }
         self.note(Method::Runs);
+        if !run.curve.is_empty() {
+            return self.run_curve(tracks[0].table, tracks[0].first, &run.curve, moves.end as usize);
+        }
         if let [a, b] = tracks.as_slice()
             && a.table == b.table
             && moves.end > 1

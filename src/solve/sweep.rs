@@ -137,7 +137,7 @@ impl Runtime {
 
     /// Whether the key at this distance is unsolved, and has a move further along the line.
     fn goes_on(&mut self, line: &Line, distance: Word) -> Result<bool> {
-        let Some(key) = line.key(distance).filter(|key| self.peek(line.table, key).is_none()) else { return Ok(false) };
+        let Some(key) = line.key(distance) else { return Ok(false) };
         // Few games go below zero, though many would go on for ever if they were put there.
         if key.iter().zip(&line.from).any(|(word, from)| *word < 0 && *from >= 0) {
             return Ok(false);
@@ -154,6 +154,10 @@ impl Runtime {
                 Destination::Keys(..) | Destination::Position(_) => false,
             }))
         });
-        if let Err(Fault::Error(_)) = found { Ok(false) } else { found }
+        if matches!(found, Ok(false) | Err(Fault::Error(_))) {
+            return Ok(false);
+        }
+        with_cell!(self.table(line.table).fold, C => self.solver.tables[line.table].cells.touch::<C>(&key));
+        found.map(|_| self.peek(line.table, &key).is_none())
     }
 }

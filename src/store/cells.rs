@@ -61,15 +61,27 @@ impl Layout {
         Some(index as usize)
     }
 
-    fn cell_count(&self, axes: usize) -> u64 {
+    pub fn cell_count(&self, axes: usize) -> u64 {
         self.extent[..axes].iter().fold(1, |count: u64, &extent| count.saturating_mul(extent))
     }
 
     /// The key of the cell at `index`.
-    fn key(&self, mut index: u64, key: &mut [Word]) {
+    pub fn key(&self, mut index: u64, key: &mut [Word]) {
         for (axis, word) in key.iter_mut().enumerate().rev() {
             *word = self.origin[axis].wrapping_add((index % self.extent[axis]) as Word);
             index /= self.extent[axis];
+        }
+    }
+
+    /// Changes a key in the box to that of the next cell.
+    #[inline]
+    pub fn advance(&self, key: &mut [Word]) {
+        for (axis, word) in key.iter_mut().enumerate().rev() {
+            *word = word.wrapping_add(1);
+            if (word.wrapping_sub(self.origin[axis]) as u64) < self.extent[axis] {
+                return;
+            }
+            *word = self.origin[axis];
         }
     }
 
@@ -172,6 +184,21 @@ impl Cells {
         }
     }
 
+    /// The dense cells whose keys begin with all but one word, and the last word of the first of them.
+    #[inline]
+    pub fn row<C: Cell>(&self, prefix: &[Word]) -> Option<(&[C], Word)> {
+        let (origin, extent) = (*self.layout.origin.get(prefix.len())?, self.layout.extent[prefix.len()] as usize);
+        Some((self.dense().get(self.layout.index(prefix)? * extent..)?.get(..extent)?, origin))
+    }
+
+    /// Gives the page of a cell that is about to be filled its memory. Reading it first would cost two page faults.
+    pub fn touch<C: Cell>(&mut self, key: &[Word]) {
+        if let Some(index) = self.layout.index(key) {
+            self.storage[index * size_of::<C>() / 8] |= std::hint::black_box(0);
+            std::hint::black_box(&mut self.storage);
+        }
+    }
+
     /// Sets a cell that is taken to be unseen, if it is in the box. Not reading it first saves a page fault.
     #[inline(always)]
     pub fn set_fresh<C: Cell>(&mut self, key: &[Word], raw: u64) -> bool {
@@ -257,11 +284,15 @@ impl Cells {
 
     /// Whether a box is worth its memory. Pages that are never touched cost nothing, so up to a point a box may be
     /// far emptier than a hash table.
-    fn affords(&self, layout: &Layout, margin: u64, stop: &Stop) -> bool {
-        let (cells, count) = (layout.cell_count(self.axes).saturating_mul(margin), self.count as u64 + 1);
-        let bytes = cells.saturating_mul(self.cell_bytes as u64);
-        let roomy = || bytes <= 1 << 30 && (bytes < 4 << 20 || bytes <= stop.room() as u64 / 4);
-        bytes <= 512 || cells <= 16 * count || (bytes <= 256 * count && roomy())
+    ///
+    /// A hashed table needs a margin to turn dense, so that it does not turn back at once.
+    fn affords(&self, layout: &Layout, stop: &Stop) -> bool {
+        let (cells, count) = (layout.cell_count(self.axes), self.count as u64 + 1);
+        let (bytes, allowance) =
+            (cells.saturating_mul(self.cell_bytes as u64), if self.is_dense() { 2 * count } else { count });
+        let roomy = || bytes < 4 << 20 || (bytes <= 8 << 30 && bytes <= stop.room() as u64 / 4);
+        let per_key = if self.axes > 1 { 256 } else { 128 };
+        bytes <= 512 || cells <= 8 * allowance || (bytes <= per_key * allowance && roomy())
     }
 
     #[cold]
@@ -270,22 +301,23 @@ impl Cells {
             let usual = if self.axes <= 2 { 100 } else { 50 };
             for (down, up) in [(3100, usual), (700, usual), (usual, usual), (25, 25)] {
                 let layout = self.layout.stretched(key, down, up);
-                if self.affords(&layout, 1, stop) && stop.reserve::<C>(layout.cell_count(self.axes) as usize).is_ok() {
+                if self.affords(&layout, stop) && stop.reserve::<C>(layout.cell_count(self.axes) as usize).is_ok() {
                     return self.make_dense::<C>(layout, stop);
                 }
             }
         } else if self.axes <= MOST_AXES {
             let layout = self.bounds::<C>(key, stop)?;
-            if self.affords(&layout, 2, stop) {
+            if self.affords(&layout, stop) {
                 return self.make_dense::<C>(layout, stop);
             }
         }
         self.make_hashed::<C>(stop)
     }
 
-    /// The least box round `key` and the keys in the table.
-    fn bounds<C: Cell>(&self, key: &[Word], stop: &Stop) -> Result<Layout, Stopped> {
+    /// The least box round the keys in the table and `key`, unless that is empty.
+    pub fn bounds<C: Cell>(&self, key: &[Word], stop: &Stop) -> Result<Layout, Stopped> {
         let mut ranges: Vec<(Word, Word)> = key.iter().map(|&word| (word, word)).collect();
+        ranges.resize(self.axes, (Word::MAX, Word::MIN));
         self.for_each::<C>(stop, |key, _| {
             ranges.iter_mut().zip(key).for_each(|(range, &word)| *range = (range.0.min(word), range.1.max(word)));
             Ok(())

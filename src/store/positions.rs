@@ -254,7 +254,7 @@ impl super::Store {
             let leaves = game.parameters.iter().flat_map(|parameter| parameter.ty.leaves());
             for (ty, word) in leaves.zip(self.positions.arguments(instance, key)) {
                 if ty.holds(&|ty| *ty == Type::Position) {
-                    features = features | self.held_features(ty, &self.key_words(ty, word));
+                    features |= self.held_features(ty, &self.key_words(ty, word));
                 }
             }
         }

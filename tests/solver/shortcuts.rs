@@ -82,6 +82,9 @@ fn other_line(random: &mut Rng) -> String {
         "move g(n / 2) if n > 0",
         "move g(n - S) if X <= n < X + 9",
         "move g(k) for k in n / 2..n - 1",
+        "move g(n - k * k) for k in 1..=isqrt(n)",
+        "move g(n - k * (k + 1) / 2 - S) for k in 0..isqrt(n) if n > 9",
+        "move g(k * k % 7 + k) for k in 0..n - 7",
     ];
     pick(random, &lines).replace('S', &small.to_string()).replace('X', &late.to_string())
 }
@@ -132,6 +135,7 @@ fn loops_of_moves_on_two_heaps() {
         "move g(k, b) + nim(k) for k in 0..a",
         "move g(k, k) for k in 0..min(a, b) if k + k != a",
         "win if a == 1 and b > 3",
+        "move g(a, b - (k ^ 1) - 1) for k in 0..b - 1 if k < 30",
         "move g(a - k * k, b) for k in 1..=isqrt(a)",
         "move h(k) + g(a, b - k) for k in 1..=b",
     ];
@@ -153,6 +157,19 @@ fn long_rows_and_columns() {
     for extra in ["win if w == 1 or h == 1", "lose if w + h == 77", "move g(k, h) for k in 1..w"] {
         let mut both = Both::new(&format!("game g(w, h) {{ {extra}; {cuts} }}"));
         both.all("sg(g(110, 20)); [sg(g(w, h)) for w in 2..150 for h in 2..45]");
+    }
+}
+
+/// Loopy games that fill much of a box, where the rest of it is harmless, an error, or a way out.
+#[test]
+fn boxes_of_positions_with_cycles() {
+    for rest in
+        ["", "lose if (a + b) % 2 == 1 and 1 / (a - 77) > 5", "move g(a + 1000, b) if (a + b) % 2 == 1 and a > 200"]
+    {
+        let jump = "move g((a * 7 + 2) % 300, (b * 11 + 4) % 300); move g((b + 2) % 300, a); move g((a + 1) % 300, (b + 1) % 300) if a % 3 > 0";
+        let mut both =
+            Both::new(&format!("game g(a, b) {{ lose if a * b % 11 == 3; {rest}; {jump} }}").replace("; ;", ";"));
+        both.all("[outcome(g(a, b)) for a in 0..300 for b in step(a % 2..300, 2)]");
     }
 }
 

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use super::period::Period;
 use super::*;
 use crate::limits::{Stop, Stopped};
 
