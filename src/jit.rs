@@ -84,9 +84,10 @@ impl Compiler {
         let mut builder_context = FunctionBuilderContext::new();
         let builder = FunctionBuilder::new(&mut context.func, &mut builder_context);
         translate::translate(builder, self, runtime, unit, &function, takes_mex).finalize(module.target_config());
-        let defined = module.define_function(id, &mut context).and_then(|()| module.finalize_definitions());
+        let defined = module.define_function(id, &mut context);
         debug_assert!(defined.is_ok(), "{defined:?}");
         defined.ok()?;
+        module.finalize_definitions().ok()?;
 
         let results = if let Unit::Function(_) = unit { function.results.len() } else { 2 };
         #[allow(unsafe_code)]

@@ -26,7 +26,6 @@ pub fn sprague(arguments: &[&str]) -> Command {
     command
 }
 
-#[expect(clippy::zombie_processes, reason = "`wait4` reaps the child")]
 pub fn measure(command: &mut Command) -> Run {
     let (mut child, mut output) = (command.stdout(Stdio::piped()).spawn().expect("the program starts"), String::new());
     child.stdout.take().expect("its output is piped").read_to_string(&mut output).expect("its output is text");

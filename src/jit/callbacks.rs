@@ -65,6 +65,11 @@ callbacks! {
         runtime.list_move(own(table), option, &words[..words.len() - 1], words[words.len() - 1])
     }
 
+    fn list_key[const WIDTH: usize](runtime, table, option: &Move, words, _results) {
+        runtime.list_key::<WIDTH>(own(table), option.again, words);
+        Ok(())
+    }
+
     fn mark(runtime, _table, _: usize, words, _results) {
         runtime.mark_option(words[0]);
         Ok(())

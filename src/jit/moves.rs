@@ -106,6 +106,14 @@ impl Translator<'_, '_> {
                 let address = self.runtime.table_address(table);
                 Some(self.constant(address as Word))
             }
+            _ => self.linked_table(&call.target),
+        }
+    }
+
+    /// The address of a table that the running body's own leads to, whatever its fold is.
+    fn linked_table(&mut self, target: &Target) -> Option<Value> {
+        match *target {
+            Target::Own => Some(self.context),
             Target::Linked(link) => {
                 let links = self.load(self.context, offset_of!(Table, links_address));
                 Some(self.load(links, 8 * link))
@@ -255,6 +263,16 @@ impl Translator<'_, '_> {
 
     fn list_move(&mut self, op: &Op, option: &Move) {
         let (mut words, zero) = (self.operands(op), self.constant(0));
+        if let ([Part::Call(call @ Call { target: Target::Own | Target::Linked(_), .. })], None) =
+            (&option.parts[..], &option.label)
+            && let Some(&callee) =
+                [callbacks::list_key::<1> as *const (), callbacks::list_key::<2> as _, callbacks::list_key::<3> as _]
+                    .get(call.key.len().wrapping_sub(1))
+        {
+            let table = self.linked_table(&call.target);
+            self.callback(callee, table, option, &words, 0);
+            return;
+        }
         words.push(option.label.as_ref().map_or(zero, |(ops, owner)| {
             self.ops(ops);
             let label = self.get((*owner).into());

@@ -48,8 +48,10 @@ struct Converter<'a> {
     forms: HashMap<Register, Form>,
     curves: Vec<Vec<Term>>,
     ops: Vec<Op>,
-    /// The label that `continue` leaves, while the operations in hand are all the rest of the round.
+    /// The label that `continue` leaves.
     next_round: Option<Label>,
+    /// The number of tests round the operations in hand.
+    depth: usize,
     holes: usize,
     runs: usize,
 }
@@ -68,6 +70,7 @@ pub fn convert(function: &mut Function, each: &For, counts: &[u32], ranges: &[In
         curves: Vec::new(),
         ops: Vec::new(),
         next_round: None,
+        depth: 0,
         holes: 0,
         runs: 0,
     };
@@ -132,15 +135,16 @@ impl Converter<'_> {
                     continue;
                 }
                 Op::If { condition, then, otherwise } => {
-                    let skips = matches!(then.as_slice(), [Op::Exit(label)] if Some(*label) == self.next_round)
-                        && otherwise.is_empty();
-                    if skips {
-                        return self.guarded(self.form(*condition), false, &ops[index + 1..], rounds);
+                    if let ([Op::Exit(label)], [], 0) = (then.as_slice(), otherwise.as_slice(), self.depth) {
+                        // A `break` before any move, whose test stays true once it is, skips the same as a `continue`.
+                        let stays_true = matches!(self.form(*condition), Form::AtLeastZero(gap) if gap.slope > 0);
+                        let skips = Some(*label) == self.next_round || (stays_true && self.runs == 0);
+                        return skips.then(|| self.guarded(self.form(*condition), false, &ops[index + 1..], rounds))?;
                     }
-                    let outer = self.next_round.take();
+                    self.depth += 1;
                     self.guarded(self.form(*condition), true, then, rounds)?;
                     self.guarded(self.form(*condition), false, otherwise, rounds)?;
-                    self.next_round = outer;
+                    self.depth -= 1;
                     continue;
                 }
                 _ => return None,

@@ -1,16 +1,17 @@
 //! The inner loops of a run: they read Grundy values at equal distances, and mark the xor of each move's parts.
 
-use super::GRUNDY_BIT;
-use super::mex::SMALL_VALUES;
-use super::tables::WON_CELL;
+use super::mex::{MexSets, SMALL_VALUES};
+use super::tables::{LARGE, LARGE_MASK, WON_CELL};
+use super::{GRUNDY_BIT, Stored};
+use crate::ir::Word;
 
 /// The cells that a vector instruction takes at once.
 const WIDTH: usize = 16;
 
 /// The cells that one part passes through.
 #[derive(Clone, Copy)]
-pub struct Lane<'a> {
-    pub cells: &'a [u16],
+pub struct Lane<'a, C = u16> {
+    pub cells: &'a [C],
     pub index: usize,
     /// It wraps round where it is negative.
     pub stride: usize,
@@ -69,6 +70,23 @@ pub fn scan_lanes<const PARTS: usize>(
         }
     }
     count - left
+}
+
+/// The same where values may be large: each part has a lane of cells, and one of the values that do not fit in those.
+pub fn scan_wide<const PARTS: usize>(lanes: [(Lane, Lane<u64>); PARTS], count: usize, mex: &mut MexSets) -> usize {
+    let mut set = mex.innermost();
+    for marked in 0..count {
+        let mut total = 0;
+        for (cells, large) in &lanes {
+            total ^= match u64::from(cells.cells[cells.index.wrapping_add(cells.stride.wrapping_mul(marked))]) {
+                raw @ GRUNDY_BIT.. => u16::decode(raw),
+                LARGE => large.cells[large.index.wrapping_add(large.stride.wrapping_mul(marked))] as Word ^ LARGE_MASK,
+                _ => return marked,
+            };
+        }
+        set.mark(total);
+    }
+    count
 }
 
 /// The values of `count` splits whose parts lie side by side, one rising and one falling, as the bits of a word.

@@ -23,9 +23,51 @@ pub struct MexSets {
     blocks: Vec<Box<[u8]>>,
     stamps: Vec<u8>,
     pub depth: usize,
-    /// What does not go in the arrays, each with the depth of its set.
-    large: Vec<(usize, Word)>,
+    /// For each set, its values beyond the array.
+    large: Vec<LargeValues>,
+    /// Each with the depth of its set.
     deferred: Vec<(usize, Deferred)>,
+}
+
+#[derive(Default)]
+struct LargeValues {
+    /// A bit for each value from [`SMALL_VALUES`] up, as far as is needed.
+    bits: Vec<u64>,
+    /// Those that are too far apart for that.
+    huge: Vec<Word>,
+}
+
+/// One set, opened for marking.
+pub struct Set<'a> {
+    marks: &'a mut [u8; SMALL_VALUES],
+    stamp: u8,
+    large: &'a mut LargeValues,
+}
+
+impl Set<'_> {
+    /// Adds a value. A negative one stands for a move that is left out.
+    #[inline(always)]
+    pub fn mark(&mut self, value: Word) {
+        let above = (value as usize).wrapping_sub(SMALL_VALUES);
+        if let Some(mark) = self.marks.get_mut(value as usize) {
+            *mark = self.stamp;
+        } else if let Some(bits) = self.large.bits.get_mut(above / 64) {
+            *bits |= 1 << (above % 64);
+        } else if value > 0 {
+            self.large.add_beyond(above);
+        }
+    }
+}
+
+impl LargeValues {
+    #[inline(never)]
+    fn add_beyond(&mut self, above: usize) {
+        if above / 64 > 2 * self.bits.len() + 1024 {
+            return self.huge.push(above as Word);
+        }
+        self.bits.resize(above / 64 + 64, 0);
+        self.bits[above / 64] |= 1 << (above % 64);
+    }
 }
 
 impl MexSets {
@@ -35,6 +77,7 @@ impl MexSets {
         if self.depth == self.stamps.len() {
             self.blocks.push(vec![0; SPACING * SETS_PER_BLOCK].into_boxed_slice());
             self.stamps.resize(self.depth + SETS_PER_BLOCK, 0);
+            self.large.resize_with(self.depth + SETS_PER_BLOCK, LargeValues::default);
         }
         self.depth += 1;
         if self.stamps[self.depth - 1] == u8::MAX {
@@ -44,23 +87,27 @@ impl MexSets {
         self.stamps[self.depth - 1] += 1;
     }
 
+    #[inline]
+    pub fn innermost(&mut self) -> Set<'_> {
+        let level = self.depth - 1;
+        let marks = self.blocks[level / SETS_PER_BLOCK][level % SETS_PER_BLOCK * SPACING..].first_chunk_mut();
+        Set {
+            marks: marks.expect("a block holds whole sets"),
+            stamp: self.stamps[level],
+            large: &mut self.large[level],
+        }
+    }
+
     /// The array and the stamp of the innermost set.
     #[inline]
     pub fn marks(&mut self) -> (&mut [u8; SMALL_VALUES], u8) {
-        let level = self.depth - 1;
-        let marks = self.blocks[level / SETS_PER_BLOCK][level % SETS_PER_BLOCK * SPACING..].first_chunk_mut();
-        (marks.expect("a block holds whole sets"), self.stamps[level])
+        let set = self.innermost();
+        (set.marks, set.stamp)
     }
 
-    /// Adds a value. A negative one stands for a move that is left out.
     #[inline]
     pub fn mark(&mut self, value: Word) {
-        let (marks, stamp) = self.marks();
-        if let Some(mark) = marks.get_mut(value as usize) {
-            *mark = stamp;
-        } else if value > 0 {
-            self.large.push((self.depth, value));
-        }
+        self.innermost().mark(value);
     }
 
     pub fn defer(&mut self, splits: Deferred) {
@@ -87,15 +134,21 @@ impl MexSets {
     }
 
     #[cold]
-    pub fn least_missing_large(&self) -> Word {
-        let own = self.large.iter().rev().take_while(|(depth, _)| *depth == self.depth);
-        let above: Vec<Word> = own.map(|(_, value)| value - SMALL_VALUES as Word).collect();
-        SMALL_VALUES as Word + crate::theory::numbers::mex(&above)
+    pub fn least_missing_large(&mut self) -> Word {
+        let LargeValues { bits, huge } = &mut self.large[self.depth - 1];
+        bits.resize(bits.len() + huge.len() / 64 + 1, 0);
+        for &above in huge.iter() {
+            bits.get_mut(above as usize / 64).into_iter().for_each(|bits| *bits |= 1 << (above % 64));
+        }
+        let full = bits.iter().take_while(|&&bits| bits == u64::MAX).count();
+        (SMALL_VALUES + 64 * full) as Word + Word::from(bits[full].trailing_ones())
     }
 
     #[inline]
     pub fn close(&mut self) {
-        while self.large.pop_if(|(depth, _)| *depth == self.depth).is_some() {}
+        let large = &mut self.large[self.depth - 1];
+        large.bits.clear();
+        large.huge.clear();
         while self.deferred.pop_if(|(depth, _)| *depth == self.depth).is_some() {}
         self.depth -= 1;
     }

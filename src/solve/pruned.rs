@@ -146,8 +146,8 @@ impl Runtime {
     fn some_option_has(&mut self, search: &mut Search, part: Position, value: Word) -> Result<bool> {
         self.count_position()?;
         // Options that are settled cost nothing, so they come first. Next are those that have only this value, or a
-        // larger one, left to be.
-        let (node, mut open) = (*search.node(part), SmallVec::<[(bool, usize); 64]>::new());
+        // larger one, left to be, and those whose own options have been listed.
+        let (node, mut open) = (*search.node(part), SmallVec::<[(u8, usize); 64]>::new());
         let mut offset = node.start as usize;
         while offset < node.end as usize {
             let (mut total, mut unknown) = (0, SmallVec::<[Position; 4]>::new());
@@ -160,9 +160,11 @@ impl Runtime {
                 [] => search.node(part).excluded |= 1u32.checked_shl(total as u32).unwrap_or(0),
                 [only] if search.node(only).excluded >> wanted & 1 == 1 && wanted < LARGEST_VALUE => {}
                 [only] => {
-                    open.push((wanted == 0 || Word::from(search.node(only).excluded.trailing_ones()) < wanted, offset))
+                    let Node { excluded, end, .. } = *search.node(only);
+                    let is_primed = wanted > 0 && Word::from(excluded.trailing_ones()) >= wanted;
+                    open.push((u8::from(!is_primed) + u8::from(end == 0), offset));
                 }
-                _ => open.push((true, offset)),
+                _ => open.push((2, offset)),
             }
             offset += 1 + search.options[offset] as usize;
         }
@@ -234,15 +236,14 @@ impl Runtime {
             let (game, mut results) = (self.store.positions.instance(self.table(table).instance).game_id, [0; 2]);
             self.link(table)?;
             let address = self.table_address(table);
-            let moves =
-                match self.code(Unit::Body(game, Mode::Count))?.entry {
-                    Entry::Native(entry)
-                        if self.nim_heap(part).is_none() && !self.table(table).is_settled_by_rule() =>
-                    {
-                        if entry.call(self, address, &key, &mut results)? == Finish::Done { results[0] } else { 0 }
-                    }
-                    _ => 0,
-                };
+            let is_counted = self.nim_heap(part).is_none() && !self.table(table).is_settled_by_rule();
+            let moves = match self.code(Unit::Body(game, Mode::Count))?.entry {
+                Entry::Native(entry) if is_counted => match entry.call(self, address, &key, &mut results)? {
+                    Finish::Done => results[0],
+                    Finish::Ended => 0,
+                },
+                _ => 0,
+            };
             search.node(part).size = u32::try_from(moves + 1).unwrap_or(u32::MAX);
         }
         Ok(search.node(part).size)

@@ -19,7 +19,7 @@ const SETTLED: [Outcome; 3] = [Outcome::Lose, Outcome::Draw, Outcome::Win];
 /// About this many moves are listed before their nodes are looked up.
 const BATCH: usize = 256;
 /// The number of nodes at which the boxes are first looked at, and the most cells for each node that are seeded.
-const FIRST_LOOK: u32 = 20_000;
+const FIRST_LOOK: u32 = 10_000;
 const SPARSEST: u64 = 16;
 
 /// Evaluates an expression in a copy for each common length of key, so that its loops unroll.
@@ -68,12 +68,16 @@ impl Exploration {
             return Some(index);
         };
         let (index, nodes) = (seeds.numbering, &self.numbering[seeds.numbering].1);
-        while with_width!(&seeds.key[..], key => nodes.get::<u32>(key)) != u64::from(node) + SOLVED {
-            seeds.layout.advance(&mut seeds.key);
+        if key.len() != seeds.key.len() {
+            key.resize(seeds.key.len(), 0);
         }
-        key.resize(seeds.key.len(), 0);
-        key.iter_mut().zip(&seeds.key).for_each(|(to, from)| *to = *from);
-        seeds.layout.advance(&mut seeds.key);
+        with_width!(&mut seeds.key[..], cursor => {
+            while nodes.get::<u32>(cursor) != u64::from(node) + SOLVED {
+                seeds.layout.advance(cursor);
+            }
+            key.iter_mut().zip(&*cursor).for_each(|(to, from)| *to = *from);
+            seeds.layout.advance(cursor);
+        });
         if node + 1 == seeds.nodes.end {
             self.seeds.pop_front();
         }
@@ -110,7 +114,7 @@ impl Runtime {
         let mut size = FIRST_LOOK;
         while exploration.waiting() > 0 {
             self.isolated(|it| it.explore(&mut exploration, size))?;
-            size = size.saturating_add(size / 2);
+            size = size.saturating_mul(2);
             // The seeds are a guess. If they fail, or lead far outside their boxes, only what is reached will do.
             if self.seed(&mut exploration)?
                 && self
@@ -142,6 +146,12 @@ impl Runtime {
                 && self.table(*id).cells.count() < nodes.count()
         };
         if 8 * exploration.waiting() < exploration.nodes as usize || !exploration.numbering.iter().all(is_guessable) {
+            return Ok(false);
+        }
+        // Finding the least boxes reads the tables, so it waits until their own boxes leave some hope.
+        let room: u64 =
+            exploration.numbering.iter().map(|(_, nodes)| nodes.layout.cell_count(nodes.axes()) >> nodes.axes()).sum();
+        if room > SPARSEST * u64::from(exploration.nodes) {
             return Ok(false);
         }
         let boxes = exploration

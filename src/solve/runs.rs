@@ -5,12 +5,13 @@
 
 use smallvec::SmallVec;
 
-use super::lanes::{Lane, scan_lanes, small_splits};
+use super::lanes::{Lane, scan_lanes, scan_wide, small_splits};
 use super::mex::{Deferred, SMALL_VALUES};
 use super::{GRUNDY_BIT, Key, Method, Stored, Table, TableId, WON};
 use crate::ir::{Fold, Run, Word};
 use crate::limits::Stop;
 use crate::runtime::{Result, Runtime};
+use crate::store::{Cells, Layout};
 use crate::theory::heaps::{self, Splits};
 
 /// Shorter runs of splits are not worth the kernel's bookkeeping.
@@ -59,22 +60,12 @@ impl Table {
     /// The cells of a track from move `first` on, if those up to move `last` are in the box.
     #[inline(always)]
     fn lane(&self, track: &Track, first: Word, last: Word) -> Option<Lane<'_>> {
-        let (layout, mut index, mut stride) = (&self.cells.layout, 0usize, 0usize);
-        let mut add_axis = |axis: usize| {
-            let (origin, extent) = (*layout.origin.get(axis)?, layout.extent[axis]);
-            let along = |index: Word| track.word(axis, index).wrapping_sub(origin) as u64;
-            (along(first) < extent && along(last) < extent).then(|| {
-                index = index * extent as usize + along(first) as usize;
-                stride = stride.wrapping_mul(extent as usize).wrapping_add(track.steps[axis] as usize);
-            })
-        };
-        let cells = match (track.steps, &self.columns) {
+        match (track.steps, &self.columns) {
             ([_, 0], Some(columns)) if columns.epoch == self.cells.epoch => {
-                add_axis(1).and_then(|()| add_axis(0)).map(|()| &columns.cells[..])?
+                track.lane(&columns.cells, &self.cells.layout, [1, 0].into_iter(), first, last)
             }
-            _ => (0..track.steps.len()).try_for_each(add_axis).map(|()| self.cells.dense())?,
-        };
-        Some(Lane { cells, index, stride })
+            _ => track.lane(self.cells.dense(), &self.cells.layout, 0..track.steps.len(), first, last),
+        }
     }
 
     /// Takes note of a new Grundy value for the sake of later runs.
@@ -99,6 +90,29 @@ struct Track<'a> {
 impl Track<'_> {
     fn word(&self, axis: usize, index: Word) -> Word {
         self.first[axis].wrapping_add(self.steps[axis].wrapping_mul(index))
+    }
+
+    /// Its way through cells whose axes come in this order, if moves `first` to `last` are in their box.
+    #[inline(always)]
+    fn lane<'c, C>(
+        &self,
+        cells: &'c [C],
+        layout: &Layout,
+        axes: impl Iterator<Item = usize>,
+        first: Word,
+        last: Word,
+    ) -> Option<Lane<'c, C>> {
+        let (mut index, mut stride) = (0usize, 0usize);
+        for axis in axes {
+            let (origin, extent) = (*layout.origin.get(axis)?, layout.extent[axis]);
+            let along = |index: Word| self.word(axis, index).wrapping_sub(origin) as u64;
+            if along(first) >= extent || along(last) >= extent {
+                return None;
+            }
+            index = index * extent as usize + along(first) as usize;
+            stride = stride.wrapping_mul(extent as usize).wrapping_add(self.steps[axis] as usize);
+        }
+        Some(Lane { cells, index, stride })
     }
 
     fn key(&self, index: Word) -> Key {
@@ -149,7 +163,7 @@ impl Runtime {
                 }
                 Some(reached) => {
                     self.mark_one(&tracks, reached)?;
-                    moves.start = reached + 1;
+                    moves.start = self.scan_large(&tracks, reached + 1, end - 1)?;
                 }
                 // An end lies outside the box, or there is no box. Solving the ends may mend that.
                 None => {
@@ -200,6 +214,34 @@ impl Runtime {
             _ => return None,
         };
         Some(first + marked as Word)
+    }
+
+    /// Scans on through values that do not fit in a cell, if the tables have any, and returns where it stopped.
+    #[inline]
+    fn scan_large(&mut self, tracks: &[Track], first: Word, last: Word) -> Result<Word> {
+        if last - first < 16 || tracks.iter().all(|track| self.table(track.table).large.is_none()) {
+            return Ok(first);
+        }
+        for track in tracks {
+            let large =
+                self.solver.tables[track.table].large.get_or_insert_with(|| Box::new(Cells::new(track.steps.len(), 8)));
+            large.cover::<u64>(&track.key(first), &track.key(last), &self.stop)?;
+        }
+        let lanes = |track: &Track| {
+            let (table, axes) = (&self.solver.tables[track.table], 0..track.steps.len());
+            let large = table.large.as_ref()?;
+            Some((
+                track.lane(table.cells.dense(), &table.cells.layout, axes.clone(), first, last)?,
+                track.lane(large.dense(), &large.layout, axes, first, last)?,
+            ))
+        };
+        let (count, mex) = ((last - first + 1) as usize, &mut self.solver.mex);
+        let marked = match tracks {
+            [a] => lanes(a).map(|a| scan_wide([a], count, mex)),
+            [a, b] => lanes(a).zip(lanes(b)).map(|(a, b)| scan_wide([a, b], count, mex)),
+            _ => None,
+        };
+        Ok(first + marked.unwrap_or(0) as Word)
     }
 
     /// Leaves a run of splits for [`Runtime::take_mex`], if the kernel has, or can be given, all the heaps in it.

@@ -241,6 +241,15 @@ impl Runtime {
         Ok(())
     }
 
+    /// The same for an unlabelled move to one key, whose table is known. The words are the move's operands.
+    #[inline(always)]
+    pub fn list_key<const WIDTH: usize>(&mut self, table: TableId, again: bool, words: &[Word]) {
+        let (listing, key) = (&mut self.solver.listing, &words[2..][..WIDTH]);
+        let destination = Destination::Key(table, listing.words.len(), WIDTH as u32);
+        listing.words.extend_from_slice(key);
+        listing.moves.push(Listed { destination, next: Side::from_word(words[0]), gain: words[1], again, label: 0 });
+    }
+
     /// Runs a body to list its moves. `read` gets its ending, if it reached one, and the index of its first move in
     /// the listing; the moves are dropped afterwards.
     #[inline]

@@ -14,6 +14,8 @@ pub const GRUNDY_BIT: u64 = 0x8000;
 
 /// The result does not fit in the cell, and is in [`Table::large`].
 pub(super) const LARGE: u64 = 2;
+/// Keeps the results there, large Grundy values and the least scores, clear of the cells that are marks.
+pub(super) const LARGE_MASK: Word = -1;
 pub(super) const WON_CELL: u64 = 3;
 
 /// How the results of a fold are kept in cells. Native code decodes them the same way.

@@ -89,6 +89,6 @@ impl Recurrence for Canonical {
                     .push(answers.by_ref().take(size).try_fold(Value::ZERO, |total, &part| values.add(total, part))?);
             }
         }
-        Ok(values.from_options(&options[0], &options[1])?)
+        Ok(values.with_options(&options[0], &options[1])?)
     }
 }

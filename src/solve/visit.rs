@@ -3,7 +3,7 @@
 //! This is the path that every position takes once, so it is compiled apart for each type of cell and for the
 //! common lengths of key.
 
-use super::tables::{LARGE, WON_CELL, with_cell};
+use super::tables::{LARGE, LARGE_MASK, WON_CELL, with_cell};
 use super::{Stored, TableId, WON};
 use crate::data::Outcome;
 use crate::diagnostic::Diagnostic;
@@ -11,9 +11,6 @@ use crate::ir::{Ending, Fold, Word};
 use crate::limits::stack_pointer;
 use crate::runtime::{Code, End, Entry, Fault, Finish, Frame, Mode, Result, Runtime};
 use crate::store::{Cells, OPEN, SOLVED, UNSEEN};
-
-/// Keeps large Grundy values, and the least scores, clear of the cells that are marks.
-const LARGE_MASK: Word = -1;
 
 impl Runtime {
     /// The result for a key: a Grundy value or [`WON`], an outcome, a score, or what a `memo fn` gives.

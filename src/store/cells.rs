@@ -284,30 +284,37 @@ impl Cells {
 
     /// Whether a box is worth its memory. Pages that are never touched cost nothing, so up to a point a box may be
     /// far emptier than a hash table.
-    ///
-    /// A hashed table needs a margin to turn dense, so that it does not turn back at once.
-    fn affords(&self, layout: &Layout, stop: &Stop) -> bool {
+    fn affords(&self, layout: &Layout, trust: u64, stop: &Stop) -> bool {
         let (cells, count) = (layout.cell_count(self.axes), self.count as u64 + 1);
-        let (bytes, allowance) =
-            (cells.saturating_mul(self.cell_bytes as u64), if self.is_dense() { 2 * count } else { count });
+        let (bytes, allowance) = (cells.saturating_mul(self.cell_bytes as u64), trust * count);
         let roomy = || bytes < 4 << 20 || (bytes <= 8 << 30 && bytes <= stop.room() as u64 / 4);
         let per_key = if self.axes > 1 { 256 } else { 128 };
-        bytes <= 512 || cells <= 8 * allowance || (bytes <= per_key * allowance && roomy())
+        bytes <= 512 || cells <= 8 * count * trust.min(2) || (bytes <= per_key * allowance && roomy())
     }
 
     #[cold]
     fn make_room<C: Cell>(&mut self, key: &[Word], stop: &Stop) -> Result<(), Stopped> {
         if self.is_dense() {
             let usual = if self.axes <= 2 { 100 } else { 50 };
-            for (down, up) in [(3100, usual), (700, usual), (usual, usual), (25, 25)] {
+            // Rows that grow towards zero are given their whole length early: until their new pages are touched
+            // that costs nothing, while each later move would have to read them all.
+            let last = self.axes - 1;
+            let lengthens =
+                last > 0 && key[last] < self.layout.origin[last] && self.layout.index(&key[..last]).is_some();
+            for (down, up, trust) in
+                [(3100, usual, if lengthens { 8 } else { 1 }), (700, usual, 1), (usual, usual, 1), (25, 25, 1)]
+            {
                 let layout = self.layout.stretched(key, down, up);
-                if self.affords(&layout, stop) && stop.reserve::<C>(layout.cell_count(self.axes) as usize).is_ok() {
+                if self.affords(&layout, 2 * trust, stop)
+                    && stop.reserve::<C>(layout.cell_count(self.axes) as usize).is_ok()
+                {
                     return self.make_dense::<C>(layout, stop);
                 }
             }
         } else if self.axes <= MOST_AXES {
             let layout = self.bounds::<C>(key, stop)?;
-            if self.affords(&layout, stop) {
+            // It is trusted less than a table that is dense already, so that it does not turn back at once.
+            if self.affords(&layout, 1, stop) {
                 return self.make_dense::<C>(layout, stop);
             }
         }

@@ -25,14 +25,27 @@ pub fn lcm(a: i64, b: i64) -> Option<i64> {
     (a / binary_gcd(a, b).max(1)).checked_mul(b)?.try_into().ok()
 }
 
+/// A game may test every move, so small numbers are looked up in a sieve of Eratosthenes.
+const SIEVED: usize = 1 << 18;
+static ODD_COMPOSITES: std::sync::LazyLock<Vec<bool>> = std::sync::LazyLock::new(|| {
+    let mut composites = vec![false; SIEVED / 2];
+    for odd in (3..=SIEVED.isqrt()).step_by(2) {
+        composites.iter_mut().skip(odd * odd / 2).step_by(odd).for_each(|composite| *composite = true);
+    }
+    composites
+});
+
 /// Whether `n` is a prime. No number below 2 is.
 pub fn is_prime(n: i64) -> bool {
     let Ok(n @ 2..) = u64::try_from(n) else { return false };
+    if n < SIEVED as u64 {
+        return if n % 2 == 0 { n == 2 } else { !ODD_COMPOSITES[n as usize / 2] };
+    }
     if let Some(&prime) = FIRST_PRIMES.iter().find(|&&prime| n.is_multiple_of(prime)) {
         return n == prime;
     }
     let bases: &[u64] = if n < 1 << 32 { &BASES_FOR_32_BITS } else { &FIRST_PRIMES };
-    n < 41 * 41 || bases.iter().all(|&base| is_strong_probable_prime(n, base))
+    bases.iter().all(|&base| is_strong_probable_prime(n, base))
 }
 
 /// The prime factors of `n >= 1`, ascending, with repeats.

@@ -147,6 +147,8 @@ fn mistakes_of_other_solvers() {
         "game over(n) { move nim(k) for k in 0..n }\n[sg(over(n)) for n in [256, 32_767, 32_768, 70_000]]",
         "[256, 32767, 32768, 70000]",
     );
+    both.expect("game down(n) { move nim(n - k) for k in 1..=n; move nim(1e18) }\nsg(down(200_000))", 200_000);
+    both.sessions[0].eval("game pile(n) { move pile(k) for k in 0..n }; check sg(pile(34_000)) == 34_000").unwrap();
     both.expect("value(\"{6/8|7/8}\")", "13/16");
     both.refuses("value(\"42 foo\")", "foo");
     both.refuses("value(\"1/3\")", "1/3");

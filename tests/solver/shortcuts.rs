@@ -57,6 +57,9 @@ fn splits(random: &mut Rng) -> String {
         1 if !guard.is_empty() => {
             format!("for a in {range} {{ continue if not ({}); move g(a) + g(rest(T, a)) }}", &guard[3..])
         }
+        3 if !guard.is_empty() => {
+            format!("for a in {range} {{ break if not ({}); move g(a) + g(T - a) }}", &guard[3..])
+        }
         2 => format!("move g(a) + g(T - a) + g(L) for a in {range} if n > 9 {guard}"),
         _ => format!("move g(a) + g(T - a) for a in {range} {guard}"),
     };

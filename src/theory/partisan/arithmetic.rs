@@ -67,7 +67,7 @@ impl Values {
         if self.as_number(other).is_some() {
             self.intern_form(options)
         } else {
-            self.from_options(&options[0], &options[1])
+            self.with_options(&options[0], &options[1])
         }
     }
 

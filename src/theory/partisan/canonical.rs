@@ -23,7 +23,7 @@ struct Form {
 
 impl Values {
     /// The value of the game `{left | right}`.
-    pub fn from_options(&mut self, left: &[Value], right: &[Value]) -> Result<Value> {
+    pub fn with_options(&mut self, left: &[Value], right: &[Value]) -> Result<Value> {
         self.stop.check()?;
         let stops = [self.best_stop(Side::Left, left), self.best_stop(Side::Right, right)];
         if let Some(number) = self.simplest_number([left, right], stops)? {

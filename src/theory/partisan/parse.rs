@@ -68,7 +68,7 @@ impl Reader<'_> {
         };
         let left = side(&lists[..=middle], &bars[..middle])?;
         let right = side(&lists[middle + 1..], &bars[middle + 1..])?;
-        self.values.from_options(&left, &right)
+        self.values.with_options(&left, &right)
     }
 
     /// Values between commas. It also skips the blanks that follow.
@@ -108,7 +108,7 @@ impl Reader<'_> {
             vec![value]
         };
         let right = left.iter().map(|&option| self.values.negate(option)).collect::<Result<Vec<_>>>()?;
-        self.values.from_options(&left, &right)
+        self.values.with_options(&left, &right)
     }
 
     fn term(&mut self) -> Result<Value> {

@@ -35,7 +35,7 @@ fn four_values_are_born_by_day_one_and_twenty_two_by_day_two() {
     for count in [4, 22] {
         let subset = |mask: usize| (0..born.len()).filter(|i| mask >> i & 1 == 1).map(|i| born[i]).collect::<Vec<_>>();
         let forms = (0..1 << (2 * born.len())).map(|mask| (subset(mask), subset(mask >> born.len())));
-        let next: HashSet<_> = forms.map(|(left, right)| values.from_options(&left, &right).unwrap()).collect();
+        let next: HashSet<_> = forms.map(|(left, right)| values.with_options(&left, &right).unwrap()).collect();
         assert_eq!(next.len(), count);
         born = next.into_iter().collect();
     }
@@ -59,7 +59,7 @@ fn domineering(values: &mut Values, known: &mut HashMap<u64, Value>, free: u64) 
             let placed = (0..56).map(|cell| domino << cell).filter(|cells| cells & free == *cells);
             placed.map(|cells| domineering(values, known, free ^ cells)).collect::<Vec<_>>()
         });
-        values.from_options(&left, &right)
+        values.with_options(&left, &right)
     } else {
         let [a, b] = [region, free ^ region].map(|part| domineering(values, known, part));
         values.add(a, b)
@@ -89,7 +89,7 @@ fn toads_and_frogs(values: &mut Values, strip: &str) -> Value {
         });
         moves.map(|next| toads_and_frogs(values, &next)).collect::<Vec<_>>()
     });
-    values.from_options(&left, &right).unwrap()
+    values.with_options(&left, &right).unwrap()
 }
 
 /// The first four expected values are those in the tests of the `cgt` crate.
@@ -216,7 +216,7 @@ fn deep_values_end_in_an_error_and_leave_the_store_usable() {
         let mut deep = Value::ZERO;
         for level in 1..20_000 {
             let number = values.integer(level).unwrap();
-            deep = values.from_options(&[number], &[deep]).unwrap();
+            deep = values.with_options(&[number], &[deep]).unwrap();
         }
         let star = values.nimber(1).unwrap();
         assert_refused(values.add(deep, star), "too deeply");
@@ -235,9 +235,9 @@ fn text_too_long_for_memory_is_refused() {
     // Each level holds the one before it twice.
     for level in 1..100 {
         let [high, higher, low, lower] = [1, 1000, -1, -1000].map(|n| values.integer(n * level).unwrap());
-        let threats = [values.from_options(&[higher], &[value]), values.from_options(&[value], &[lower])];
+        let threats = [values.with_options(&[higher], &[value]), values.with_options(&[value], &[lower])];
         let [left, right] = threats.map(Result::unwrap);
-        value = values.from_options(&[left, high], &[right, low]).unwrap();
+        value = values.with_options(&[left, high], &[right, low]).unwrap();
     }
     assert_eq!(values.print(value), Err(Stopped::Memory.into()));
 }

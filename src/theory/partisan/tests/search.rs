@@ -93,7 +93,7 @@ fn random_games(values: &mut Values, trees: &mut Trees, seed: u64) -> Vec<(usize
             let count = if random.u8(..12) == 0 { 0 } else { random.usize(1..4) };
             (0..count).map(|_| games[random.usize(..games.len())]).unzip::<_, _, Vec<_>, Vec<_>>()
         });
-        let value = values.from_options(&options[0].1, &options[1].1).unwrap();
+        let value = values.with_options(&options[0].1, &options[1].1).unwrap();
         games.push((trees.push(options.map(|(trees, _)| trees)), value));
     }
     games
