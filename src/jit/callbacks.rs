@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::builtins;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, FunctionId, Move, Op, Query, RoutineCall, Word};
+use crate::ir::{Function, FunctionId, Move, Op, Query, RoutineCall, ShapeId, Word};
 use crate::runtime::{End, Fault, Result, Runtime, status};
 use crate::solve::{Stored, TableId};
 
@@ -77,6 +77,16 @@ callbacks! {
 
     fn routine(runtime, _table, call: &RoutineCall, words, results) {
         builtins::run(runtime, call, words, results)
+    }
+
+    fn key_of(runtime, _table, _: usize, words, results) {
+        results[0] = runtime.store.lists.key_of(words[0])?;
+        Ok(())
+    }
+
+    fn empty_list(runtime, _table, shape: &ShapeId, _words, results) {
+        results[0] = runtime.store.lists.empty(*shape)?;
+        Ok(())
     }
 
     fn limits(runtime, _table, function: &Function, _words, _results) {

@@ -12,7 +12,7 @@ use hashbrown::HashMap;
 
 use super::moves::Folding;
 use super::{Compiler, callbacks};
-use crate::ir::{self, For, Function, Label, Op, Operand, Register, Word};
+use crate::ir::{self, For, Function, Label, Op, Operand, Primitive, Register, Routine, Word};
 use crate::runtime::{Runtime, Unit, status};
 use crate::solve::Table;
 
@@ -197,6 +197,16 @@ impl Translator<'_, '_> {
                 );
                 let outputs = self.collect(self.builder.inst_results(call)[0], arguments.len(), results.len());
                 results.iter().zip(outputs).for_each(|(&result, word)| self.set(result, word));
+            }
+            // A body with a list in its key builds one and takes its key for every move, so both have short ways.
+            Op::Routine(call) if matches!(call.routine, Routine::Primitive(Primitive::KeyOf)) => {
+                let arguments = self.operands(op);
+                let key = self.callback(callbacks::key_of as *const (), None, &(), &arguments, 1)[0];
+                self.set(call.results[0], key);
+            }
+            Op::NewList { result, shape, words } if words.is_empty() => {
+                let list = self.callback(callbacks::empty_list as *const (), None, shape, &[], 1)[0];
+                self.set(*result, list);
             }
             Op::Routine(call) => {
                 let arguments = self.operands(op);

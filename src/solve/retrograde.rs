@@ -168,17 +168,17 @@ impl Runtime {
         }
         for (numbering, layout) in boxes.into_iter().enumerate() {
             let (nodes, first) = (&mut exploration.numbering[numbering].1, exploration.nodes);
-            let mut key = Key::from_elem(0, nodes.axes());
+            let (mut key, mut all) =
+                (Key::from_elem(0, nodes.axes()), Cells::over::<u32>(layout, nodes.axes(), &self.stop)?);
             layout.key(0, &mut key);
-            for _ in 0..layout.cell_count(key.len()) {
+            with_width!(&mut key[..], key => for _ in 0..layout.cell_count(key.len()) {
                 self.stop.check()?;
-                let place = with_width!(&key[..], key => nodes.place::<u32>(key, &self.stop))?;
-                if nodes.read::<u32>(place) == UNSEEN {
-                    nodes.write::<u32>(place, u64::from(exploration.nodes) + SOLVED);
-                    exploration.nodes += 1;
-                }
-                layout.advance(&mut key);
-            }
+                let known = nodes.get::<u32>(key);
+                all.set_fresh::<u32>(key, if known == UNSEEN { u64::from(exploration.nodes) + SOLVED } else { known });
+                exploration.nodes += u32::from(known == UNSEEN);
+                layout.advance(key);
+            });
+            *nodes = all;
             exploration.seeds.extend((first < exploration.nodes).then_some(Seeds {
                 numbering,
                 layout,
@@ -286,12 +286,16 @@ impl Runtime {
     /// The node of a key, which joins the queue if it is new and unsolved.
     #[inline(always)]
     fn node_of(&self, exploration: &mut Exploration, index: usize, key: &[Word]) -> Result<u32> {
+        match exploration.numbering[index].1.get::<u32>(key) {
+            UNSEEN => self.add_node(exploration, index, key),
+            raw => Ok((raw - SOLVED) as u32),
+        }
+    }
+
+    #[inline(never)]
+    fn add_node(&self, exploration: &mut Exploration, index: usize, key: &[Word]) -> Result<u32> {
         let (table, ref mut nodes) = exploration.numbering[index];
         let place = nodes.place::<u32>(key, &self.stop)?;
-        let raw = nodes.read::<u32>(place);
-        if raw != UNSEEN {
-            return Ok((raw - SOLVED) as u32);
-        }
         let node = match self.table(table).cells.get::<u8>(key) {
             raw @ SOLVED.. => u8::decode(raw) as u32,
             _ if exploration.nodes == AGAIN - 1 => return Err(Stopped::Memory.into()),

@@ -92,8 +92,8 @@ impl Layout {
             let mut low = if extent == 0 { word } else { i128::from(self.origin[axis]) };
             let mut high = low + extent.max(1) - 1;
             if word < low {
-                // Few games go below zero, so a box stops there until it is made to pass.
-                let floor = if word >= 0 { 0 } else { i128::from(Word::MIN) };
+                // Few games go more than a step below zero, so a box stops there until it is made to pass.
+                let floor = if word >= 0 { -(extent / 32).min(4) } else { i128::from(Word::MIN) };
                 let reach = extent * percent_down / 100;
                 low = word.min(low - if word >= 0 { reach } else { reach.min(-2 * word) }).max(floor);
             } else if word > high {
@@ -130,6 +130,12 @@ impl Cells {
         let mut cells = Cells { layout: Layout::default(), storage, slots, axes, cell_bytes, count: 0, epoch: 0 };
         cells.layout.address = cells.storage.as_mut_ptr().expose_provenance();
         cells
+    }
+
+    /// An empty dense table over exactly this box.
+    pub fn over<C: Cell>(layout: Layout, axes: usize, stop: &Stop) -> Result<Cells, Stopped> {
+        let mut cells = Cells::new(axes, size_of::<C>());
+        cells.make_dense::<C>(layout, stop).map(|()| cells)
     }
 
     pub fn axes(&self) -> usize {
@@ -369,6 +375,18 @@ impl Cells {
             if layout.cell_count(self.axes) / 4 <= other.layout.cell_count(self.axes) {
                 self.make_dense::<C>(layout, stop)?;
             }
+        }
+        if other.is_dense()
+            && self.is_dense()
+            && self.axes > 0
+            && (self.layout.origin, self.layout.extent) == (other.layout.origin, other.layout.extent)
+        {
+            let cells = bytemuck::cast_slice_mut::<_, C>(&mut self.storage).iter_mut().zip(other.dense::<From>());
+            for (cell, &from) in cells.filter(|(_, from)| (**from).into() != UNSEEN) {
+                self.count += usize::from((*cell).into() == UNSEEN);
+                *cell = C::narrow(convert(from.into()));
+            }
+            return Ok(());
         }
         other.for_each::<From>(stop, |key, raw| self.set::<C>(key, convert(raw), stop))
     }
