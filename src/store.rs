@@ -6,12 +6,14 @@
 mod cells;
 mod export;
 mod keys;
+mod layout;
 mod lists;
 mod maps;
 mod order;
 mod positions;
 
-pub use cells::{Cell, Cells, Layout, MOST_AXES, OPEN, SOLVED, UNSEEN};
+pub use cells::{Cell, Cells, OPEN, SOLVED, UNSEEN};
+pub use layout::{Layout, MOST_AXES};
 pub use lists::{Lists, Object};
 pub use positions::{Compound, InstanceId, Position, PositionView, Positions};
 

@@ -75,7 +75,8 @@ impl Exploration {
             while nodes.get::<u32>(cursor) != u64::from(node) + SOLVED {
                 seeds.layout.advance(cursor);
             }
-            key.iter_mut().zip(&*cursor).for_each(|(to, from)| *to = *from);
+            // Word by word, since a wider load of one that has just been stored would stall.
+            key.iter_mut().zip(&*cursor).for_each(|(to, from)| *to = *std::hint::black_box(from));
             seeds.layout.advance(cursor);
         });
         if node + 1 == seeds.nodes.end {

@@ -246,7 +246,8 @@ impl Runtime {
     pub fn list_key<const WIDTH: usize>(&mut self, table: TableId, again: bool, words: &[Word]) {
         let (listing, key) = (&mut self.solver.listing, &words[2..][..WIDTH]);
         let destination = Destination::Key(table, listing.words.len(), WIDTH as u32);
-        listing.words.extend_from_slice(key);
+        // The words were stored one by one just now, and a wider load of them would stall.
+        key.iter().for_each(|word| listing.words.push(*std::hint::black_box(word)));
         listing.moves.push(Listed { destination, next: Side::from_word(words[0]), gain: words[1], again, label: 0 });
     }
 

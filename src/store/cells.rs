@@ -6,6 +6,7 @@
 use bytemuck::Pod;
 
 use super::keys::hash_words;
+use super::layout::{Layout, MOST_AXES};
 use crate::ir::Word;
 use crate::limits::{Stop, Stopped};
 
@@ -16,9 +17,6 @@ pub const OPEN: u64 = 1;
 const VACATED: u64 = 7;
 /// Cells from here up hold results; those below are marks.
 pub const SOLVED: u64 = 8;
-
-/// Keys of more words than this are always hashed.
-pub const MOST_AXES: usize = 6;
 
 /// The integer type in which a dense table keeps its cells.
 pub trait Cell: Pod + Into<u64> {
@@ -37,76 +35,6 @@ macro_rules! cells {
 }
 
 cells!(u8, u16, u32, u64);
-
-/// The box of a dense table, which native code reads. The last axis varies fastest. A hashed table has an empty box.
-#[repr(C)]
-#[derive(Clone, Copy, Default)]
-pub struct Layout {
-    pub address: usize,
-    pub origin: [Word; MOST_AXES],
-    pub extent: [u64; MOST_AXES],
-}
-
-impl Layout {
-    #[inline(always)]
-    pub fn index(&self, key: &[Word]) -> Option<usize> {
-        let mut index = 0;
-        for ((word, origin), extent) in key.iter().zip(&self.origin).zip(&self.extent) {
-            let along = word.wrapping_sub(*origin) as u64;
-            if along >= *extent {
-                return None;
-            }
-            index = index * extent + along;
-        }
-        Some(index as usize)
-    }
-
-    pub fn cell_count(&self, axes: usize) -> u64 {
-        self.extent[..axes].iter().fold(1, |count: u64, &extent| count.saturating_mul(extent))
-    }
-
-    /// The key of the cell at `index`.
-    pub fn key(&self, mut index: u64, key: &mut [Word]) {
-        for (axis, word) in key.iter_mut().enumerate().rev() {
-            *word = self.origin[axis].wrapping_add((index % self.extent[axis]) as Word);
-            index /= self.extent[axis];
-        }
-    }
-
-    /// Changes a key in the box to that of the next cell.
-    #[inline]
-    pub fn advance(&self, key: &mut [Word]) {
-        for (axis, word) in key.iter_mut().enumerate().rev() {
-            *word = word.wrapping_add(1);
-            if (word.wrapping_sub(self.origin[axis]) as u64) < self.extent[axis] {
-                return;
-            }
-            *word = self.origin[axis];
-        }
-    }
-
-    /// A box that holds this one and `key`, stretched `percent` of its extent further the way that it had to grow.
-    fn stretched(mut self, key: &[Word], percent_down: i128, percent_up: i128) -> Layout {
-        for (axis, &word) in key.iter().enumerate() {
-            let (word, extent) = (i128::from(word), i128::from(self.extent[axis]));
-            let mut low = if extent == 0 { word } else { i128::from(self.origin[axis]) };
-            let mut high = low + extent.max(1) - 1;
-            if word < low {
-                // Few games go more than a step below zero, so a box stops there until it is made to pass.
-                let floor = if word >= 0 { -(extent / 32).min(4) } else { i128::from(Word::MIN) };
-                let reach = extent * percent_down / 100;
-                low = word.min(low - if word >= 0 { reach } else { reach.min(-2 * word) }).max(floor);
-            } else if word > high {
-                // An odd extent keeps the cells of a column from crowding into a few sets of the cache.
-                let grown = (word - low + 1).max(extent + extent * percent_up / 100);
-                high = (low + if grown > 16 { grown | 1 } else { grown } - 1).min(i128::from(Word::MAX));
-            }
-            self.origin[axis] = low as Word;
-            self.extent[axis] = u64::try_from(high - low + 1).unwrap_or(u64::MAX);
-        }
-        self
-    }
-}
 
 #[repr(C)]
 pub struct Cells {
@@ -294,8 +222,7 @@ impl Cells {
         let (cells, count) = (layout.cell_count(self.axes), self.count as u64 + 1);
         let (bytes, allowance) = (cells.saturating_mul(self.cell_bytes as u64), trust * count);
         let roomy = || bytes < 4 << 20 || (bytes <= 8 << 30 && bytes <= stop.room() as u64 / 4);
-        let per_key = if self.axes > 1 { 256 } else { 128 };
-        bytes <= 512 || cells <= 8 * count * trust.min(2) || (bytes <= per_key * allowance && roomy())
+        bytes <= 512 || cells <= 8 * count * trust.min(2) || (bytes <= 256 * allowance && roomy())
     }
 
     #[cold]
