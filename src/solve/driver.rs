@@ -52,6 +52,33 @@ impl Keys {
         Some(table)
     }
 
+    /// Takes off all but `kept` keys, a run at a time: its table, the length and number of its keys, and their words.
+    fn drain_to(&mut self, kept: usize, mut visit: impl FnMut(TableId, usize, usize, &[Word])) {
+        while self.count > kept
+            && let Some((table, width, count)) = self.runs.pop()
+        {
+            let taken = count.min(self.count - kept);
+            let start = self.words.len() - taken * width as usize;
+            visit(table, width as usize, taken, &self.words[start..]);
+            self.words.truncate(start);
+            self.count -= taken;
+            self.runs.extend((taken < count).then_some((table, width, count - taken)));
+        }
+    }
+
+    /// The key that is this far below the top.
+    fn below_top(&self, mut depth: usize) -> Option<(TableId, &[Word])> {
+        let mut end = self.words.len();
+        for &(table, width, count) in self.runs.iter().rev() {
+            let width = width as usize;
+            if depth < count {
+                return Some((table, &self.words[end - (depth + 1) * width..][..width]));
+            }
+            (depth, end) = (depth - count, end - count * width);
+        }
+        None
+    }
+
     /// From the top of the stack down.
     fn iter(&self) -> impl Iterator<Item = (TableId, &[Word])> {
         let entries =
@@ -190,12 +217,14 @@ impl Runtime {
             }
             (fault, _) => self.report_path(fault, length),
         };
-        let mut key = Key::new();
-        while self.solver.path.pending.count > base {
-            let Some(table) = self.solver.path.pending.pop(&mut key) else { break };
-            let table = &mut self.solver.tables[table];
-            with_cell!(table.fold, C => table.cells.reset::<C>(&key));
-        }
+        let tables = &mut self.solver.tables;
+        self.solver.path.pending.drain_to(base, |table, width, count, words| {
+            let table = &mut tables[table];
+            with_cell!(table.fold, C => match width {
+                1 => words.iter().for_each(|&word| table.cells.reset::<C>(&[word])),
+                _ => (0..count).for_each(|index| table.cells.reset::<C>(&words[index * width..][..width])),
+            });
+        });
         if base == 0 {
             self.solver.path.pending = Keys::default();
         }
@@ -230,9 +259,9 @@ impl Runtime {
 
     /// The last `length` keys of the path, with the middle of a long one left out.
     fn describe_path(&self, length: usize) -> String {
-        let shown = self.solver.path.pending.iter().take(length).enumerate();
-        let shown = shown.filter(|(index, _)| *index < 4 || length - index <= 4);
-        let mut texts: Vec<String> = shown.map(|(_, (table, key))| self.describe(table, key)).collect();
+        let depths = (0..length.min(4)).chain(length.saturating_sub(4).max(4)..length);
+        let shown = depths.filter_map(|depth| self.solver.path.pending.below_top(depth));
+        let mut texts: Vec<String> = shown.map(|(table, key)| self.describe(table, key)).collect();
         if length > texts.len() {
             texts.insert(4, format!("({} more)", length - texts.len()));
         }

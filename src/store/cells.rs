@@ -149,6 +149,7 @@ impl Cells {
     }
 
     /// Makes an open cell unseen again. It needs no memory, so it cannot fail.
+    #[inline(always)]
     pub fn reset<C: Cell>(&mut self, key: &[Word]) {
         let place = if self.is_dense() { self.layout.index(key) } else { Some(self.probe(key)) };
         if let Some(place) = place.filter(|&place| self.read::<C>(place) == OPEN) {
