@@ -259,14 +259,9 @@ impl Runtime {
 
     /// The last `length` keys of the path, with the middle of a long one left out.
     fn describe_path(&self, length: usize) -> String {
-        let depths = (0..length.min(4)).chain(length.saturating_sub(4).max(4)..length);
-        let shown = depths.filter_map(|depth| self.solver.path.pending.below_top(depth));
-        let mut texts: Vec<String> = shown.map(|(table, key)| self.describe(table, key)).collect();
-        if length > texts.len() {
-            texts.insert(4, format!("({} more)", length - texts.len()));
-        }
-        texts.reverse();
-        texts.join(" -> ")
+        abridged_line(length, |index| {
+            self.solver.path.pending.below_top(length - 1 - index).map(|(table, key)| self.describe(table, key))
+        })
     }
 
     pub(super) fn describe(&self, table: TableId, key: &[Word]) -> String {
@@ -308,6 +303,16 @@ impl Runtime {
             result => result.map(|()| true),
         }
     }
+}
+
+/// A line of play of `length` positions, with the middle of a long one left out.
+pub(super) fn abridged_line(length: usize, text_at: impl Fn(usize) -> Option<String>) -> String {
+    let shown = (0..length.min(4)).chain(length.saturating_sub(4).max(4)..length);
+    let mut texts: Vec<String> = shown.filter_map(text_at).collect();
+    if length > texts.len() {
+        texts.insert(4, format!("({} more)", length - texts.len()));
+    }
+    texts.join(" -> ")
 }
 
 pub(super) fn cycle_error(position: &str, wanted: &str) -> Diagnostic {

@@ -1,5 +1,6 @@
 //! Grundy values, outcomes and scores of any position. This is where a method is chosen.
 
+use super::tables::nim_sum;
 use super::{Detail, Method, WON};
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;
@@ -77,7 +78,7 @@ impl Runtime {
         let mut total = if position == Position::VICTORY { WON } else { 0 };
         for part in self.listed(position) {
             let value = self.grundy_or_won(part)?;
-            total = if total < 0 || value < 0 { WON } else { total ^ value };
+            total = nim_sum(total, value);
         }
         Ok(total)
     }

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 
 use super::lanes::{Lane, scan_lanes, scan_wide, small_splits};
 use super::mex::{Deferred, SMALL_VALUES};
-use super::{GRUNDY_BIT, Key, Method, Stored, Table, TableId, WON};
+use super::tables::nim_sum;
+use super::{GRUNDY_BIT, Key, Method, Stored, Table, TableId};
 use crate::ir::{Fold, Run, Word};
 use crate::limits::Stop;
 use crate::runtime::{Result, Runtime};
@@ -183,7 +184,7 @@ impl Runtime {
         let mut total = 0;
         for track in tracks {
             let value = self.lookup(track.table, &track.key(index))?;
-            total = if total < 0 || value < 0 { WON } else { total ^ value };
+            total = nim_sum(total, value);
         }
         self.solver.mex.mark(total);
         Ok(())

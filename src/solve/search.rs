@@ -4,7 +4,7 @@ use std::hash::Hash;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::driver::cycle_error;
+use super::driver::{abridged_line, cycle_error};
 use super::options::Options;
 use super::{Detail, Method, State};
 use crate::data::{Outcome, Side};
@@ -66,7 +66,7 @@ impl Runtime {
             self.stop.check()?;
             if !open.insert(next) {
                 let cycle = path.iter().map(|visit| visit.node).skip_while(|&node| node != next).chain([next]);
-                let cycle = self.describe_line(cycle.map(R::position).collect::<Vec<_>>().into_iter());
+                let cycle = self.describe_line(cycle.map(R::position));
                 let error = cycle_error(&self.store.brief_position(R::position(next)), R::WANTED.0);
                 return Err(Fault::Loopy(error.note(format!("the cycle: {cycle}")).help(R::WANTED.1)));
             }
@@ -100,15 +100,9 @@ impl Runtime {
         fault.noting(|| format!("while solving {}", self.store.brief_position(position)))
     }
 
-    /// A line of play, with the middle of a long one left out.
-    fn describe_line(&self, positions: impl ExactSizeIterator<Item = Position>) -> String {
-        let length = positions.len();
-        let shown = positions.enumerate().filter(|(index, _)| *index < 4 || length - index <= 4);
-        let mut texts: Vec<String> = shown.map(|(_, position)| self.store.brief_position(position)).collect();
-        if length > texts.len() {
-            texts.insert(4, format!("({} more)", length - texts.len()));
-        }
-        texts.join(" -> ")
+    fn describe_line(&self, positions: impl Iterator<Item = Position>) -> String {
+        let positions: Vec<Position> = positions.collect();
+        abridged_line(positions.len(), |index| Some(self.store.brief_position(positions[index])))
     }
 
     /// The options of a state, and the states that they lead to.

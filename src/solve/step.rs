@@ -1,6 +1,7 @@
 //! What one move contributes to the body that lists it. This is the definition: the evaluator passes every move
 //! through here, and native code does so whenever its inline path does not apply.
 
+use super::tables::nim_sum;
 use super::{Key, TableId, WON};
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;
@@ -103,9 +104,8 @@ impl Runtime {
 
     fn option_value(&mut self, own: TableId, option: &Move, words: &[Word]) -> Result<Word> {
         let mut total = 0;
-        let add = |total: Word, value: Word| if total < 0 || value < 0 { WON } else { total ^ value };
         let positions = self.for_each_key(own, option, words, |it, table, key| {
-            it.lookup(table, key).map(|value| total = add(total, value))
+            it.lookup(table, key).map(|value| total = nim_sum(total, value))
         })?;
         if positions.is_empty() {
             return Ok(total);
@@ -115,7 +115,7 @@ impl Runtime {
         if positions.contains(&Position::VICTORY.0) {
             return Ok(VICTORY);
         }
-        positions.iter().try_fold(total, |total, &position| Ok(add(total, self.grundy_or_won(Position(position))?)))
+        positions.iter().try_fold(total, |total, &position| Ok(nim_sum(total, self.grundy_or_won(Position(position))?)))
     }
 
     /// Visits the parts of a move that are given as keys, and returns the others.

@@ -18,6 +18,12 @@ pub(super) const LARGE: u64 = 2;
 pub(super) const LARGE_MASK: Word = -1;
 pub(super) const WON_CELL: u64 = 3;
 
+/// The Grundy value of a sum of two games, which is [`WON`] if either is.
+#[inline]
+pub(super) fn nim_sum(a: Word, b: Word) -> Word {
+    if a < 0 || b < 0 { WON } else { a ^ b }
+}
+
 /// How the results of a fold are kept in cells. Native code decodes them the same way.
 pub trait Stored: Cell {
     fn decode(raw: u64) -> Word;
