@@ -6,8 +6,10 @@
 
 mod arithmetic;
 mod callbacks;
+mod listing;
 mod lists;
 mod moves;
+mod tables;
 mod translate;
 
 use std::cell::{Cell, RefCell};
@@ -24,6 +26,7 @@ use hashbrown::HashMap;
 use crate::ir::{Fold, Function, FunctionId};
 use crate::passes;
 use crate::runtime::{Code, Entry, Mode, NativeEntry, Runtime, Unit};
+use crate::solve::edge_words;
 
 /// A body with fewer moves than this keeps its set of Grundy values in a register.
 const MASK_BITS: u64 = 63;
@@ -89,7 +92,11 @@ impl Compiler {
         defined.ok()?;
         module.finalize_definitions().ok()?;
 
-        let results = if let Unit::Function(_) = unit { function.results.len() } else { 2 };
+        let results = match unit {
+            Unit::Function(_) => function.results.len(),
+            Unit::Body(game, Mode::Edges) => edge_words::count(runtime.program.games[game.0].links.len()),
+            Unit::Body(..) => 2,
+        };
         #[allow(unsafe_code)]
         // SAFETY: the code was just generated with this signature and these counts, for this runtime, which keeps
         // the mapping with the entry.

@@ -5,9 +5,11 @@
 //! interned positions and their lists of options (`options`, `search`, and the theories built on those).
 
 mod analysis;
+mod boxes;
 mod compounds;
 mod curves;
 mod driver;
+mod encoding;
 mod heaps;
 mod lanes;
 mod lines;
@@ -31,12 +33,14 @@ mod visit;
 use hashbrown::{HashMap, HashSet};
 
 pub use analysis::{Analysis, Reason};
+pub use boxes::edge_words;
+pub use encoding::{GRUNDY_BIT, Stored, WON, cell_bytes};
 pub use menu::{Menu, Move, Moves};
 pub use mex::SMALL_VALUES;
 pub use options::{Choice, Detail};
 pub use stats::{Method, Progress, Stats};
 pub use step::{Accumulator, VICTORY};
-pub use tables::{GRUNDY_BIT, Stored, Table, TableId, WON};
+pub use tables::{Table, TableId};
 
 use crate::data::{Outcome, Side};
 use crate::ir::Word;

@@ -1,20 +1,17 @@
-//! Translates moves and queries. A hit in a dense table is inline: index, load, fold. Anything else goes to the
-//! runtime, whose `step` module is the definition of what a move means.
-
-use std::mem::offset_of;
+//! Translates the moves of a body that folds them. One whose result is in a dense table is inline. Anything else goes
+//! to the runtime, whose `step` module is the definition of what a move means.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use cranelift_frontend::{FunctionBuilder, Variable};
 
 use super::callbacks;
 use super::translate::Translator;
 use crate::data::Outcome;
-use crate::ir::{Call, Fold, Move, Op, Part, Query, Target, Word};
+use crate::ir::{Call, Fold, Move, Op, Part, Word};
 use crate::runtime::{Mode, Unit, status};
-use crate::solve::{GRUNDY_BIT, SMALL_VALUES, Stored, Table, VICTORY, WON};
-use crate::store::{MOST_AXES, SOLVED};
+use crate::solve::{SMALL_VALUES, VICTORY, WON};
 
 /// Where a body keeps what it has folded.
 #[derive(Clone, Copy)]
@@ -42,9 +39,8 @@ impl Folding {
             variable
         };
         match unit {
-            Unit::Function(_) | Unit::Body(_, Mode::List { .. } | Mode::Count | Mode::Fold(Fold::Memo)) => {
-                Folding::Nothing
-            }
+            Unit::Function(_)
+            | Unit::Body(_, Mode::List { .. } | Mode::Edges | Mode::Count | Mode::Fold(Fold::Memo)) => Folding::Nothing,
             Unit::Body(_, Mode::Fold(Fold::Score)) => Folding::Best { best: variable(Word::MIN), moved: variable(0) },
             Unit::Body(_, Mode::Fold(Fold::Outcome | Fold::Misere)) => {
                 Folding::Best { best: variable(Outcome::Lose as Word), moved: variable(0) }
@@ -95,124 +91,6 @@ impl Translator<'_, '_> {
         self.builder.switch_to_block(next);
     }
 
-    /// The address of the table for a call, unless that has to be looked up by its fixed parameters.
-    fn table(&mut self, call: &Call, fold: Fold) -> Option<Value> {
-        let game = self.runtime.program.games[call.game.0].clone();
-        match call.target {
-            Target::Own => Some(self.context),
-            _ if game.leaves(true).next().is_none() => {
-                let instance = self.runtime.store.positions.instance_of(call.game, &game, &[]);
-                let table = self.runtime.table_of(instance, fold);
-                let address = self.runtime.table_address(table);
-                Some(self.constant(address as Word))
-            }
-            _ => self.linked_table(&call.target),
-        }
-    }
-
-    /// The address of a table that the running body's own leads to, whatever its fold is.
-    fn linked_table(&mut self, target: &Target) -> Option<Value> {
-        match *target {
-            Target::Own => Some(self.context),
-            Target::Linked(link) => {
-                let links = self.load(self.context, offset_of!(Table, links_address));
-                Some(self.load(links, 8 * link))
-            }
-            Target::Game(..) => None,
-        }
-    }
-
-    /// Whether a table for this call has a fair chance of being dense.
-    fn may_be_dense(&self, call: &Call) -> bool {
-        call.key.len() <= MOST_AXES && !self.runtime.program.games[call.game.0].leaves(false).any(|ty| ty.is_counted())
-    }
-
-    /// Loads the cell for a call, or goes to `miss` if it is not in the box.
-    fn cell(&mut self, table: Value, call: &Call, fold: Fold, miss: Block) -> Value {
-        let mut index = self.constant(0);
-        for (axis, word) in call.key.iter().enumerate() {
-            let (word, origin) = (self.get(*word), self.load(table, offset_of!(Table, cells.layout.origin) + 8 * axis));
-            let (along, extent) = (
-                self.builder.ins().isub(word, origin),
-                self.load(table, offset_of!(Table, cells.layout.extent) + 8 * axis),
-            );
-            let is_outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, along, extent);
-            self.divert(is_outside, miss);
-            let rows = self.builder.ins().imul(index, extent);
-            index = self.builder.ins().iadd(rows, along);
-        }
-        let bytes = match fold {
-            Fold::Grundy => 2,
-            Fold::Outcome | Fold::Misere => 1,
-            Fold::Score | Fold::Memo => 8,
-        };
-        let (cells, offset) =
-            (self.load(table, offset_of!(Table, cells.layout.address)), self.builder.ins().imul_imm_s(index, bytes));
-        let address = self.builder.ins().iadd(cells, offset);
-        match bytes {
-            1 => self.builder.ins().uload8(I64, MemFlagsData::trusted(), address, 0),
-            2 => self.builder.ins().uload16(I64, MemFlagsData::trusted(), address, 0),
-            _ => self.load(address, 0),
-        }
-    }
-
-    /// The result in the cell for a call. Goes to `miss` if there is none.
-    fn hit(&mut self, table: Value, call: &Call, fold: Fold, miss: Block) -> Value {
-        let raw = self.cell(table, call, fold, miss);
-        let is_mark = self.builder.ins().icmp_imm_s(IntCC::UnsignedLessThan, raw, SOLVED as Word);
-        self.divert(is_mark, miss);
-        match fold {
-            Fold::Grundy => self.builder.ins().iadd_imm_s(raw, -(GRUNDY_BIT as Word)),
-            Fold::Outcome | Fold::Misere => self.builder.ins().iadd_imm_s(raw, -(SOLVED as Word)),
-            Fold::Score | Fold::Memo => self.builder.ins().bxor_imm_s(raw, Word::MIN),
-        }
-    }
-
-    /// Has the solver find the result for a call.
-    fn lookup(&mut self, table: Value, call: &Call, fold: Fold) -> Value {
-        fn callee<C: Stored>(width: usize) -> *const () {
-            match width {
-                1 => callbacks::lookup::<C, 1> as *const (),
-                2 => callbacks::lookup::<C, 2> as *const (),
-                3 => callbacks::lookup::<C, 3> as *const (),
-                _ => callbacks::lookup::<C, 0> as *const (),
-            }
-        }
-        let callee = match fold {
-            Fold::Grundy => callee::<u16>(call.key.len()),
-            Fold::Outcome | Fold::Misere => callee::<u8>(call.key.len()),
-            Fold::Score | Fold::Memo => callee::<u64>(call.key.len()),
-        };
-        let key: Vec<Value> = call.key.iter().map(|word| self.get(*word)).collect();
-        self.callback(callee, Some(table), &(), &key, 1)[0]
-    }
-
-    /// Emits `fast`, which may go to the block that it is given, and there, out of line, `slow`.
-    fn fast_or_slow(&mut self, fast: impl FnOnce(&mut Self, Block), slow: impl FnOnce(&mut Self)) {
-        let [miss, done] = self.blocks();
-        fast(self, miss);
-        self.builder.ins().jump(done, &[]);
-        self.coldly(miss, |it| {
-            slow(it);
-            it.builder.ins().jump(done, &[]);
-        });
-        self.builder.switch_to_block(done);
-    }
-
-    pub fn query(&mut self, op: &Op, query: &Query) {
-        let Some(table) = self.table(&query.call, query.fold) else { return self.perform_whole(op) };
-        let slow = |it: &mut Self| {
-            let key: Vec<Value> = query.call.key.iter().map(|word| it.get(*word)).collect();
-            let result = it.callback(callbacks::query as *const (), Some(table), query, &key, 1)[0];
-            it.set(query.result, result);
-        };
-        let fast = |it: &mut Self, miss| {
-            let result = it.hit(table, &query.call, query.fold, miss);
-            it.set(query.result, result);
-        };
-        if self.may_be_dense(&query.call) { self.fast_or_slow(fast, slow) } else { slow(self) }
-    }
-
     pub fn make_move(&mut self, op: &Op, option: &Move) {
         let Unit::Body(_, Mode::Fold(fold)) = self.unit else { return self.list_move(op, option) };
         let calls = option
@@ -259,43 +137,6 @@ impl Translator<'_, '_> {
                 self.prefer(fold, result);
             }
         }
-    }
-
-    fn list_move(&mut self, op: &Op, option: &Move) {
-        let (mut words, zero) = (self.operands(op), self.constant(0));
-        if let ([Part::Call(call @ Call { target: Target::Own | Target::Linked(_), .. })], None) =
-            (&option.parts[..], &option.label)
-            && let Some(&callee) =
-                [callbacks::list_key::<1> as *const (), callbacks::list_key::<2> as _, callbacks::list_key::<3> as _]
-                    .get(call.key.len().wrapping_sub(1))
-        {
-            let table = self.linked_table(&call.target);
-            self.callback(callee, table, option, &words, 0);
-            return;
-        }
-        words.push(option.label.as_ref().map_or(zero, |(ops, owner)| {
-            self.ops(ops);
-            let label = self.get((*owner).into());
-            self.set(*owner, zero);
-            label
-        }));
-        self.callback(callbacks::list_move as *const (), self.own_table(), option, &words, 0);
-    }
-
-    fn result_of(&mut self, table: Value, call: &Call, fold: Fold) -> Value {
-        if !self.may_be_dense(call) {
-            return self.lookup(table, call, fold);
-        }
-        let result = self.builder.declare_var(I64);
-        let fast = |it: &mut Self, miss| {
-            let found = it.hit(table, call, fold, miss);
-            it.builder.def_var(result, found);
-        };
-        self.fast_or_slow(fast, |it| {
-            let found = it.lookup(table, call, fold);
-            it.builder.def_var(result, found);
-        });
-        self.builder.use_var(result)
     }
 
     /// Turns the result for the next player into the mover's. `in_general` reports an overflow.

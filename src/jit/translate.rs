@@ -327,6 +327,18 @@ impl Translator<'_, '_> {
         self.builder.switch_to_block(next);
     }
 
+    /// Emits `fast`, which may go to the block that it is given, and there, out of line, `slow`.
+    pub fn fast_or_slow(&mut self, fast: impl FnOnce(&mut Self, Block), slow: impl FnOnce(&mut Self)) {
+        let [miss, done] = self.blocks();
+        fast(self, miss);
+        self.builder.ins().jump(done, &[]);
+        self.coldly(miss, |it| {
+            slow(it);
+            it.builder.ins().jump(done, &[]);
+        });
+        self.builder.switch_to_block(done);
+    }
+
     /// Fills a block, and marks it and all the blocks that `emit` adds as seldom run.
     pub fn coldly(&mut self, block: Block, emit: impl FnOnce(&mut Self)) {
         let first = self.builder.func.dfg.num_blocks();

@@ -18,6 +18,8 @@ pub enum Mode {
     Count,
     /// To list its moves, with or without their labels.
     List { labels: bool },
+    /// To write the nodes that its moves lead to, where they are in boxes, and list the rest. Only native code does this.
+    Edges,
 }
 
 /// A piece of code that is prepared as a whole.

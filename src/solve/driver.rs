@@ -4,8 +4,8 @@
 //! keys on the path, with the cells still open. The driver then runs those keys again, deepest first, and their
 //! finished options are hits. That is safe because bodies are pure, and it leaves memory as the only limit on depth.
 
+use super::encoding::with_cell;
 use super::sweep::{Backoff, SAMPLE};
-use super::tables::with_cell;
 use super::{Key, TableId};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Fold, Word};

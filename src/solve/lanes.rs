@@ -1,7 +1,7 @@
 //! The inner loops of a run: they read Grundy values at equal distances, and mark the xor of each move's parts.
 
+use super::encoding::{LARGE, LARGE_MASK, WON_CELL};
 use super::mex::{MexSets, SMALL_VALUES};
-use super::tables::{LARGE, LARGE_MASK, WON_CELL};
 use super::{GRUNDY_BIT, Stored};
 use crate::ir::Word;
 

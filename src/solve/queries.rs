@@ -1,6 +1,6 @@
 //! Grundy values, outcomes and scores of any position. This is where a method is chosen.
 
-use super::tables::nim_sum;
+use super::encoding::nim_sum;
 use super::{Detail, Method, WON};
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;

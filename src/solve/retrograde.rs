@@ -2,15 +2,15 @@
 //! and solves that backwards from its ends.
 
 use std::collections::VecDeque;
-use std::ops::Range;
 
+use super::boxes::NodeBox;
 use super::step::Destination;
 use super::{Key, Method, Stored, TableId};
 use crate::data::Outcome;
 use crate::ir::{Fold, Word};
 use crate::limits::Stopped;
 use crate::runtime::{Fault, Result, Runtime};
-use crate::store::{Cells, Layout, SOLVED, UNSEEN};
+use crate::store::{Cells, SOLVED, UNSEEN};
 use crate::theory::loopy::{self, AGAIN, Graph};
 
 /// The first three nodes stand for every position that is known to be lost, drawn or won.
@@ -18,9 +18,8 @@ const SETTLED: [Outcome; 3] = [Outcome::Lose, Outcome::Draw, Outcome::Win];
 
 /// About this many moves are listed before their nodes are looked up.
 const BATCH: usize = 256;
-/// The number of nodes at which the boxes are first looked at, and the most cells for each node that are seeded.
+/// The number of nodes at which the search is first asked whether it is filling boxes.
 const FIRST_LOOK: u32 = 10_000;
-const SPARSEST: u64 = 16;
 
 /// Evaluates an expression in a copy for each common length of key, so that its loops unroll.
 macro_rules! with_width {
@@ -34,59 +33,59 @@ macro_rules! with_width {
     };
 }
 
-struct Exploration {
-    fold: Fold,
-    graph: Graph,
-    nodes: u32,
-    /// For each table that has been met, the node of each key.
-    numbering: Vec<(TableId, Cells)>,
+pub(super) struct Exploration {
+    pub fold: Fold,
+    pub graph: Graph,
+    pub nodes: u32,
+    pub numbering: Vec<Numbering>,
     indices: hashbrown::HashMap<TableId, usize>,
-    /// The nodes whose moves are still to be listed: the index of the table, and then the key.
+    /// The nodes whose moves are still to be listed: the index of the numbering, and then the key.
     queue: VecDeque<Word>,
-    /// Nodes that are waiting too, but need no queue.
-    seeds: VecDeque<Seeds>,
 }
 
-/// The keys of a box that have been given nodes in their order.
-struct Seeds {
-    numbering: usize,
-    layout: Layout,
-    /// The key to look at next.
-    key: Key,
-    nodes: Range<u32>,
+/// The nodes of the keys of one table.
+pub(super) struct Numbering {
+    pub table: TableId,
+    pub boxed: Option<NodeBox>,
+    /// The node of each key that has been met outside the box.
+    pub met: Cells,
 }
 
 impl Exploration {
-    /// Puts the key of the next node to be listed in `key`, and returns the index of its numbering.
-    #[inline]
-    fn next(&mut self, key: &mut Key) -> Option<usize> {
-        let node = self.graph.ends.len() as u32;
-        let Some(seeds) = self.seeds.front_mut().filter(|seeds| seeds.nodes.contains(&node)) else {
-            let index = self.queue.pop_front()? as usize;
-            key.resize(self.numbering[index].1.axes(), 0);
-            key.iter_mut().for_each(|word| *word = self.queue.pop_front().unwrap_or(0));
-            return Some(index);
-        };
-        let (index, nodes) = (seeds.numbering, &self.numbering[seeds.numbering].1);
-        if key.len() != seeds.key.len() {
-            key.resize(seeds.key.len(), 0);
+    pub fn new(fold: Fold) -> Exploration {
+        Exploration {
+            fold,
+            graph: Graph { starts: vec![0; SETTLED.len() + 1], edges: Vec::new(), ends: SETTLED.map(Some).to_vec() },
+            nodes: SETTLED.len() as u32,
+            numbering: Vec::new(),
+            indices: hashbrown::HashMap::new(),
+            queue: VecDeque::new(),
         }
-        with_width!(&mut seeds.key[..], cursor => {
-            while nodes.get::<u32>(cursor) != u64::from(node) + SOLVED {
-                seeds.layout.advance(cursor);
-            }
-            // Word by word, since a wider load of one that has just been stored would stall.
-            key.iter_mut().zip(&*cursor).for_each(|(to, from)| *to = *std::hint::black_box(from));
-            seeds.layout.advance(cursor);
-        });
-        if node + 1 == seeds.nodes.end {
-            self.seeds.pop_front();
-        }
-        Some(index)
     }
 
-    fn waiting(&self) -> usize {
+    /// Puts the key of the next node in the queue in `key`, and returns its table.
+    #[inline]
+    fn next(&mut self, key: &mut Key) -> Option<TableId> {
+        let numbering = &self.numbering[self.queue.pop_front()? as usize];
+        key.resize(numbering.met.axes(), 0);
+        key.iter_mut().for_each(|word| *word = self.queue.pop_front().unwrap_or(0));
+        Some(numbering.table)
+    }
+
+    pub fn box_of(&self, table: TableId) -> Option<NodeBox> {
+        self.numbering[*self.indices.get(&table)?].boxed
+    }
+
+    pub fn waiting(&self) -> usize {
         self.nodes as usize - self.graph.ends.len()
+    }
+
+    /// Completes the next node. Its last `pending` edges are still to be added to the graph.
+    #[inline]
+    pub fn close_node(&mut self, end: Option<Outcome>, pending: usize) -> Result<()> {
+        self.graph.ends.push(end);
+        self.graph.starts.push(u32::try_from(self.graph.edges.len() + pending).map_err(|_| Stopped::Memory)?);
+        Ok(())
     }
 }
 
@@ -94,105 +93,36 @@ impl Runtime {
     /// Solves a key of a table of outcomes, and all that it reaches.
     pub(super) fn retrograde(&mut self, table: TableId, key: &[Word]) -> Result<Word> {
         self.note(Method::Retrograde);
-        let start = |it: &mut Runtime| -> Result<(Exploration, u32)> {
-            let mut exploration = Exploration {
-                fold: it.table(table).fold,
-                graph: Graph {
-                    starts: vec![0; SETTLED.len() + 1],
-                    edges: Vec::new(),
-                    ends: SETTLED.map(Some).to_vec(),
-                },
-                nodes: SETTLED.len() as u32,
-                numbering: Vec::new(),
-                indices: hashbrown::HashMap::new(),
-                queue: VecDeque::new(),
-                seeds: VecDeque::new(),
-            };
-            let root = it.node(&mut exploration, table, key)?;
-            Ok((exploration, root))
-        };
-        let (mut exploration, root) = start(self)?;
-        let mut size = FIRST_LOOK;
+        let mut exploration = Exploration::new(self.table(table).fold);
+        let (mut root, mut size) = (self.node(&mut exploration, table, key)?, FIRST_LOOK);
         while exploration.waiting() > 0 {
             self.isolated(|it| it.explore(&mut exploration, size))?;
             size = size.saturating_mul(2);
-            // The seeds are a guess. If they fail, or lead far outside their boxes, only what is reached will do.
-            if self.seed(&mut exploration)?
-                && self
-                    .attempt(2 * u64::from(exploration.nodes), |it| it.explore(&mut exploration, u32::MAX))?
-                    .is_none()
-            {
-                (exploration, size) = (start(self)?.0, u32::MAX);
+            if let Some(boxes) = self.boxes_being_filled(&exploration)? {
+                // The boxes are a guess. If they fail, or lead far outside themselves, only what is reached will do.
+                size = u32::MAX;
+                if let Some(whole) = self.explore_boxes(exploration.fold, &boxes)? {
+                    exploration = whole;
+                    root = self.node(&mut exploration, table, key)?;
+                }
             }
         }
         let Exploration { graph, numbering, .. } = exploration;
         let outcomes = loopy::outcomes(graph, &self.stop)?;
-        for (id, nodes) in numbering {
-            let table = &mut self.solver.tables[id];
+        let cell = |node: usize| u8::encode(outcomes[node] as Word);
+        for Numbering { table, boxed, met } in numbering {
+            let table = &mut self.solver.tables[table];
             table.is_loopy = true;
-            table
-                .cells
-                .absorb::<u32, u8>(&nodes, &self.stop, |raw| u8::encode(outcomes[(raw - SOLVED) as usize] as Word))?;
+            table.cells.absorb::<u32, u8>(&met, &self.stop, |raw| cell((raw - SOLVED) as usize))?;
+            if let Some(NodeBox { layout, first }) = boxed {
+                table.cells.set_box::<u8>(&layout, &self.stop, |index| cell(first as usize + index))?;
+            }
         }
         Ok(outcomes[root as usize] as Word)
     }
 
-    /// Where a search that is still spreading has filled a fair part of its boxes, gives nodes to the rest of them
-    /// in order. Listing those reads memory in order too, which is several times quicker than following the moves.
-    fn seed(&mut self, exploration: &mut Exploration) -> Result<bool> {
-        let is_guessable = |(id, nodes): &(TableId, Cells)| {
-            self.table(*id).plain_lister.is_some()
-                && nodes.is_dense()
-                && nodes.axes() > 0
-                && self.table(*id).cells.count() < nodes.count()
-        };
-        if 8 * exploration.waiting() < exploration.nodes as usize || !exploration.numbering.iter().all(is_guessable) {
-            return Ok(false);
-        }
-        // Finding the least boxes reads the tables, so it waits until their own boxes leave some hope.
-        let room: u64 =
-            exploration.numbering.iter().map(|(_, nodes)| nodes.layout.cell_count(nodes.axes()) >> nodes.axes()).sum();
-        if room > SPARSEST * u64::from(exploration.nodes) {
-            return Ok(false);
-        }
-        let boxes = exploration
-            .numbering
-            .iter()
-            .map(|(_, nodes)| nodes.bounds::<u32>(&[], &self.stop))
-            .collect::<Result<Vec<_>, _>>()?;
-        let cells: u64 =
-            boxes.iter().zip(&exploration.numbering).map(|(layout, (_, nodes))| layout.cell_count(nodes.axes())).sum();
-        if cells > (SPARSEST * u64::from(exploration.nodes)).min(u64::from(AGAIN / 2))
-            || self.stop.reserve::<[u64; 16]>(cells as usize).is_err()
-        {
-            return Ok(false);
-        }
-        for (numbering, layout) in boxes.into_iter().enumerate() {
-            let (nodes, first) = (&mut exploration.numbering[numbering].1, exploration.nodes);
-            let (mut key, mut all) =
-                (Key::from_elem(0, nodes.axes()), Cells::over::<u32>(layout, nodes.axes(), &self.stop)?);
-            layout.key(0, &mut key);
-            with_width!(&mut key[..], key => for _ in 0..layout.cell_count(key.len()) {
-                self.stop.check()?;
-                let known = nodes.get::<u32>(key);
-                all.set_fresh::<u32>(key, if known == UNSEEN { u64::from(exploration.nodes) + SOLVED } else { known });
-                exploration.nodes += u32::from(known == UNSEEN);
-                layout.advance(key);
-            });
-            *nodes = all;
-            exploration.seeds.extend((first < exploration.nodes).then_some(Seeds {
-                numbering,
-                layout,
-                key,
-                nodes: first..exploration.nodes,
-            }));
-        }
-        self.note(Method::Sweep);
-        Ok(true)
-    }
-
     /// Lists nodes until none is waiting, or there are `most` of them.
-    fn explore(&mut self, exploration: &mut Exploration, most: u32) -> Result<()> {
+    pub(super) fn explore(&mut self, exploration: &mut Exploration, most: u32) -> Result<()> {
         let (moves, words) = (self.solver.listing.moves.len(), self.solver.listing.words.len());
         let (mut result, mut key) = (Ok(()), Key::new());
         while result.is_ok() && exploration.waiting() > 0 && exploration.nodes < most {
@@ -201,9 +131,7 @@ impl Runtime {
             self.solver.listing.words.truncate(words);
         }
         result.map_err(|fault| match exploration.next(&mut key).filter(|_| matches!(fault, Fault::Stopped(..))) {
-            Some(index) => fault.noting(|| {
-                format!("while exploring as far as {}", self.describe(exploration.numbering[index].0, &key))
-            }),
+            Some(table) => fault.noting(|| format!("while exploring as far as {}", self.describe(table, &key))),
             None => fault,
         })
     }
@@ -212,9 +140,8 @@ impl Runtime {
     fn list_batch(&mut self, exploration: &mut Exploration, first: usize) -> Result<()> {
         let mut key = Key::new();
         while self.solver.listing.moves.len() < first + BATCH
-            && let Some(index) = exploration.next(&mut key)
+            && let Some(table) = exploration.next(&mut key)
         {
-            let table = exploration.numbering[index].0;
             let known = if self.table(table).has_shortcut { self.shortcut(table, &key)? } else { None };
             let before = self.solver.listing.moves.len();
             let end = match known {
@@ -224,23 +151,21 @@ impl Runtime {
                     None => (self.solver.listing.moves.len() == before).then(|| self.table(table).stalemate()),
                 },
             };
-            let edges = exploration.graph.edges.len() + self.solver.listing.moves.len() - first;
-            exploration.graph.ends.push(end);
-            exploration.graph.starts.push(u32::try_from(edges).map_err(|_| Stopped::Memory)?);
+            exploration.close_node(end, self.solver.listing.moves.len() - first)?;
         }
         Ok(())
     }
 
     /// Turns the listed moves into edges.
-    fn number_batch(&mut self, exploration: &mut Exploration, first: usize) -> Result<()> {
+    pub(super) fn number_batch(&mut self, exploration: &mut Exploration, first: usize) -> Result<()> {
         // Reading all the cells first lets their cache misses overlap.
         let (listing, mut touched) = (&self.solver.listing, 0);
-        for listed in listing.moves[first..].iter().take_while(|_| exploration.seeds.is_empty()) {
+        for listed in &listing.moves[first..] {
             if let Destination::Key(table, start, width) = listed.destination
-                && let Some((_, nodes)) = exploration.numbering.get(self.table(table).numbering)
-                && nodes.axes() == width as usize
+                && let Some(Numbering { met, .. }) = exploration.numbering.get(self.table(table).numbering)
+                && met.axes() == width as usize
             {
-                touched |= with_width!(&listing.words[start..][..width as usize], key => nodes.get::<u32>(key));
+                touched |= with_width!(&listing.words[start..][..width as usize], key => met.get::<u32>(key));
             }
         }
         std::hint::black_box(touched);
@@ -267,11 +192,15 @@ impl Runtime {
 
     /// The index of a table's numbering. The table remembers it, but an exploration inside this one may change that.
     #[inline(always)]
-    fn numbering_of(&mut self, exploration: &mut Exploration, id: TableId) -> usize {
+    pub(super) fn numbering_of(&mut self, exploration: &mut Exploration, id: TableId) -> usize {
         let table = &mut self.solver.tables[id];
-        if exploration.numbering.get(table.numbering).is_none_or(|(other, _)| *other != id) {
+        if exploration.numbering.get(table.numbering).is_none_or(|numbering| numbering.table != id) {
             table.numbering = *exploration.indices.entry(id).or_insert_with(|| {
-                exploration.numbering.push((id, Cells::new(table.cells.axes(), 4)));
+                exploration.numbering.push(Numbering {
+                    table: id,
+                    boxed: None,
+                    met: Cells::new(table.cells.axes(), 4),
+                });
                 exploration.numbering.len() - 1
             });
         }
@@ -287,7 +216,11 @@ impl Runtime {
     /// The node of a key, which joins the queue if it is new and unsolved.
     #[inline(always)]
     fn node_of(&self, exploration: &mut Exploration, index: usize, key: &[Word]) -> Result<u32> {
-        match exploration.numbering[index].1.get::<u32>(key) {
+        let Numbering { boxed, met, .. } = &exploration.numbering[index];
+        if let Some(node) = boxed.as_ref().and_then(|boxed| boxed.node(key)) {
+            return Ok(node);
+        }
+        match met.get::<u32>(key) {
             UNSEEN => self.add_node(exploration, index, key),
             raw => Ok((raw - SOLVED) as u32),
         }
@@ -295,8 +228,8 @@ impl Runtime {
 
     #[inline(never)]
     fn add_node(&self, exploration: &mut Exploration, index: usize, key: &[Word]) -> Result<u32> {
-        let (table, ref mut nodes) = exploration.numbering[index];
-        let place = nodes.place::<u32>(key, &self.stop)?;
+        let Numbering { table, ref mut met, .. } = exploration.numbering[index];
+        let place = met.place::<u32>(key, &self.stop)?;
         let node = match self.table(table).cells.get::<u8>(key) {
             raw @ SOLVED.. => u8::decode(raw) as u32,
             _ if exploration.nodes == AGAIN - 1 => return Err(Stopped::Memory.into()),
@@ -307,7 +240,7 @@ impl Runtime {
                 exploration.nodes - 1
             }
         };
-        nodes.write::<u32>(place, u64::from(node) + SOLVED);
+        met.write::<u32>(place, u64::from(node) + SOLVED);
         Ok(node)
     }
 }

@@ -5,9 +5,9 @@
 
 use smallvec::SmallVec;
 
+use super::encoding::nim_sum;
 use super::lanes::{Lane, scan_lanes, scan_wide, small_splits};
 use super::mex::{Deferred, SMALL_VALUES};
-use super::tables::nim_sum;
 use super::{GRUNDY_BIT, Key, Method, Stored, Table, TableId};
 use crate::ir::{Fold, Run, Word};
 use crate::limits::Stop;

@@ -1,7 +1,7 @@
 //! What one move contributes to the body that lists it. This is the definition: the evaluator passes every move
 //! through here, and native code does so whenever its inline path does not apply.
 
-use super::tables::nim_sum;
+use super::encoding::nim_sum;
 use super::{Key, TableId, WON};
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;

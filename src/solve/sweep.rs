@@ -4,8 +4,8 @@
 //! no stack. The far end is found by bisection, so the positions between are only a guess: their errors are ignored,
 //! only bodies that do bounded work are run, and the length is kept in proportion to what is known to be needed.
 
+use super::encoding::{LARGE, with_cell};
 use super::step::Destination;
-use super::tables::{LARGE, with_cell};
 use super::{Key, Method, Stored, TableId};
 use crate::ir::Word;
 use crate::runtime::{Fault, Finish, Result, Runtime};

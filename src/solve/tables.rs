@@ -1,98 +1,12 @@
 //! Memo tables: one for each instance of a game and kind of result.
 
+use super::encoding::cell_bytes;
 use super::heaps::HeapState;
 use super::runs::{Columns, SplitCache};
 use crate::data::Outcome;
 use crate::ir::{Features, Fold, Shape, ShapeId, Target, Type, Word};
 use crate::runtime::{Entry, Mode, NativeEntry, Result, Runtime, Unit};
-use crate::store::{Cell, Cells, InstanceId, SOLVED};
-
-/// In place of a Grundy value: the player to move wins the whole game at once.
-pub const WON: Word = -1;
-/// Set in the cell of every Grundy value, so that one test tells it from the marks.
-pub const GRUNDY_BIT: u64 = 0x8000;
-
-/// The result does not fit in the cell, and is in [`Table::large`].
-pub(super) const LARGE: u64 = 2;
-/// Keeps the results there, large Grundy values and the least scores, clear of the cells that are marks.
-pub(super) const LARGE_MASK: Word = -1;
-pub(super) const WON_CELL: u64 = 3;
-
-/// The Grundy value of a sum of two games, which is [`WON`] if either is.
-#[inline]
-pub(super) fn nim_sum(a: Word, b: Word) -> Word {
-    if a < 0 || b < 0 { WON } else { a ^ b }
-}
-
-/// How the results of a fold are kept in cells. Native code decodes them the same way.
-pub trait Stored: Cell {
-    fn decode(raw: u64) -> Word;
-    fn encode(result: Word) -> u64;
-}
-
-/// Grundy values.
-impl Stored for u16 {
-    #[inline]
-    fn decode(raw: u64) -> Word {
-        (raw ^ GRUNDY_BIT) as Word
-    }
-
-    #[inline]
-    fn encode(result: Word) -> u64 {
-        match result {
-            0..0x8000 => result as u64 | GRUNDY_BIT,
-            WON => WON_CELL,
-            _ => LARGE,
-        }
-    }
-}
-
-/// Outcomes.
-impl Stored for u8 {
-    #[inline]
-    fn decode(raw: u64) -> Word {
-        (raw - SOLVED) as Word
-    }
-
-    #[inline]
-    fn encode(result: Word) -> u64 {
-        result as u64 + SOLVED
-    }
-}
-
-/// Scores, and the results of `memo fn`s.
-impl Stored for u64 {
-    #[inline]
-    fn decode(raw: u64) -> Word {
-        raw as Word ^ Word::MIN
-    }
-
-    #[inline]
-    fn encode(result: Word) -> u64 {
-        Some((result ^ Word::MIN) as u64).filter(|&raw| raw >= SOLVED).unwrap_or(LARGE)
-    }
-}
-
-/// Evaluates an expression with `$cell` standing for the type in which a fold keeps its results.
-macro_rules! with_cell {
-    ($fold:expr, $cell:ident => $expression:expr) => {
-        match $fold {
-            $crate::ir::Fold::Grundy => {
-                type $cell = u16;
-                $expression
-            }
-            $crate::ir::Fold::Outcome | $crate::ir::Fold::Misere => {
-                type $cell = u8;
-                $expression
-            }
-            $crate::ir::Fold::Score | $crate::ir::Fold::Memo => {
-                type $cell = u64;
-                $expression
-            }
-        }
-    };
-}
-pub(super) use with_cell;
+use crate::store::{Cells, InstanceId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TableId(pub u32);
@@ -121,7 +35,7 @@ pub struct Table {
     is_linked: bool,
     /// The values of the fixed parameters.
     pub fixed: Vec<Word>,
-    links: Vec<TableId>,
+    pub(super) links: Vec<TableId>,
     link_addresses: Vec<usize>,
     pub(super) large: Option<Box<Cells>>,
     pub(super) heaps: HeapState,
@@ -196,7 +110,7 @@ impl Runtime {
         let splits_plainly =
             features.has(Features::SUMS) && features.is_impartial() && !features.has(Features::WIN) && !game.by_side;
         tables.all.push(Box::new(Table {
-            cells: Cells::new(game.key_width, with_cell!(fold, C => size_of::<C>())),
+            cells: Cells::new(game.key_width, cell_bytes(fold)),
             fixed_address: 0,
             links_address: 0,
             id,

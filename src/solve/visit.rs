@@ -3,7 +3,7 @@
 //! This is the path that every position takes once, so it is compiled apart for each type of cell and for the
 //! common lengths of key.
 
-use super::tables::{LARGE, LARGE_MASK, WON_CELL, with_cell};
+use super::encoding::{LARGE, LARGE_MASK, WON_CELL, with_cell};
 use super::{Stored, TableId, WON};
 use crate::data::Outcome;
 use crate::diagnostic::Diagnostic;

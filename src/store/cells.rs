@@ -60,12 +60,6 @@ impl Cells {
         cells
     }
 
-    /// An empty dense table over exactly this box.
-    pub fn over<C: Cell>(layout: Layout, axes: usize, stop: &Stop) -> Result<Cells, Stopped> {
-        let mut cells = Cells::new(axes, size_of::<C>());
-        cells.make_dense::<C>(layout, stop).map(|()| cells)
-    }
-
     pub fn axes(&self) -> usize {
         self.axes
     }
@@ -87,6 +81,11 @@ impl Cells {
     #[inline]
     pub fn dense<C: Cell>(&self) -> &[C] {
         bytemuck::cast_slice(&self.storage)
+    }
+
+    /// The same without the padding at their end.
+    fn boxed<C: Cell>(&self) -> &[C] {
+        &self.dense()[..self.layout.cell_count(self.axes) as usize]
     }
 
     #[inline(always)]
@@ -259,10 +258,26 @@ impl Cells {
     pub fn bounds<C: Cell>(&self, key: &[Word], stop: &Stop) -> Result<Layout, Stopped> {
         let mut ranges: Vec<(Word, Word)> = key.iter().map(|&word| (word, word)).collect();
         ranges.resize(self.axes, (Word::MAX, Word::MIN));
-        self.for_each::<C>(stop, |key, _| {
+        let mut include = |key: &[Word]| {
             ranges.iter_mut().zip(key).for_each(|(range, &word)| *range = (range.0.min(word), range.1.max(word)));
-            Ok(())
-        })?;
+        };
+        if self.is_dense() && self.axes > 0 {
+            let (row, mut key) = (self.layout.extent[self.axes - 1].max(1) as usize, vec![0; self.axes]);
+            let is_seen = |cell: &C| (*cell).into() != UNSEEN;
+            for (start, cells) in (0..).step_by(row).zip(self.boxed::<C>().chunks(row)).filter(|(_, it)| !is_blank(it))
+            {
+                stop.check()?;
+                for place in [cells.iter().position(is_seen), cells.iter().rposition(is_seen)].into_iter().flatten() {
+                    self.layout.key(start + place as u64, &mut key);
+                    include(&key);
+                }
+            }
+        } else {
+            self.for_each::<C>(stop, |key, _| {
+                include(key);
+                Ok(())
+            })?;
+        }
         let mut layout = Layout::default();
         for (axis, (low, high)) in ranges.into_iter().enumerate() {
             (layout.origin[axis], layout.extent[axis]) = (low, high.abs_diff(low).saturating_add(1));
@@ -295,14 +310,7 @@ impl Cells {
         convert: impl Fn(u64) -> u64,
     ) -> Result<(), Stopped> {
         if other.is_dense() && other.count > self.count && self.axes > 0 {
-            let (mut low, mut high) = (vec![0; self.axes], vec![0; self.axes]);
-            other.layout.key(0, &mut low);
-            other.layout.key(other.layout.cell_count(self.axes) - 1, &mut high);
-            let present = if self.is_dense() { self.layout } else { self.bounds::<C>(&low, stop)? };
-            let layout = present.stretched(&low, 0, 0).stretched(&high, 0, 0);
-            if layout.cell_count(self.axes) / 4 <= other.layout.cell_count(self.axes) {
-                self.make_dense::<C>(layout, stop)?;
-            }
+            self.spread_over::<C>(&other.layout, stop)?;
         }
         if other.is_dense()
             && self.is_dense()
@@ -317,6 +325,44 @@ impl Cells {
             return Ok(());
         }
         other.for_each::<From>(stop, |key, raw| self.set::<C>(key, convert(raw), stop))
+    }
+
+    /// Sets the cell of every key in a box of at least one axis, given its index there.
+    pub fn set_box<C: Cell>(&mut self, keys: &Layout, stop: &Stop, raw: impl Fn(usize) -> u64) -> Result<(), Stopped> {
+        let (row, mut key) = (keys.extent[self.axes - 1] as usize, vec![0; self.axes]);
+        let is_inside = self.spread_over::<C>(keys, stop)?;
+        for start in (0..keys.cell_count(self.axes) as usize).step_by(row) {
+            stop.check()?;
+            keys.key(start as u64, &mut key);
+            if let Some(place) = self.layout.index(&key).filter(|_| is_inside) {
+                for (cell, index) in
+                    bytemuck::cast_slice_mut::<_, C>(&mut self.storage)[place..][..row].iter_mut().zip(start..)
+                {
+                    self.count += usize::from((*cell).into() == UNSEEN);
+                    *cell = C::narrow(raw(index));
+                }
+            } else {
+                for index in start..start + row {
+                    self.set::<C>(&key, raw(index), stop)?;
+                    keys.advance(&mut key);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the table dense over a box that holds `keys`, unless what it has would make that much larger.
+    fn spread_over<C: Cell>(&mut self, keys: &Layout, stop: &Stop) -> Result<bool, Stopped> {
+        let (mut low, mut high) = (vec![0; self.axes], vec![0; self.axes]);
+        keys.key(0, &mut low);
+        keys.key(keys.cell_count(self.axes) - 1, &mut high);
+        let present = if self.is_dense() { self.layout } else { self.bounds::<C>(&low, stop)? };
+        let layout = present.stretched(&low, 0, 0).stretched(&high, 0, 0);
+        let is_worth_it = layout.cell_count(self.axes) / 4 <= keys.cell_count(self.axes);
+        if is_worth_it {
+            self.make_dense::<C>(layout, stop)?;
+        }
+        Ok(is_worth_it)
     }
 
     fn make_dense<C: Cell>(&mut self, layout: Layout, stop: &Stop) -> Result<(), Stopped> {
@@ -347,7 +393,7 @@ impl Cells {
             self.layout.key(start as u64, &mut key);
             let to = &mut cells[layout.index(&key).expect("the new box holds the old one")..][..end - start];
             for (to, from) in to.chunks_mut(STRETCH).zip(self.dense::<C>()[start..end].chunks(STRETCH)) {
-                if from.iter().fold(0, |all, &cell| all | cell.into()) != UNSEEN {
+                if !is_blank(from) {
                     to.copy_from_slice(from);
                 }
             }
@@ -395,7 +441,10 @@ impl Cells {
         }
         let mut key = vec![0; self.axes];
         let row = self.axes.checked_sub(1).map_or(1, |last| self.layout.extent[last].max(1) as usize);
-        for (number, cells) in self.dense::<C>()[..self.layout.cell_count(self.axes) as usize].chunks(row).enumerate() {
+        for (number, cells) in self.boxed::<C>().chunks(row).enumerate() {
+            if is_blank(cells) {
+                continue;
+            }
             self.layout.key((number * row) as u64, &mut key);
             for &cell in cells {
                 if cell.into() != UNSEEN {
@@ -409,6 +458,11 @@ impl Cells {
         }
         Ok(())
     }
+}
+
+/// The loop has no early exit, which lets the compiler turn it into vector instructions.
+fn is_blank<C: Cell>(cells: &[C]) -> bool {
+    bytemuck::cast_slice::<C, u8>(cells).iter().fold(0, |all, byte| all | byte) == 0
 }
 
 #[cfg(test)]

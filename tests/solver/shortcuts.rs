@@ -176,6 +176,29 @@ fn boxes_of_positions_with_cycles() {
     }
 }
 
+/// The same with several tables, sides, extra turns, dead ends, moves to compounds, and nodes with very many edges.
+#[test]
+fn boxes_of_several_tables() {
+    let cat = "move dog((a * 7 + 2) % 150, (b * 11 + 4) % 150) if a > 0; move cat((b + 2) % 150, a) if a > 0";
+    let dog = "win if a * b % 13 == 3; move cat((a + 1) % 150, b * b % 150); move dog(b, (a + b) % 150)";
+    let extras = [
+        "move cat(a, (b + 7) % 150) again if a % 5 == 1",
+        "left move dog((a + 3) % 150, b) if a > 0",
+        "move nothing if a + b == 77",
+        "draw if a == 9",
+        "move dog(a + b, a) if a * b > 21_000",
+        "if a == 140 and b > 146 { move dog(k % 150, k / 150) for k in many[a - 140] }",
+    ];
+    for extra in extras {
+        let source = format!("let many = [0..5_000]\ngame cat(a, b) {{ {cat}; {extra} }}\ngame dog(a, b) {{ {dog} }}");
+        let queries = ["cat(a, b)", "dog(a, b)", "misere(cat(a, b))"];
+        let mut both = Both::new(&source);
+        for position in queries {
+            both.all(&format!("[outcome({position}, left) for a in 0..150 for b in 0..150]"));
+        }
+    }
+}
+
 /// Deep descents, up and down, whose far ends are endings, errors, gaps and cycles.
 #[test]
 fn bottom_up_fills() {

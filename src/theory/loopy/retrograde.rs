@@ -46,6 +46,7 @@ struct Decision(u32);
 const WON: u32 = AGAIN;
 /// The decisions whose predecessors are fetched together.
 const BATCH: usize = 128;
+const MOST_SORTED: usize = 1 << 20;
 
 impl Decision {
     fn node(self) -> usize {
@@ -79,12 +80,20 @@ fn spread(
         }
     }
     let mut batch = Vec::with_capacity(BATCH);
-    let mut next = 0;
+    let (mut next, mut sorted) = (0, 0);
     while next < queue.len() {
         stop.check()?;
+        // All that wait here have one remoteness, so they may be put in the order that reads memory in order.
+        if next == sorted {
+            sorted = queue.len();
+            for stretch in queue[next..].chunks_mut(MOST_SORTED) {
+                stop.check()?;
+                stretch.sort_unstable_by_key(|decision| decision.0);
+            }
+        }
         // The time goes in cache misses. Short loops without hard branches let the processor overlap those of a batch.
         batch.clear();
-        batch.extend(queue[next..].iter().take(BATCH).map(|&option| (option, predecessors.of(option.node()))));
+        batch.extend(queue[next..sorted].iter().take(BATCH).map(|&option| (option, predecessors.of(option.node()))));
         next += batch.len();
         // These reads serve only to bring the counters into the cache.
         let outermost = batch.iter().filter_map(|(_, edges)| edges.first().zip(edges.last()));

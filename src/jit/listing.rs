@@ -1,0 +1,65 @@
+//! Translates the moves of a body that is run to list them, or to write them as the edges of a graph.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData};
+
+use super::callbacks;
+use super::translate::Translator;
+use crate::ir::{Call, Move, Op, Part, Target, Word};
+use crate::runtime::{Mode, Unit};
+use crate::solve::edge_words;
+use crate::store::MOST_AXES;
+use crate::theory::loopy::AGAIN;
+
+impl Translator<'_, '_> {
+    pub fn list_move(&mut self, op: &Op, option: &Move) {
+        match (&option.parts[..], &option.label, self.unit) {
+            ([Part::Call(call @ Call { target: Target::Own | Target::Linked(_), .. })], None, Unit::Body(_, mode)) => {
+                if mode == Mode::Edges && (1..=MOST_AXES).contains(&call.key.len()) {
+                    self.fast_or_slow(|it, miss| it.write_edge(call, option.again, miss), |it| it.list_any(op, option));
+                } else {
+                    self.list_key(op, option, call);
+                }
+            }
+            _ => self.list_any(op, option),
+        }
+    }
+
+    fn write_edge(&mut self, call: &Call, again: bool, miss: Block) {
+        let start = edge_words::box_of(if let Target::Linked(link) = call.target { Some(link) } else { None });
+        let offsets = [edge_words::ORIGIN, edge_words::EXTENT].map(|word| 8 * (start + word));
+        let index = self.index_in_box(call, self.results, offsets, miss);
+        let [next, end, first] = [edge_words::NEXT, edge_words::END, start + edge_words::FIRST]
+            .map(|word| self.load(self.results, 8 * word));
+        let is_full = self.builder.ins().icmp(IntCC::Equal, next, end);
+        self.divert(is_full, miss);
+        let node = self.builder.ins().iadd(first, index);
+        let edge = self.builder.ins().iadd_imm_s(node, if again { Word::from(AGAIN) } else { 0 });
+        self.builder.ins().istore32(MemFlagsData::trusted(), edge, next, 0);
+        let next = self.builder.ins().iadd_imm_s(next, 4);
+        self.store(next, self.results, 8 * edge_words::NEXT);
+    }
+
+    /// An unlabelled move to one key, in a table that the body is linked to.
+    fn list_key(&mut self, op: &Op, option: &Move, call: &Call) {
+        let callee = match call.key.len() {
+            1 => callbacks::list_key::<1> as *const (),
+            2 => callbacks::list_key::<2> as *const (),
+            3 => callbacks::list_key::<3> as *const (),
+            _ => return self.list_any(op, option),
+        };
+        let (words, table) = (self.operands(op), self.linked_table(&call.target));
+        self.callback(callee, table, option, &words, 0);
+    }
+
+    fn list_any(&mut self, op: &Op, option: &Move) {
+        let (mut words, zero) = (self.operands(op), self.constant(0));
+        words.push(option.label.as_ref().map_or(zero, |(ops, owner)| {
+            self.ops(ops);
+            let label = self.get((*owner).into());
+            self.set(*owner, zero);
+            label
+        }));
+        self.callback(callbacks::list_move as *const (), self.own_table(), option, &words, 0);
+    }
+}

@@ -1,0 +1,139 @@
+//! Translates the reading of memo tables. A hit in a dense table is inline, and anything else goes to the solver.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
+
+use super::callbacks;
+use super::translate::Translator;
+use crate::ir::{Call, Fold, Op, Query, Target, Word};
+use crate::solve::{GRUNDY_BIT, Stored, Table, cell_bytes};
+use crate::store::{MOST_AXES, SOLVED};
+
+impl Translator<'_, '_> {
+    /// The address of the table for a call, unless that has to be looked up by its fixed parameters.
+    pub fn table(&mut self, call: &Call, fold: Fold) -> Option<Value> {
+        let game = self.runtime.program.games[call.game.0].clone();
+        match call.target {
+            Target::Own => Some(self.context),
+            _ if game.leaves(true).next().is_none() => {
+                let instance = self.runtime.store.positions.instance_of(call.game, &game, &[]);
+                let table = self.runtime.table_of(instance, fold);
+                let address = self.runtime.table_address(table);
+                Some(self.constant(address as Word))
+            }
+            _ => self.linked_table(&call.target),
+        }
+    }
+
+    /// The address of a table that the running body's own leads to, whatever its fold is.
+    pub fn linked_table(&mut self, target: &Target) -> Option<Value> {
+        match *target {
+            Target::Own => Some(self.context),
+            Target::Linked(link) => {
+                let links = self.load(self.context, offset_of!(Table, links_address));
+                Some(self.load(links, 8 * link))
+            }
+            Target::Game(..) => None,
+        }
+    }
+
+    /// Whether a table for this call has a fair chance of being dense.
+    pub fn may_be_dense(&self, call: &Call) -> bool {
+        call.key.len() <= MOST_AXES && !self.runtime.program.games[call.game.0].leaves(false).any(|ty| ty.is_counted())
+    }
+
+    /// The place of a call's key in a box, whose origins and extents are at these offsets from `base`. Goes to
+    /// `miss` if the key is outside.
+    pub fn index_in_box(&mut self, call: &Call, base: Value, [origins, extents]: [usize; 2], miss: Block) -> Value {
+        let mut index = self.constant(0);
+        for (axis, word) in call.key.iter().enumerate() {
+            let (word, origin) = (self.get(*word), self.load(base, origins + 8 * axis));
+            let (along, extent) = (self.builder.ins().isub(word, origin), self.load(base, extents + 8 * axis));
+            let is_outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, along, extent);
+            self.divert(is_outside, miss);
+            let rows = self.builder.ins().imul(index, extent);
+            index = self.builder.ins().iadd(rows, along);
+        }
+        index
+    }
+
+    /// Loads the cell for a call, or goes to `miss` if it is not in the box.
+    fn cell(&mut self, table: Value, call: &Call, fold: Fold, miss: Block) -> Value {
+        let offsets = [offset_of!(Table, cells.layout.origin), offset_of!(Table, cells.layout.extent)];
+        let index = self.index_in_box(call, table, offsets, miss);
+        let bytes = cell_bytes(fold) as Word;
+        let (cells, offset) =
+            (self.load(table, offset_of!(Table, cells.layout.address)), self.builder.ins().imul_imm_s(index, bytes));
+        let address = self.builder.ins().iadd(cells, offset);
+        match bytes {
+            1 => self.builder.ins().uload8(I64, MemFlagsData::trusted(), address, 0),
+            2 => self.builder.ins().uload16(I64, MemFlagsData::trusted(), address, 0),
+            _ => self.load(address, 0),
+        }
+    }
+
+    /// The result in the cell for a call. Goes to `miss` if there is none.
+    pub fn hit(&mut self, table: Value, call: &Call, fold: Fold, miss: Block) -> Value {
+        let raw = self.cell(table, call, fold, miss);
+        let is_mark = self.builder.ins().icmp_imm_s(IntCC::UnsignedLessThan, raw, SOLVED as Word);
+        self.divert(is_mark, miss);
+        match fold {
+            Fold::Grundy => self.builder.ins().iadd_imm_s(raw, -(GRUNDY_BIT as Word)),
+            Fold::Outcome | Fold::Misere => self.builder.ins().iadd_imm_s(raw, -(SOLVED as Word)),
+            Fold::Score | Fold::Memo => self.builder.ins().bxor_imm_s(raw, Word::MIN),
+        }
+    }
+
+    /// Has the solver find the result for a call.
+    pub fn lookup(&mut self, table: Value, call: &Call, fold: Fold) -> Value {
+        fn callee<C: Stored>(width: usize) -> *const () {
+            match width {
+                1 => callbacks::lookup::<C, 1> as *const (),
+                2 => callbacks::lookup::<C, 2> as *const (),
+                3 => callbacks::lookup::<C, 3> as *const (),
+                _ => callbacks::lookup::<C, 0> as *const (),
+            }
+        }
+        let callee = match fold {
+            Fold::Grundy => callee::<u16>(call.key.len()),
+            Fold::Outcome | Fold::Misere => callee::<u8>(call.key.len()),
+            Fold::Score | Fold::Memo => callee::<u64>(call.key.len()),
+        };
+        let key: Vec<Value> = call.key.iter().map(|word| self.get(*word)).collect();
+        self.callback(callee, Some(table), &(), &key, 1)[0]
+    }
+
+    /// The result for a call, solved or not.
+    pub fn result_of(&mut self, table: Value, call: &Call, fold: Fold) -> Value {
+        if !self.may_be_dense(call) {
+            return self.lookup(table, call, fold);
+        }
+        let result = self.builder.declare_var(I64);
+        let fast = |it: &mut Self, miss| {
+            let found = it.hit(table, call, fold, miss);
+            it.builder.def_var(result, found);
+        };
+        self.fast_or_slow(fast, |it| {
+            let found = it.lookup(table, call, fold);
+            it.builder.def_var(result, found);
+        });
+        self.builder.use_var(result)
+    }
+
+    pub fn query(&mut self, op: &Op, query: &Query) {
+        let Some(table) = self.table(&query.call, query.fold) else { return self.perform_whole(op) };
+        let slow = |it: &mut Self| {
+            let key: Vec<Value> = query.call.key.iter().map(|word| it.get(*word)).collect();
+            let result = it.callback(callbacks::query as *const (), Some(table), query, &key, 1)[0];
+            it.set(query.result, result);
+        };
+        let fast = |it: &mut Self, miss| {
+            let result = it.hit(table, &query.call, query.fold, miss);
+            it.set(query.result, result);
+        };
+        if self.may_be_dense(&query.call) { self.fast_or_slow(fast, slow) } else { slow(self) }
+    }
+}
