@@ -5,11 +5,13 @@
 
 mod operation;
 mod program;
+mod runs;
 mod types;
 mod walks;
 
 pub use operation::Operation;
 pub use program::*;
+pub use runs::{Curve, Guard, Run, Term};
 pub use types::{Kind, Shape, ShapeId, Type};
 pub use walks::{any, size, walk, walk_mut};
 
@@ -158,6 +160,18 @@ pub enum Op {
     Run(Box<Run>),
     /// Leaves the body of a game; the operand is the mover's points.
     End(Ending, Operand, Span),
+}
+
+impl Op {
+    /// An operation that is known not to fail, or whose result may wrap round.
+    pub fn unchecked(
+        result: Register,
+        operation: Operation,
+        left: impl Into<Operand>,
+        right: impl Into<Operand>,
+    ) -> Op {
+        Op::Compute { result, operation, left: left.into(), right: right.into(), check: None }
+    }
 }
 
 /// A counted loop. The bounds are read once.
@@ -329,25 +343,6 @@ pub struct Move {
     /// Operations that leave a string in an owner. They run only when labels are asked for.
     pub label: Option<(Vec<Op>, Register)>,
     pub span: Span,
-}
-
-/// `count` moves, each to the sum of `parts`, whose keys change by `steps` from one move to the next.
-/// It stands for a loop, and only where Grundy values are wanted.
-#[derive(Clone, Debug)]
-pub struct Run {
-    pub count: Operand,
-    pub parts: Vec<Call>,
-    pub steps: Vec<Vec<Word>>,
-    /// If there are any, the one part's last key word has their value for each round added to it, in place of steps.
-    pub curve: Vec<Term>,
-}
-
-/// A piece of a function of a loop's round, in postfix order.
-#[derive(Clone, Copy, Debug)]
-pub enum Term {
-    /// Its value in the first round, and its change for each.
-    Linear(Word, Word),
-    Apply(Operation),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,6 +2,7 @@
 //!
 //! They run when a function is first needed, so the `let`s that have been evaluated by then are constants.
 
+mod counters;
 mod heap_rules;
 mod inline;
 mod intervals;
@@ -12,6 +13,9 @@ mod simplify;
 pub use heap_rules::{HeapRules, Split, Verdict, heap_rules};
 
 use crate::ir::{self, Function, FunctionId, GlobalId, Op, Operand, Operation, Part, Program, Register, Slot, Word};
+
+/// A loop of no more rounds than this does little work.
+const FEW_ROUNDS: u64 = 256;
 
 /// What is known of the running program.
 pub trait Known {
@@ -25,6 +29,7 @@ pub trait Known {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
     Grundy,
+    Outcomes,
     Labels,
     /// The number of moves, as the function's result.
     Count,
@@ -45,7 +50,10 @@ pub fn optimise(known: &dyn Known, id: FunctionId, goal: Goal) -> Function {
     }
     inline::inline_calls(known.program(), id, &mut function);
     simplify::simplify(known, &mut function);
-    ranges::remove_checks(&mut function, goal == Goal::Grundy);
+    if goal != Goal::Labels && counters::count_loops(&mut function) {
+        simplify::simplify(known, &mut function);
+    }
+    ranges::remove_checks(known, &mut function, goal);
     simplify::remove_unused(&mut function);
     function
 }
@@ -55,13 +63,7 @@ fn count_moves(ops: &mut Vec<Op>, count: Register) {
     for mut op in std::mem::take(ops) {
         if let Op::Move(option) = &op {
             kept.truncate(kept.len() - option.setup);
-            op = Op::Compute {
-                result: count,
-                operation: Operation::Add,
-                left: count.into(),
-                right: 1.into(),
-                check: None,
-            };
+            op = Op::unchecked(count, Operation::Add, count, 1);
         }
         op.bodies_mut().for_each(|body| count_moves(body, count));
         kept.push(op);
@@ -102,9 +104,10 @@ pub fn is_bounded(function: &Function) -> bool {
         lengths.extend(matches!(op, Op::Length { .. }).then(|| Operand::from(op.results()[0])))
     });
     !ir::any(&function.body, &|op| match op {
-        Op::For(each) => !(each.most_rounds.is_some_and(|rounds| rounds <= 256) || lengths.contains(&each.end)),
+        Op::For(each) => !(each.most_rounds.is_some_and(|rounds| rounds <= FEW_ROUNDS) || lengths.contains(&each.end)),
+        Op::Run(run) => run.most_rounds > FEW_ROUNDS,
         Op::Move(option) => !option.parts.iter().all(is_named),
-        Op::Loop(_) | Op::Call { .. } | Op::Routine(_) | Op::Query(_) | Op::Run(_) | Op::Require(..) => true,
+        Op::Loop(_) | Op::Call { .. } | Op::Routine(_) | Op::Query(_) | Op::Require(..) => true,
         _ => false,
     })
 }

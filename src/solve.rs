@@ -8,6 +8,7 @@ mod analysis;
 mod boxes;
 mod compounds;
 mod curves;
+mod cutoff_runs;
 mod driver;
 mod encoding;
 mod heaps;
@@ -23,10 +24,12 @@ mod queries;
 mod retrograde;
 mod runs;
 mod search;
+mod splits;
 mod stats;
 mod step;
 mod sweep;
 mod tables;
+mod tracks;
 mod values;
 mod visit;
 
@@ -34,6 +37,7 @@ use hashbrown::{HashMap, HashSet};
 
 pub use analysis::{Analysis, Reason};
 pub use boxes::edge_words;
+pub use cutoff_runs::NO_MOVE;
 pub use encoding::{GRUNDY_BIT, Stored, WON, cell_bytes};
 pub use menu::{Menu, Move, Moves};
 pub use mex::SMALL_VALUES;
@@ -59,7 +63,7 @@ pub struct Solver {
     tables: tables::Tables,
     path: driver::Path,
     mex: mex::MexSets,
-    offsets: curves::Offsets,
+    curves: curves::Curves,
     listing: step::Listing,
     known: Known,
     meter: stats::Meter,

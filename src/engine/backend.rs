@@ -18,10 +18,7 @@ pub fn choose(no_jit: bool) -> Prepare {
     Rc::new(move |runtime, unit| {
         let (id, goal) = match unit {
             Unit::Function(id) => (id, Goal::Other),
-            Unit::Body(game, Mode::Fold(Fold::Grundy)) => (runtime.program.games[game.0].body, Goal::Grundy),
-            Unit::Body(game, Mode::List { labels: true }) => (runtime.program.games[game.0].body, Goal::Labels),
-            Unit::Body(game, Mode::Count) => (runtime.program.games[game.0].body, Goal::Count),
-            Unit::Body(game, _) => (runtime.program.games[game.0].body, Goal::Other),
+            Unit::Body(game, mode) => (runtime.program.games[game.0].body, goal_of(mode)),
         };
         let function = runtime.program.functions[id.0].clone();
         let is_straight = matches!(unit, Unit::Function(_)) && function.parameters.is_empty() && !has_loop(&function);
@@ -40,6 +37,16 @@ pub fn choose(no_jit: bool) -> Prepare {
         }
         Ok(Code { function, entry: Entry::Evaluated(eval::evaluate), takes_mex: false, bounded: false, _owner: None })
     })
+}
+
+fn goal_of(mode: Mode) -> Goal {
+    match mode {
+        Mode::Fold(Fold::Grundy) => Goal::Grundy,
+        Mode::Fold(Fold::Outcome | Fold::Misere) => Goal::Outcomes,
+        Mode::List { labels: true } => Goal::Labels,
+        Mode::Count => Goal::Count,
+        Mode::Fold(Fold::Score | Fold::Memo) | Mode::List { labels: false } | Mode::Edges => Goal::Other,
+    }
 }
 
 fn has_loop(function: &Function) -> bool {

@@ -53,6 +53,9 @@ macro_rules! operand_walks {
                         for call in &$($mutable)? run.parts {
                             call.$call(visit);
                         }
+                        if let Some(guard) = &$($mutable)? run.guard {
+                            visit(&$($mutable)? guard.base);
+                        }
                     }
                     Op::Block(..) | Op::Exit(_) | Op::Loop(_) | Op::Release(_) | Op::Unique(_) => {}
                     Op::Require(..) | Op::LoadGlobal(..) | Op::LoadFixed(..) => {}

@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::builtins;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, FunctionId, Move, Op, Query, RoutineCall, ShapeId, Word};
+use crate::ir::{Function, FunctionId, Move, Op, Query, RoutineCall, Run, ShapeId, Word};
 use crate::runtime::{End, Fault, Result, Runtime, status};
 use crate::solve::{Stored, TableId};
 
@@ -70,6 +70,14 @@ callbacks! {
         Ok(())
     }
 
+    fn mark_run(runtime, table, run: &Run, words, _results) {
+        runtime.mark_run(own(table), run, words)
+    }
+
+    fn best_of_run(runtime, table, run: &Run, words, results) {
+        runtime.best_of_run(own(table), run, words).map(|best| results[0] = best)
+    }
+
     fn mark(runtime, _table, _: usize, words, _results) {
         runtime.mark_option(words[0]);
         Ok(())
@@ -113,7 +121,6 @@ callbacks! {
             Op::Unique(_) => results[0] = lists.unique(words[0])?,
             Op::Require(global, span) => runtime.require(*global).map_err(|fault| fault.at(*span))?,
             Op::Query(query) => results[0] = runtime.query(table, query, words)?,
-            Op::Run(run) => runtime.run(own(table), run, words)?,
             Op::End(ending, _, span) => runtime.ending = Some(End { ending: *ending, points: words[0], span: Some(*span) }),
             _ => unreachable!("{op:?} is always inline"),
         }

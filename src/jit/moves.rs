@@ -9,9 +9,9 @@ use cranelift_frontend::{FunctionBuilder, Variable};
 use super::callbacks;
 use super::translate::Translator;
 use crate::data::Outcome;
-use crate::ir::{Call, Fold, Move, Op, Part, Word};
+use crate::ir::{Call, Fold, Move, Op, Part, Run, Word};
 use crate::runtime::{Mode, Unit, status};
-use crate::solve::{SMALL_VALUES, VICTORY, WON};
+use crate::solve::{NO_MOVE, SMALL_VALUES, VICTORY, WON};
 
 /// Where a body keeps what it has folded.
 #[derive(Clone, Copy)]
@@ -137,6 +137,19 @@ impl Translator<'_, '_> {
                 self.prefer(fold, result);
             }
         }
+    }
+
+    pub fn make_run(&mut self, op: &Op, run: &Run) {
+        let words = self.operands(op);
+        let Unit::Body(_, Mode::Fold(fold @ (Fold::Outcome | Fold::Misere))) = self.unit else {
+            self.callback(callbacks::mark_run as *const (), self.own_table(), run, &words, 0);
+            return;
+        };
+        let best = self.callback(callbacks::best_of_run as *const (), self.own_table(), run, &words, 1)[0];
+        let ([after], is_empty) = (self.blocks(), self.is(best, NO_MOVE));
+        self.divert(is_empty, after);
+        self.prefer(fold, best);
+        self.continue_in(after);
     }
 
     /// Turns the result for the next player into the mover's. `in_general` reports an overflow.

@@ -216,7 +216,8 @@ impl Translator<'_, '_> {
             }
             Op::Query(query) => self.query(op, query),
             Op::Move(option) => self.make_move(op, option),
-            Op::Run(_) | Op::NewList { .. } => self.perform_whole(op),
+            Op::Run(run) => self.make_run(op, run),
+            Op::NewList { .. } => self.perform_whole(op),
             Op::End(..) => {
                 self.perform_whole(op);
                 self.leave_with(status::ENDED);
@@ -393,7 +394,7 @@ impl Translator<'_, '_> {
 
     /// Has the runtime carry out an operation on these words.
     pub fn perform(&mut self, op: &Op, inputs: &[Value], outputs: usize) -> Vec<Value> {
-        let table = self.own_table().filter(|_| matches!(op, Op::Query(_) | Op::Run(_)));
+        let table = self.own_table().filter(|_| matches!(op, Op::Query(_)));
         self.callback(callbacks::perform as *const (), table, op, inputs, outputs)
     }
 

@@ -5,7 +5,7 @@
 //! cases, however late, turn into the first heap that the rules hold for. Anything else ends the proof.
 
 use super::Known;
-use crate::ir::{self, Call, Function, GlobalId, Label, Op, Operand, Operation, Part, Target, Word};
+use crate::ir::{self, Call, Curve, Function, GlobalId, Guard, Label, Op, Operand, Operation, Part, Target, Word};
 
 /// The most operations that the analysis runs, in loops whose bounds do not depend on the heap.
 const MOST_STEPS: usize = 2_000_000;
@@ -19,6 +19,8 @@ pub struct HeapRules {
     pub splits: Vec<Split>,
     /// To these very heaps.
     pub constants: Vec<Word>,
+    /// Heaps that some of those moves leave as well. The rules hold only if these have the value 0.
+    pub leftovers: Vec<Word>,
     /// To `nothing`.
     pub can_vanish: bool,
     pub from: Word,
@@ -48,11 +50,14 @@ pub fn heap_rules(known: &dyn Known, body: &Function, fixed: &[Word]) -> Verdict
     let (mut from, mut found) = (0, Vec::new());
     for parity in [0, 1] {
         let registers = vec![None; body.registers as usize];
-        let mut analysis =
-            Analysis { known, fixed, parity, registers, rules: HeapRules::default(), steps: 0, needs: None };
+        let (rules, guesses) = (HeapRules::default(), Vec::new());
+        let mut analysis = Analysis { known, fixed, parity, registers, rules, guesses, steps: 0, needs: None };
         analysis.registers[body.parameters[0].index()] = Some(Linear(2, parity));
         if analysis.block(&body.body).is_none() {
             return analysis.needs.map_or(Verdict::Irregular, Verdict::Needs);
+        }
+        if !analysis.guesses_hold() {
+            return Verdict::Irregular;
         }
         from = analysis.rules.from.max(from);
         found.push(tidy(analysis.rules));
@@ -66,12 +71,13 @@ pub fn heap_rules(known: &dyn Known, body: &Function, fixed: &[Word]) -> Verdict
         return Verdict::Irregular;
     }
     let splits = pairs().map(|(a, b)| if a.take % 2 == 0 { *a } else { *b }).collect();
-    Verdict::Regular(HeapRules { splits, from, ..even.clone() })
+    let leftovers = [&even.leftovers[..], &odd.leftovers].concat();
+    Verdict::Regular(HeapRules { splits, leftovers, from, ..even.clone() })
 }
 
 /// Sorts the rules, and merges the splits that take the same number.
 fn tidy(mut rules: HeapRules) -> HeapRules {
-    for heaps in [&mut rules.takes, &mut rules.constants] {
+    for heaps in [&mut rules.takes, &mut rules.constants, &mut rules.leftovers] {
         heaps.sort_unstable();
         heaps.dedup();
     }
@@ -113,6 +119,8 @@ struct Analysis<'a> {
     parity: i128,
     registers: Vec<Option<Linear>>,
     rules: HeapRules,
+    /// The values that were taken to be of ordinary size, each with that size.
+    guesses: Vec<(Linear, Word)>,
     steps: usize,
     needs: Option<GlobalId>,
 }
@@ -133,6 +141,13 @@ impl Analysis<'_> {
         let settled = (-value.1 * value.0.signum()).max(0) / value.0.abs() + 1;
         self.rules.from = self.rules.from.max(Word::try_from(2 * settled + 1).ok()?);
         Some(value.0.signum())
+    }
+
+    /// Whether the copies of loops for ordinary numbers are the ones that the first regular heap runs. Every test has
+    /// the same answer for all larger heaps, so those copies then stand for the general ones too.
+    fn guesses_hold(&self) -> bool {
+        let m = i128::from(self.rules.from) / 2 + 1;
+        self.guesses.iter().all(|&(value, bound)| (value.0 * m + value.1).abs() <= bound.into())
     }
 
     /// `None` ends the proof; a label is one that is being left.
@@ -193,12 +208,15 @@ impl Analysis<'_> {
                     option.parts.iter().map(|part| if let Part::Call(call) = part { self.heap(call) } else { None });
                 return self.add_move(&heaps.collect::<Option<Vec<_>>>()?);
             }
-            Op::Run(ref run) if run.curve.is_empty() => {
+            Op::Run(ref run) => {
                 let (count, first) = (
                     self.count(self.get(run.count)?)?,
                     run.parts.iter().map(|call| self.heap(call)).collect::<Option<Vec<_>>>()?,
                 );
-                return self.add_run(&first, &run.steps.concat(), count);
+                return match &run.curve {
+                    Some(curve) => self.add_curve(first[0], curve, run.guard.as_ref(), count.constant()?),
+                    None => self.add_run(&first, &run.steps.concat(), count),
+                };
             }
             _ => return None,
         };
@@ -210,7 +228,10 @@ impl Analysis<'_> {
         let truth = |truth: bool| Linear(0, truth.into());
         Some(match (operation, a.constant(), b.constant()) {
             (_, Some(a), Some(b)) => Linear(0, operation.apply(a, b)?.into()),
-            (Operation::Within, ..) => truth(true),
+            (Operation::Within, _, Some(bound)) => {
+                self.guesses.push((a, bound));
+                truth(true)
+            }
             (Operation::Add, ..) => Linear(a.0 + b.0, a.1 + b.1),
             (Operation::Subtract, ..) => a.minus(b),
             (Operation::Multiply, Some(factor), _) => Linear(0, 0).after(factor, b),
@@ -251,7 +272,29 @@ impl Analysis<'_> {
             [] => self.rules.can_vanish = true,
             [heap] if heap.0 == 0 => self.rules.constants.push(heap.constant()?),
             [heap] => self.rules.takes.push(self.taken(heap).filter(|&take| take > 0)?),
+            [leftover @ Linear(0, _), heap] | [heap, leftover @ Linear(0, _)] => {
+                self.rules.leftovers.push(leftover.constant()?);
+                return self.add_move(&[heap]);
+            }
             _ => return None,
+        }
+        Some(())
+    }
+
+    fn add_curve(&mut self, first: Linear, curve: &Curve, guard: Option<&Guard>, count: Word) -> Option<()> {
+        let known = self.known;
+        let at =
+            |base: Linear, curve: &Curve, round| base.after(curve.at(round, |list| known.words(list)), Linear(0, 1));
+        for round in 0..count {
+            self.steps = Some(self.steps + 1).filter(|&steps| steps < MOST_STEPS)?;
+            match guard {
+                Some(guard) if self.sign(at(self.get(guard.base)?, &guard.curve, round))? < 0 => {
+                    if guard.breaks {
+                        break;
+                    }
+                }
+                _ => self.add_move(&[at(first, curve, round)])?,
+            }
         }
         Some(())
     }

@@ -3,19 +3,22 @@
 //! A parameter can be any `int`, so ranges alone prove little. An innermost loop is therefore compiled twice: one
 //! test before it finds that its inputs are of ordinary size, and picks the copy whose arithmetic cannot overflow.
 
+use super::counters::ENDLESS;
 use super::intervals::{Interval, result_of};
-use super::{runs, write_counts};
+use super::{Goal, Known, runs, write_counts};
 use crate::ir::{self, For, Function, Op, Operand, Operation, Register, Word};
 
 /// The product of two numbers of ordinary size, and a few sums of those, fit in a word.
 const ORDINARY: Word = 1 << 30;
 /// A larger loop spends too little of its time on checks to be worth two copies.
 const LARGEST_DOUBLED: usize = 400;
+/// A longer list is not read for the range of its items, which may be asked for many times.
+const LONGEST_READ: usize = 1 << 17;
 
-pub fn remove_checks(function: &mut Function, makes_runs: bool) {
+pub fn remove_checks(known: &dyn Known, function: &mut Function, goal: Goal) {
     let (counts, mut body) = (write_counts(function), std::mem::take(&mut function.body));
     let (ranges, origins) = (vec![Interval::ANY; counts.len()], vec![None; counts.len()]);
-    Analysis { function, counts, ranges, origins, undo: Vec::new(), makes_runs }.visit(&mut body);
+    Analysis { known, function, counts, ranges, origins, undo: Vec::new(), goal }.visit(&mut body);
     function.body = body;
 }
 
@@ -29,13 +32,14 @@ enum Origin {
 }
 
 struct Analysis<'a> {
+    known: &'a dyn Known,
     function: &'a mut Function,
     counts: Vec<u32>,
     ranges: Vec<Interval>,
     origins: Vec<Option<Origin>>,
     /// The ranges to restore when the present branch ends.
     undo: Vec<(Register, Interval)>,
-    makes_runs: bool,
+    goal: Goal,
 }
 
 impl Analysis<'_> {
@@ -113,6 +117,7 @@ impl Analysis<'_> {
             match &mut op {
                 Op::Copy(result, source) => self.define(*result, self.range(*source), None),
                 Op::Length { result, list, .. } => self.define(*result, Interval::LENGTH, Some(Origin::Length(*list))),
+                Op::Load { result, list: Operand::Constant(list), .. } => self.define(*result, self.items(*list), None),
                 Op::Compute { result, operation, left, right, check } => {
                     let (range, is_safe) = self.compute(operation, *left, *right);
                     self.define(*result, range, Some(Origin::Computed(*operation, *left, *right)));
@@ -140,6 +145,12 @@ impl Analysis<'_> {
             }
             ops.push(op);
         }
+    }
+
+    /// The range of the words of a list that is a constant.
+    fn items(&self, list: Word) -> Interval {
+        let words = Some(self.known.words(list)).filter(|words| words.len() <= LONGEST_READ).unwrap_or_default();
+        words.iter().min().zip(words.iter().max()).map_or(Interval::ANY, |(&low, &high)| Interval::new(low, high))
     }
 
     /// The range of a result, and whether the operation cannot fail. Past it, it has not.
@@ -178,6 +189,36 @@ impl Analysis<'_> {
         self.branch(|it| it.visit(&mut each.body));
     }
 
+    /// A round in which the test at the head of a loop is sure to leave it, if no earlier round has.
+    fn round_that_leaves(&mut self, each: &For) -> Option<Word> {
+        let (head, rest) = head_of(each);
+        let (Some(Op::If { condition, then, .. }), Operand::Constant(0)) = (rest.first(), each.start) else {
+            return None;
+        };
+        let [Op::Exit(_)] = then[..] else { return None };
+        (8..=36).step_by(4).map(|bits| 1 << bits).find(|&round: &Word| {
+            let mut leaves = false;
+            self.branch(|it| {
+                it.define(each.variable, Interval::new(round, round), None);
+                it.visit(&mut head.to_vec());
+                leaves = it.truth(*condition) == Some(true);
+            });
+            leaves
+        })
+    }
+
+    /// The value of a comparison, if the ranges settle it.
+    fn truth(&self, condition: Operand) -> Option<bool> {
+        let Origin::Computed(operation, left, right) = self.origin(condition)? else { return None };
+        let (a, b, gap) = (self.range(left), self.range(right), i128::from(operation == Operation::Less));
+        match operation {
+            Operation::Equal if right == Operand::Constant(0) => self.truth(left).map(|truth| !truth),
+            Operation::Less | Operation::LessOrEqual if a.high + gap <= b.low => Some(true),
+            Operation::Less | Operation::LessOrEqual if a.low + gap > b.high => Some(false),
+            _ => None,
+        }
+    }
+
     /// The operations that replace a loop: itself, a run of moves, or a choice between it and a faster copy.
     fn specialise(&mut self, each: &For) -> Vec<Op> {
         let general = Op::For(Box::new(each.clone()));
@@ -201,10 +242,12 @@ impl Analysis<'_> {
                     it.narrow(input, result_of(operation, it.range(a), it.range(b)).0);
                 }
             }
-            it.for_loop(&mut fast);
-            if it.makes_runs {
-                run = runs::convert(it.function, &fast, &it.counts, &it.ranges);
+            let last = if each.end == ENDLESS { it.round_that_leaves(each) } else { None };
+            if let Some(last) = last {
+                (fast.end, fast.inclusive) = (last.into(), true);
             }
+            it.for_loop(&mut fast);
+            run = runs::convert(it.function, &fast, last.is_some(), it.goal, &it.counts, &it.ranges);
         });
         // What was found out under the test does not hold for registers that are read after the loop.
         self.for_loop(&mut each.clone());
@@ -214,20 +257,8 @@ impl Analysis<'_> {
         let (mut ops, mut condition) = (Vec::new(), Operand::Constant(1));
         for input in inputs {
             let (is_ordinary, all) = (self.function.register(), self.function.register());
-            ops.push(Op::Compute {
-                result: is_ordinary,
-                operation: Operation::Within,
-                left: input.into(),
-                right: ORDINARY.into(),
-                check: None,
-            });
-            ops.push(Op::Compute {
-                result: all,
-                operation: Operation::And,
-                left: condition,
-                right: is_ordinary.into(),
-                check: None,
-            });
+            ops.push(Op::unchecked(is_ordinary, Operation::Within, input, ORDINARY));
+            ops.push(Op::unchecked(all, Operation::And, condition, is_ordinary));
             condition = all.into();
         }
         let then = run.unwrap_or_else(|| vec![Op::For(Box::new(fast))]);
@@ -239,18 +270,26 @@ impl Analysis<'_> {
     }
 }
 
+/// The arithmetic that each round of a loop starts with, and the rest.
+fn head_of(each: &For) -> (&[Op], &[Op]) {
+    each.body.split_at(each.body.iter().take_while(|op| matches!(op, Op::Copy(..) | Op::Compute { .. })).count())
+}
+
 fn count_checks(ops: &[Op]) -> usize {
     let mut count = 0;
     ir::walk(ops, &mut |op| count += usize::from(matches!(op, Op::Compute { check: Some(_), .. })));
     count
 }
 
-/// The registers from outside a loop that its bounds, its sums and products, and its comparisons of order depend on.
+/// The registers from outside a loop that its bounds, its sums and products, and the test of a `while` depend on.
 /// Masks and the like are left out, since they are often of any size.
 fn inputs(each: &For) -> Vec<Register> {
     let mut ops = Vec::new();
     ir::walk(&each.body, &mut |op| ops.push(op));
     let mut wanted = vec![each.start, each.end];
+    if let (ENDLESS, Some(Op::If { condition, .. })) = (each.end, head_of(each).1.first()) {
+        wanted.push(*condition);
+    }
     for op in ops.iter().rev() {
         let is_arithmetic = |operation| {
             matches!(operation, Operation::Add | Operation::Subtract | Operation::Multiply | Operation::Abs)

@@ -157,6 +157,11 @@ impl Runtime {
 
     fn start_sequence(&mut self, id: TableId, mut rules: HeapRules) -> Result<Option<HeapState>> {
         let end = first_regular(&rules);
+        for &heap in &rules.leftovers {
+            if self.lookup(id, &[heap])? != 0 {
+                return Ok(None);
+            }
+        }
         // A heap that wins at once spoils every split that leaves it, just as if it were too small to be left.
         for split in &mut rules.splits {
             while split.least < end && self.lookup(id, &[split.least])? == WON {
@@ -221,7 +226,14 @@ impl Runtime {
 fn first_regular(rules: &HeapRules) -> Word {
     let splits =
         rules.splits.iter().map(|split| split.take.saturating_abs().saturating_add(split.least.saturating_abs()));
-    let named = rules.takes.iter().chain(&rules.constants).map(|heap| heap.saturating_abs()).chain(splits).max();
+    let named = rules
+        .takes
+        .iter()
+        .chain(&rules.constants)
+        .chain(&rules.leftovers)
+        .map(|heap| heap.saturating_abs())
+        .chain(splits)
+        .max();
     rules.from.saturating_add(named.unwrap_or(0)).saturating_add(16)
 }
 

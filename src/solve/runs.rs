@@ -5,125 +5,56 @@
 
 use smallvec::SmallVec;
 
+use super::curves::Walker;
 use super::encoding::nim_sum;
-use super::lanes::{Lane, scan_lanes, scan_wide, small_splits};
-use super::mex::{Deferred, SMALL_VALUES};
-use super::{GRUNDY_BIT, Key, Method, Stored, Table, TableId};
+use super::lanes::{scan_lanes, scan_wide, small_splits};
+use super::mex::MexSets;
+use super::tracks::Track;
+use super::{GRUNDY_BIT, Method, TableId};
 use crate::ir::{Fold, Run, Word};
-use crate::limits::Stop;
 use crate::runtime::{Result, Runtime};
-use crate::store::{Cells, Layout};
-use crate::theory::heaps::{self, Splits};
+use crate::store::Cells;
 
 /// Shorter runs of splits are not worth the kernel's bookkeeping.
 const LEAST_DEFERRED: Word = 200;
 /// Shorter columns are not worth a copy of the table.
 const LEAST_TRANSPOSED: Word = 100;
-/// The kernel leaves out this many of the smallest heaps, which are often special.
-const SPECIAL_HEAPS: Word = 4;
 /// The most moves that are scanned between two looks at the stop flag.
-const STRETCH: Word = 1 << 22;
+pub(super) const STRETCH: Word = 1 << 22;
 
-/// The Grundy values of consecutive heaps from `base` on, in the kernel's own form.
-pub(super) struct SplitCache {
-    base: Word,
-    splits: Splits,
-}
+/// Marks the values that a curve leads to.
+struct Marker;
 
-/// A copy of a table on two axes with the axes exchanged, so that a column too lies in consecutive cells. A cell that
-/// it lacks only costs a look at the table.
-pub(super) struct Columns {
-    /// That of the cells that it was made from.
-    epoch: u32,
-    cells: Vec<u16>,
-}
+impl Walker for Marker {
+    type Cell = u16;
 
-impl Table {
-    /// Brings [`Table::columns`] up to date with the table's box, if that is small enough to copy.
-    fn transpose(&mut self, stop: &Stop) {
-        let [rows, width] = [0, 1].map(|axis| self.cells.layout.extent[axis] as usize);
-        if self.columns.as_ref().is_some_and(|columns| columns.epoch == self.cells.epoch) {
-            return;
-        }
-        self.columns = None;
-        if rows * width <= 16 * self.cells.count() && width > 0 && stop.reserve::<[u16; 4]>(rows * width).is_ok() {
-            let mut cells = vec![0; rows * width];
-            for (row, old) in self.cells.dense::<u16>()[..rows * width].chunks(width).enumerate() {
-                old.iter()
-                    .enumerate()
-                    .filter(|(_, cell)| **cell != 0)
-                    .for_each(|(column, &cell)| cells[column * rows + row] = cell);
+    #[inline(never)]
+    fn scan(&mut self, mex: &mut MexSets, row: &[u16], base: Word, offsets: &[Word]) -> usize {
+        let (marks, stamp) = mex.marks();
+        let is_unsolved = |offset: &Word| match row.get(base.wrapping_add(*offset) as usize) {
+            Some(&cell) if u64::from(cell) >= GRUNDY_BIT => {
+                marks[usize::from(cell) - GRUNDY_BIT as usize] = stamp;
+                false
             }
-            self.columns = Some(Box::new(Columns { epoch: self.cells.epoch, cells }));
-        }
+            _ => true,
+        };
+        offsets.iter().position(is_unsolved).unwrap_or(offsets.len())
     }
 
-    /// The cells of a track from move `first` on, if those up to move `last` are in the box.
-    #[inline(always)]
-    fn lane(&self, track: &Track, first: Word, last: Word) -> Option<Lane<'_>> {
-        match (track.steps, &self.columns) {
-            ([_, 0], Some(columns)) if columns.epoch == self.cells.epoch => {
-                track.lane(&columns.cells, &self.cells.layout, [1, 0].into_iter(), first, last)
-            }
-            _ => track.lane(self.cells.dense(), &self.cells.layout, 0..track.steps.len(), first, last),
-        }
-    }
-
-    /// Takes note of a new Grundy value for the sake of later runs.
-    #[inline]
-    pub(super) fn note_value(&mut self, key: &[Word], result: Word) {
-        self.is_narrow &= result < 32;
-        let (layout, epoch) = (&self.cells.layout, self.cells.epoch);
-        if let Some(columns) = self.columns.as_mut().filter(|it| it.epoch == epoch && layout.index(key).is_some()) {
-            let [row, column] = [0, 1].map(|axis| key[axis].wrapping_sub(layout.origin[axis]) as usize);
-            columns.cells[column * layout.extent[0] as usize + row] = u16::encode(result) as u16;
-        }
-    }
-}
-
-/// One part of the moves of a run.
-struct Track<'a> {
-    table: TableId,
-    first: &'a [Word],
-    steps: &'a [Word],
-}
-
-impl Track<'_> {
-    fn word(&self, axis: usize, index: Word) -> Word {
-        self.first[axis].wrapping_add(self.steps[axis].wrapping_mul(index))
-    }
-
-    /// Its way through cells whose axes come in this order, if moves `first` to `last` are in their box.
-    #[inline(always)]
-    fn lane<'c, C>(
-        &self,
-        cells: &'c [C],
-        layout: &Layout,
-        axes: impl Iterator<Item = usize>,
-        first: Word,
-        last: Word,
-    ) -> Option<Lane<'c, C>> {
-        let (mut index, mut stride) = (0usize, 0usize);
-        for axis in axes {
-            let (origin, extent) = (*layout.origin.get(axis)?, layout.extent[axis]);
-            let along = |index: Word| self.word(axis, index).wrapping_sub(origin) as u64;
-            if along(first) >= extent || along(last) >= extent {
-                return None;
-            }
-            index = index * extent as usize + along(first) as usize;
-            stride = stride.wrapping_mul(extent as usize).wrapping_add(self.steps[axis] as usize);
-        }
-        Some(Lane { cells, index, stride })
-    }
-
-    fn key(&self, index: Word) -> Key {
-        (0..self.steps.len()).map(|axis| self.word(axis, index)).collect()
+    fn take(&mut self, runtime: &mut Runtime, value: Word) -> bool {
+        runtime.mark_option(value);
+        false
     }
 }
 
 impl Runtime {
-    pub fn run(&mut self, own: TableId, run: &Run, words: &[Word]) -> Result<()> {
+    pub fn mark_run(&mut self, own: TableId, run: &Run, words: &[Word]) -> Result<()> {
         let (mut moves, mut words) = (0..words[0], &words[1..]);
+        self.note(Method::Runs);
+        if let Some(curve) = &run.curve {
+            let table = self.resolve(Some(own), &run.parts[0].target, Fold::Grundy, &mut words);
+            return self.walk_curve(table, (run, curve), moves.end as usize, words, &mut Marker);
+        }
         let mut tracks = SmallVec::<[Track; 2]>::new();
         for (call, steps) in run.parts.iter().zip(&run.steps) {
             let table = self.resolve(Some(own), &call.target, Fold::Grundy, &mut words);
@@ -133,10 +64,6 @@ impl Runtime {
             }
             tracks.push(Track { table, first, steps });
             words = rest;
-        }
-        self.note(Method::Runs);
-        if !run.curve.is_empty() {
-            return self.run_curve(tracks[0].table, tracks[0].first, &run.curve, moves.end as usize);
         }
         if let [a, b] = tracks.as_slice()
             && a.table == b.table
@@ -180,7 +107,7 @@ impl Runtime {
         Ok(())
     }
 
-    fn mark_one(&mut self, tracks: &[Track], index: Word) -> Result<()> {
+    pub(super) fn mark_one(&mut self, tracks: &[Track], index: Word) -> Result<()> {
         let mut total = 0;
         for track in tracks {
             let value = self.lookup(track.table, &track.key(index))?;
@@ -243,53 +170,5 @@ impl Runtime {
             _ => None,
         };
         Ok(first + marked.unwrap_or(0) as Word)
-    }
-
-    /// Leaves a run of splits for [`Runtime::take_mex`], if the kernel has, or can be given, all the heaps in it.
-    fn defer_splits(&mut self, tracks: &[Track], count: Word) -> Result<bool> {
-        let (rising, falling) = match (tracks[0].steps, tracks[1].steps) {
-            ([1], [-1]) => (tracks[0].first[0], tracks[1].first[0]),
-            ([-1], [1]) => (tracks[1].first[0], tracks[0].first[0]),
-            _ => return Ok(false),
-        };
-        let (id, Some(total)) = (tracks[0].table, rising.checked_add(falling)) else { return Ok(false) };
-        let least = rising.min(falling - (count - 1));
-        let fresh = || Box::new(SplitCache { base: least.saturating_add(SPECIAL_HEAPS), splits: Splits::new() });
-        let base = self.solver.tables[id].splits.get_or_insert_with(fresh).base;
-        if base.abs_diff(least) > 4 * SPECIAL_HEAPS as u64 {
-            return Ok(false);
-        }
-        // The moves with a part below the base are marked one by one, which also solves the largest heaps.
-        let moves = (base - rising).max(0)..count.min(falling - base + 1);
-        (0..moves.start).chain(moves.end..count).try_for_each(|index| self.mark_one(tracks, index))?;
-        let (first, last) = (rising + moves.start, rising + moves.end - 1);
-        let table = &mut *self.solver.tables.all[id.0 as usize];
-        let Some(cache) = &mut table.splits else { return Ok(false) };
-        while base + (cache.splits.len() as Word) <= last.max(total - first) {
-            match table.cells.get::<u16>(&[base + cache.splits.len() as Word]) {
-                raw @ GRUNDY_BIT.. => cache.splits.push((raw ^ GRUNDY_BIT) as u16),
-                _ => return Ok(false),
-            }
-        }
-        self.solver.mex.defer(Deferred { total: total - 2 * base, first: first - base, last: last - base });
-        self.note(Method::Splits);
-        Ok(true)
-    }
-
-    /// The mex of all that the innermost body has marked or deferred.
-    #[inline]
-    pub(super) fn take_mex(&mut self, id: TableId) -> Word {
-        let mex = &mut self.solver.mex;
-        let Some(cache) = self.solver.tables[id].splits.as_mut().filter(|_| mex.deferred().next().is_some()) else {
-            return mex.least_missing();
-        };
-        let run =
-            |it: Deferred| heaps::Run { total: it.total as usize, first: it.first as usize, last: it.last as usize };
-        let runs: SmallVec<[heaps::Run; 4]> = mex.deferred().map(run).collect();
-        let (marks, stamp) = mex.marks();
-        match cache.splits.mex(|value| marks.get(usize::from(value)) == Some(&stamp), &runs) as usize {
-            SMALL_VALUES => mex.least_missing_large(),
-            value => value as Word,
-        }
     }
 }

@@ -2,7 +2,8 @@
 
 use super::encoding::cell_bytes;
 use super::heaps::HeapState;
-use super::runs::{Columns, SplitCache};
+use super::splits::SplitCache;
+use super::tracks::Columns;
 use crate::data::Outcome;
 use crate::ir::{Features, Fold, Shape, ShapeId, Target, Type, Word};
 use crate::runtime::{Entry, Mode, NativeEntry, Result, Runtime, Unit};

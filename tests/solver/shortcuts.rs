@@ -8,6 +8,8 @@ use sprague::Session;
 use crate::Both;
 use crate::kinds::rounds;
 
+const LISTS: &str = "let rising = [k * k / 9 + 2 for k in 0..40]\nlet mixed = [k * 37 % 101 + 1 for k in 0..30]";
+
 fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
     choices[random.usize(..choices.len())]
 }
@@ -52,7 +54,7 @@ fn splits(random: &mut Rng) -> String {
         "if 3 * a > T",
     ];
     let (range, guard) = (pick(random, &ranges), pick(random, &guards));
-    let text = match random.u8(..6) {
+    let text = match random.u8(..11) {
         0 => format!("move g(b) + g(a) for a in {range} let b = T - a {guard}"),
         1 if !guard.is_empty() => {
             format!("for a in {range} {{ continue if not ({}); move g(a) + g(rest(T, a)) }}", &guard[3..])
@@ -61,6 +63,14 @@ fn splits(random: &mut Rng) -> String {
             format!("for a in {range} {{ break if not ({}); move g(a) + g(T - a) }}", &guard[3..])
         }
         2 => format!("move g(a) + g(T - a) + g(L) for a in {range} if n > 9 {guard}"),
+        6 => format!("if n > 0 {{ var a = L; while a <= T - L {{ move g(a) + g(T - a) {guard}; a += 1 }} }}"),
+        7 => format!(
+            "if n > 0 {{ var (a, b) = (L, T - L); while a < b {{ move g(a) + g(b) {guard}; a += 1; b -= 1 }} }}"
+        ),
+        8 => format!("move g(max(a - 2, 0)) + g(max(L, T - a - 3)) for a in {range} if n > 5 {guard}"),
+        9 => format!(
+            "move g(if a < 3 {{ 0 }} else {{ a - 3 }}) + g(min(T - a, n - 4)) for a in {range} if n > 5 {guard}"
+        ),
         _ => format!("move g(a) + g(T - a) for a in {range} {guard}"),
     };
     text.replace('T', &total).replace('L', &least.to_string())
@@ -88,6 +98,18 @@ fn other_line(random: &mut Rng) -> String {
         "move g(n - k * k) for k in 1..=isqrt(n)",
         "move g(n - k * (k + 1) / 2 - S) for k in 0..isqrt(n) if n > 9",
         "move g(k * k % 7 + k) for k in 0..n - 7",
+        "move g(S) + g(n - 7) if n > 7",
+        "move g(n - k) for k in rising if k <= n",
+        "move g(n - k) for k in mixed if k < n",
+        "move g(k) for k in mixed if n - k > S",
+        "for k in rising { break if k > n; move g(n - k) }",
+        "for k in mixed { break if n - k < 0; move g(n - k) }",
+        "move g(n - k) for k in 1..=n if k * k <= n",
+        "if n > 0 { var k = S; while k * k <= n { move g(n - k * k); k += 1 } }",
+        "if n > 0 { var k = 0; while k < min(n, S) { k += 1; move g(n - k) } }",
+        "if n > 0 { var k = n - 1; while true { break if 2 * k < n; move g(k); k -= S } }",
+        "if n > 0 { var k = 1; while k < n { move g(n - k); k += k } }",
+        "if n > 9 { var k = 1; while k < 4 { move g(n - k); k += 1 }; move g(n - 2 * k) }",
     ];
     pick(random, &lines).replace('S', &small.to_string()).replace('X', &late.to_string())
 }
@@ -95,14 +117,14 @@ fn other_line(random: &mut Rng) -> String {
 #[test]
 fn take_and_break_games() {
     let mut proved = 0;
-    for seed in rounds(60) {
+    for seed in rounds(100) {
         let mut random = Rng::with_seed(seed);
         let (splitting, others) = (random.usize(..3), random.usize(..3));
         let mut lines: Vec<String> = (0..splitting).map(|_| splits(&mut random)).collect();
         lines.extend((0..others.max(usize::from(splitting == 0))).map(|_| other_line(&mut random)));
         random.shuffle(&mut lines);
         let mut both = Both::new(&format!(
-            "let takes = [2, 5, 7]\nfn rest(t, a) = t - a\ngame g(n) {{\n  {}\n}}",
+            "{LISTS}\nlet takes = [2, 5, 7]\nfn rest(t, a) = t - a\ngame g(n) {{\n  {}\n}}",
             lines.join("\n  ")
         ));
         // Half of the games are first asked from the top. A heap that wins at once has no value, and shows as -1.
@@ -151,6 +173,63 @@ fn loops_of_moves_on_two_heaps() {
         ));
         both.all("sg(g(37, 41)); [sg(g(a, b)) for a in 2..45 for b in 0..45]");
     }
+}
+
+/// A search for a winning move stops at the same one, so it meets the same errors, and no others.
+#[test]
+fn long_loops_of_moves_for_outcomes() {
+    let lines = [
+        "move with a = a - k for k in 1..=a",
+        "move with b = k for k in 0..b",
+        "move with b = b - k for k in 1..=b if k > 11",
+        "move g(a - k, b - 2 * k) for k in 1..=a if 2 * k <= b",
+        "move g(a - k, min(2 * k, 90)) for k in 1..=min(a, b)",
+        "move g(a, b - k * k) for k in 1..=b if k * k <= b",
+        "move g(a, b - k) for k in many if k <= b",
+        "move g(k, b) again for k in 0..a / 2",
+        "move g(b, k) for k in a / 2..a if b < 70",
+        "for k in 1..a { move g(a - k, b); move g(k, b / 2) }",
+        "if a > 0 { var k = b; while k > 20 { move g(a - 1, k); k -= 3 } }",
+        "draw if a == 5 and b % 7 == 0",
+        "lose if (a + 3 * b) % 41 == 0",
+        "left move g(a, k) for k in b / 2..b",
+    ];
+    for seed in rounds(24) {
+        let mut random = Rng::with_seed(seed);
+        let body: Vec<&str> = (0..3).map(|_| pick(&mut random, &lines)).collect();
+        let many = "let many = [k * 37 % 311 + 1 for k in 0..300]";
+        let mut both = Both::new(&format!("{many}\ngame g(a, b) {{\n  {}\n}}", body.join("\n  ")));
+        for position in ["g(a, b)", "misere(g(a, b))"] {
+            both.all(&format!("[outcome({position}, left) for a in reversed(0..50) for b in reversed(0..90)]"));
+        }
+    }
+    let trap = "game g(a, b) { lose if a == 30; lose if 1 / (a - 29) == 7; move g(a - k, b) for k in 1..=a }";
+    let mut both = Both::new(trap);
+    both.expect("wins(g(500, 0))", true);
+    both.refuses("wins(g(29, 0))", "division by zero");
+}
+
+/// Each spelling gets the proof that makes a huge heap immediate. The values are Guy and Smith's.
+#[test]
+fn spellings_of_octal_games() {
+    let (kayles, dawson) = ("[4, 1, 2, 8, 1, 4, 7, 2, 1, 8, 2, 7][n % 12]", "sg(octal(\"0.137\", n))");
+    let games = [
+        ("for t in 1..=2 { var a = 0; while a <= n - t { move g(a) + g(n - t - a); a += 1 } }", kayles),
+        ("for t in 1..=2 { var a = 0; var b = n - t; while a <= b { move g(a) + g(b); a += 1; b -= 1 } }", kayles),
+        ("move g(max(0, i - 1)) + g(max(0, n - i - 2)) for i in 0..n", dawson),
+        ("move g(if i > 0 { i - 1 } else { 0 }) + g(n - min(n, i + 2)) for i in 0..n", dawson),
+    ];
+    for (body, value) in games {
+        let check = format!("check sg(g(n)) == {value} for n in 1e18..1e18 + 40");
+        Both::new(&format!("game g(n) {{ {body} }}")).all(&check);
+    }
+}
+
+/// The quick copy of this loop has a last round, which large heaps go past. It must not pass for a finite set of takes.
+#[test]
+fn a_while_loop_that_grows_with_the_heap_has_no_period() {
+    let body = "let most = n * 262_144; var k = 1; while k * k * k <= most { move g(n - k) if k <= n; k += 1 }";
+    Both::new(&format!("game g(n) {{ {body} }}")).refuses("sg(g(1e18))", "overflow");
 }
 
 /// Rows and columns that are long enough for vectors and for the transposed copy, with small values and with large.

@@ -1,0 +1,103 @@
+//! Looks along a run of moves for one that wins. Most cells there are won for the opponent, and are only compared.
+
+use super::curves::Walker;
+use super::lanes::Lane;
+use super::mex::MexSets;
+use super::runs::STRETCH;
+use super::tracks::Track;
+use super::{Method, TableId};
+use crate::data::Outcome;
+use crate::ir::{Run, Word};
+use crate::runtime::{Result, Runtime};
+use crate::store::SOLVED;
+
+/// In place of the best outcome of a run that has no moves.
+pub const NO_MOVE: Word = -1;
+
+const WON_CELL: u8 = (Outcome::Win as u64 + SOLVED) as u8;
+/// The consecutive cells that are compared between two branches.
+const BLOCK: usize = 32;
+
+/// The best outcome for the mover so far.
+struct Best(Option<Outcome>);
+
+impl Best {
+    /// Takes moves to positions that the opponent wins.
+    fn pass(&mut self, moves: usize) -> usize {
+        self.0 = self.0.or((moves > 0).then_some(Outcome::Lose));
+        moves
+    }
+}
+
+impl Walker for Best {
+    type Cell = u8;
+
+    #[inline(never)]
+    fn scan(&mut self, _: &mut MexSets, row: &[u8], base: Word, offsets: &[Word]) -> usize {
+        let is_won = |offset: &&Word| row.get(base.wrapping_add(**offset) as usize) == Some(&WON_CELL);
+        self.pass(offsets.iter().take_while(is_won).count())
+    }
+
+    fn take(&mut self, _: &mut Runtime, result: Word) -> bool {
+        self.0 = self.0.max(Some(Outcome::from_word(result).reversed()));
+        self.0 == Some(Outcome::Win)
+    }
+}
+
+impl Runtime {
+    /// The mover's best outcome after a move of a run, or [`NO_MOVE`].
+    pub fn best_of_run(&mut self, own: TableId, run: &Run, words: &[Word]) -> Result<Word> {
+        let (count, mut words, mut best) = (words[0], &words[1..], Best(None));
+        let table = self.resolve(Some(own), &run.parts[0].target, self.table(own).fold, &mut words);
+        self.note(Method::Runs);
+        match &run.curve {
+            Some(curve) => self.walk_curve(table, (run, curve), count as usize, words, &mut best)?,
+            None => self.walk_track(&Track { table, first: words, steps: &run.steps[0] }, count, &mut best)?,
+        }
+        Ok(best.0.map_or(NO_MOVE, |outcome| outcome as Word))
+    }
+
+    fn walk_track(&mut self, track: &Track, count: Word, best: &mut Best) -> Result<()> {
+        let mut index = 0;
+        while index < count {
+            self.stop.check()?;
+            let (cells, mut length) = (&self.table(track.table).cells, STRETCH.min(count - index));
+            let lane =
+                |length| track.lane(cells.dense(), &cells.layout, 0..track.steps.len(), index, index + length - 1);
+            // The far end may never have been needed, and so lie outside the box.
+            let mut passed = 0;
+            while length > 0 && cells.is_dense() {
+                match lane(length) {
+                    Some(lane) => {
+                        passed = best.pass(count_won(lane, length as usize)) as Word;
+                        break;
+                    }
+                    None => length /= 2,
+                }
+            }
+            index += passed;
+            if passed == 0 || passed < length {
+                let result = self.lookup(track.table, &track.key(index))?;
+                index = if best.take(self, result) { count } else { index + 1 };
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How many of the first `count` cells are won, before one that is not.
+#[inline(never)]
+fn count_won(Lane { cells, index, stride }: Lane<u8>, count: usize) -> usize {
+    let are_won = |block: &&[u8; BLOCK]| block.iter().fold(true, |all, &cell| all & (cell == WON_CELL));
+    let mut passed = BLOCK
+        * match stride as isize {
+            1 => cells[index..][..count].as_chunks().0.iter().take_while(are_won).count(),
+            -1 => cells[index + 1 - count..=index].as_rchunks().1.iter().rev().take_while(are_won).count(),
+            _ => 0,
+        };
+    let mut place = index.wrapping_add(stride.wrapping_mul(passed));
+    while passed < count && cells[place] == WON_CELL {
+        (passed, place) = (passed + 1, place.wrapping_add(stride));
+    }
+    passed
+}
