@@ -6,9 +6,11 @@ mod counters;
 mod heap_rules;
 mod inline;
 mod intervals;
+mod parts;
 mod ranges;
 mod runs;
 mod simplify;
+mod unroll;
 
 pub use heap_rules::{HeapRules, Split, Verdict, heap_rules};
 
@@ -53,6 +55,12 @@ pub fn optimise(known: &dyn Known, id: FunctionId, goal: Goal) -> Function {
     if goal != Goal::Labels && counters::count_loops(&mut function) {
         simplify::simplify(known, &mut function);
     }
+    if goal == Goal::Grundy {
+        parts::name_parts(known.program(), id, &mut function);
+        if unroll::unroll_inner_loops(&mut function) {
+            simplify::simplify(known, &mut function);
+        }
+    }
     ranges::remove_checks(known, &mut function, goal);
     simplify::remove_unused(&mut function);
     function
@@ -77,6 +85,29 @@ fn write_counts(function: &Function) -> Vec<u32> {
     function.parameters.iter().chain(&function.owners).for_each(|register| counts[register.index()] += 1);
     ir::walk(&function.body, &mut |op| op.results().iter().for_each(|result| counts[result.index()] += 1));
     counts
+}
+
+/// How many times each register is read, by an operation or at the end of the function.
+fn read_counts(function: &Function) -> Vec<u32> {
+    let mut counts = vec![0; function.registers as usize];
+    function.results.iter().chain(&function.owners).for_each(|register| counts[register.index()] += 1);
+    ir::walk(&function.body, &mut |op| count_reads(op, &mut |register| counts[register] += 1));
+    counts
+}
+
+fn count_reads(op: &Op, count: &mut impl FnMut(usize)) {
+    if let Op::Release(register) | Op::Unique(register) = op {
+        count(register.index());
+    }
+    op.operands(&mut |operand| {
+        if let Operand::Register(register) = operand {
+            count(register.index());
+        }
+    });
+}
+
+fn has_moves(ops: &[Op]) -> bool {
+    ir::any(ops, &|op| matches!(op, Op::Move(_)))
 }
 
 fn is_named(part: &Part) -> bool {

@@ -24,6 +24,9 @@ pub struct Flow {
     is_open: bool,
 }
 
+/// `sum([a, b])` is read as `a + b` up to this many items.
+const MOST_WRITTEN_TERMS: usize = 8;
+
 /// One term of the sum that a move goes to.
 pub enum Term<'a> {
     Game(DefinitionId, &'a Node),
@@ -48,7 +51,12 @@ impl Context<'_> {
             (Kind::Binary(Operator::Add), ..) => position.operands.iter().flat_map(|term| self.terms(term)).collect(),
             (Kind::Word(word), ..) if *word == Position::NOTHING.0 => Vec::new(),
             (_, Some(id), _) => vec![Term::Game(id, position)],
-            (.., Some(Inline::SumOfPositions)) => vec![Term::List(&position.operands[0])],
+            (.., Some(Inline::SumOfPositions)) => match &position.operands[0] {
+                Node { kind: Kind::List, operands, .. } if (2..=MOST_WRITTEN_TERMS).contains(&operands.len()) => {
+                    operands.iter().flat_map(|term| self.terms(term)).collect()
+                }
+                list => vec![Term::List(list)],
+            },
             _ => vec![Term::Other(position)],
         }
     }

@@ -3,7 +3,7 @@
 //! A counter is a variable that is set before the loop, has a constant added once in each round, and is read nowhere
 //! else. It becomes a function of the round. The loop keeps its test and its checks, and gets no end of its own.
 
-use super::write_counts;
+use super::{has_moves, read_counts, write_counts};
 use crate::ir::{self, For, Function, Op, Operand, Operation, Register, Word};
 
 /// The end of a loop that is left only by its own tests.
@@ -11,21 +11,13 @@ pub const ENDLESS: Operand = Operand::Constant(Word::MAX);
 
 /// Returns whether anything has changed.
 pub fn count_loops(function: &mut Function) -> bool {
-    let (writes, mut body) = (write_counts(function), std::mem::take(&mut function.body));
-    let mut reads = read_counts(&body, writes.len());
-    function.results.iter().for_each(|result| reads[result.index()] += 1);
+    let (writes, reads) = (write_counts(function), read_counts(function));
+    let mut body = std::mem::take(&mut function.body);
     let mut counter = Counter { function, writes, reads, has_changed: false };
     counter.visit(&mut body);
     let has_changed = counter.has_changed;
     function.body = body;
     has_changed
-}
-
-fn read_counts(ops: &[Op], registers: usize) -> Vec<u32> {
-    let mut counts = vec![0; registers];
-    let mut count = |operand: &Operand| operand.register().into_iter().for_each(|it| counts[it.index()] += 1);
-    ir::walk(ops, &mut |op| op.operands(&mut count));
-    counts
 }
 
 struct Counter<'a> {
@@ -49,7 +41,7 @@ impl Counter<'_> {
             let (before, [op, ..]) = ops.split_at_mut(index) else { continue };
             if let Op::Block(_, inner) = op
                 && let [Op::Loop(body)] = inner.as_mut_slice()
-                && ir::any(body, &|op| matches!(op, Op::Move(_)))
+                && has_moves(body)
                 && let Some(counted) = self.convert(before, body)
             {
                 (inner[0], self.has_changed) = (Op::For(Box::new(counted)), true);
@@ -94,15 +86,16 @@ impl Counter<'_> {
         let is_present = |register: Register| {
             register == variable || matches!(source(register), Some(Op::Copy(_, from)) if *from == variable.into())
         };
-        let step = match *source(next)? {
-            Op::Compute { operation, left: Operand::Register(left), right: Operand::Constant(step), .. }
-                if is_present(left) =>
+        let Op::Compute { operation, left, right, .. } = *source(next)? else { return None };
+        let step = match (operation, left, right) {
+            (Operation::Add, Operand::Register(old), Operand::Constant(step))
+            | (Operation::Add, Operand::Constant(step), Operand::Register(old))
+                if is_present(old) =>
             {
-                match operation {
-                    Operation::Add => step,
-                    Operation::Subtract => step.checked_neg()?,
-                    _ => return None,
-                }
+                step
+            }
+            (Operation::Subtract, Operand::Register(old), Operand::Constant(step)) if is_present(old) => {
+                step.checked_neg()?
             }
             _ => return None,
         };

@@ -5,7 +5,7 @@
 
 use super::counters::ENDLESS;
 use super::intervals::{Interval, result_of};
-use super::{Goal, Known, runs, write_counts};
+use super::{Goal, Known, has_moves, runs, write_counts};
 use crate::ir::{self, For, Function, Op, Operand, Operation, Register, Word};
 
 /// The product of two numbers of ordinary size, and a few sums of those, fit in a word.
@@ -227,15 +227,18 @@ impl Analysis<'_> {
         {
             return vec![general];
         }
-        let inputs: Vec<Register> = inputs(each)
-            .into_iter()
-            .filter(|it| !self.ranges[it.index()].is_within(Interval::new(-ORDINARY, ORDINARY)))
-            .collect();
+        let mut inputs: Vec<(Register, Word)> = inputs(each).into_iter().map(|input| (input, ORDINARY)).collect();
+        if matches!(self.goal, Goal::Grundy | Goal::Outcomes) && has_moves(&each.body) {
+            inputs.extend(compared(each).into_iter().map(|input| (input, runs::LARGEST_COMPARED)));
+        }
+        inputs.sort_by_key(|&(input, bound)| (input.0, bound));
+        inputs.dedup_by_key(|(input, _)| *input);
+        inputs.retain(|&(input, bound)| !self.ranges[input.index()].is_within(Interval::new(-bound, bound)));
         let (mut fast, mut run) = (each.clone(), None);
         self.branch(|it| {
-            inputs.iter().for_each(|&input| it.narrow(input, Interval::new(-ORDINARY, ORDINARY)));
+            inputs.iter().for_each(|&(input, bound)| it.narrow(input, Interval::new(-bound, bound)));
             // A bound such as `isqrt(n)` is smaller still, once `n` is ordinary.
-            for &input in &inputs {
+            for &(input, _) in &inputs {
                 if let Some(Origin::Computed(operation, a, b)) = it.origin(input.into())
                     && [a, b].iter().all(|&operand| operand.register().is_none() || it.steady(operand).is_some())
                 {
@@ -255,9 +258,9 @@ impl Analysis<'_> {
             return vec![general];
         }
         let (mut ops, mut condition) = (Vec::new(), Operand::Constant(1));
-        for input in inputs {
+        for (input, bound) in inputs {
             let (is_ordinary, all) = (self.function.register(), self.function.register());
-            ops.push(Op::unchecked(is_ordinary, Operation::Within, input, ORDINARY));
+            ops.push(Op::unchecked(is_ordinary, Operation::Within, input, bound));
             ops.push(Op::unchecked(all, Operation::And, condition, is_ordinary));
             condition = all.into();
         }
@@ -306,11 +309,22 @@ fn inputs(each: &For) -> Vec<Register> {
             _ => {}
         }
     }
+    from_outside(each, wanted)
+}
+
+/// The registers from outside a loop that it compares, as a guard on its moves may.
+fn compared(each: &For) -> Vec<Register> {
+    let mut operands = Vec::new();
+    ir::walk(&each.body, &mut |op| {
+        if let Op::Compute { operation: Operation::Less | Operation::LessOrEqual, left, right, .. } = *op {
+            operands.extend([left, right]);
+        }
+    });
+    from_outside(each, operands)
+}
+
+fn from_outside(each: &For, operands: Vec<Operand>) -> Vec<Register> {
     let is_inner =
-        |register: &Register| *register == each.variable || ops.iter().any(|op| op.results().contains(register));
-    let mut inputs: Vec<Register> =
-        wanted.into_iter().filter_map(Operand::register).filter(|it| !is_inner(it)).collect();
-    inputs.sort_by_key(|register| register.0);
-    inputs.dedup();
-    inputs
+        |register: &Register| *register == each.variable || ir::any(&each.body, &|op| op.results().contains(register));
+    operands.into_iter().filter_map(Operand::register).filter(|it| !is_inner(it)).collect()
 }

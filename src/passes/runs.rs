@@ -7,12 +7,13 @@ mod forms;
 
 use hashbrown::HashMap;
 
+pub use self::forms::LARGEST_COMPARED;
 use self::forms::{Form, Linear};
 use super::counters::ENDLESS;
 use super::intervals::Interval;
 use super::{FEW_ROUNDS, Goal};
 use crate::ir::{
-    Call, Curve, For, Function, Guard, Label, Move, Op, Operand, Operation, Part, Register, Run, Target, Word,
+    self, Call, Curve, For, Function, Guard, Label, Move, Op, Operand, Operation, Part, Register, Run, Target, Word,
 };
 
 /// Shorter loops are quicker inline.
@@ -31,6 +32,14 @@ struct Rounds {
     guard: Option<Guard>,
 }
 
+#[derive(Clone, Copy)]
+enum Within {
+    Loop,
+    /// A block, such as the one that `continue` leaves. With the flag it is all of the loop's body.
+    Block(Label, bool),
+    Test,
+}
+
 struct Converter<'a> {
     function: &'a mut Function,
     counts: &'a [u32],
@@ -40,10 +49,8 @@ struct Converter<'a> {
     most_rounds: u64,
     forms: HashMap<Register, Form>,
     ops: Vec<Op>,
-    /// The label that `continue` leaves.
-    next_round: Option<Label>,
-    /// The number of tests round the operations in hand.
-    depth: usize,
+    /// What lies directly round the operations in hand.
+    within: Within,
     holes: usize,
     /// The registers that take one of two values.
     choices: Vec<Register>,
@@ -74,8 +81,7 @@ pub fn convert(
         most_rounds: each.most_rounds.filter(|rounds| (least..=1 << 40).contains(rounds))?,
         forms: HashMap::new(),
         ops: Vec::new(),
-        next_round: None,
-        depth: 0,
+        within: Within::Loop,
         holes: 0,
         choices: Vec::new(),
         runs: 0,
@@ -83,19 +89,12 @@ pub fn convert(
     it.forms.insert(each.variable, Form::Linear(Linear { first: each.start, slope: 1 }));
     let span = it.compute(Operation::Subtract, each.end, each.start);
     it.count = it.compute(Operation::Add, span, Word::from(each.inclusive).into());
-    let body = match each.body.as_slice() {
-        [Op::Block(label, body)] => {
-            it.next_round = Some(*label);
-            body
-        }
-        _ => &each.body,
-    };
     // A bound that is never reached would hide how the number of moves grows with the position.
     let rounds = Rounds { from: 0.into(), to: if leaves_itself { ENDLESS } else { it.count }, guard: None };
     let any_rounds = it.compute(Operation::Less, 0.into(), it.count);
     it.when(any_rounds, |it| {
         let has_more = if goal == Goal::Outcomes { it.first_rounds(each) } else { 1.into() };
-        it.when(has_more, |it| it.body(body, &rounds))
+        it.when(has_more, |it| it.body(&each.body, &rounds))
     })?;
     // Several runs would take the moves in another order, and so might search where the loop would not.
     (it.runs == 1 || (it.runs > 1 && goal == Goal::Grundy)).then_some(it.ops)
@@ -154,6 +153,13 @@ impl Converter<'_> {
                     self.run(option, rounds)?;
                     continue;
                 }
+                Op::Block(label, ref body) => {
+                    let is_whole = matches!(self.within, Within::Loop) && ops.len() == 1;
+                    self.inside(Within::Block(label, is_whole), |it| it.body(body, rounds))?;
+                    // What the block writes may have had several forms there.
+                    ir::walk(body, &mut |op| self.forms.extend(op.results().iter().map(|&it| (it, Form::Unknown))));
+                    continue;
+                }
                 Op::If { condition, ref then, ref otherwise } => match (&then[..], &otherwise[..]) {
                     ([Op::Exit(label)], []) => return self.leave_if(self.form(condition), *label, rest, rounds),
                     ([.., Op::Copy(a, _)], [.., Op::Copy(b, _)]) if a == b && self.counts[a.index()] == 2 => {
@@ -176,13 +182,15 @@ impl Converter<'_> {
     /// A `continue` or a `break`.
     fn leave_if(&mut self, condition: Form, label: Label, rest: &[Op], rounds: &Rounds) -> Option<()> {
         let stays = self.negate(condition);
-        match stays {
-            _ if self.depth > 0 => None,
-            _ if Some(label) == self.next_round => self.guarded(stays, rest, rounds),
+        match (self.within, stays) {
+            (Within::Block(own, _), stays) if own == label => self.guarded(stays, rest, rounds),
+            (Within::Test | Within::Block(_, false), _) => None,
             _ if self.runs > 0 => None,
             // A `break` before any move, whose test stays true once it is, skips the same as a `continue`.
-            Form::AtLeastZero(gap) if gap.slope < 0 => self.guarded(stays, rest, rounds),
-            Form::CurveAtLeastZero(base, curve) if rounds.guard.is_none() && rounds.from == Operand::Constant(0) => {
+            (_, stays @ Form::AtLeastZero(Linear { slope: ..0, .. })) => self.guarded(stays, rest, rounds),
+            (_, Form::CurveAtLeastZero(base, curve))
+                if rounds.guard.is_none() && rounds.from == Operand::Constant(0) =>
+            {
                 self.body(rest, &Rounds { guard: Some(Guard { base, curve, breaks: true }), ..*rounds })
             }
             _ => None,
@@ -190,14 +198,16 @@ impl Converter<'_> {
     }
 
     fn branch(&mut self, condition: Form, [then, otherwise]: [&[Op]; 2], rounds: &Rounds) -> Option<()> {
-        self.depth += 1;
-        self.guarded(condition.clone(), then, rounds)?;
-        if !otherwise.is_empty() {
-            let opposite = self.negate(condition);
-            self.guarded(opposite, otherwise, rounds)?;
-        }
-        self.depth -= 1;
-        Some(())
+        self.inside(Within::Test, |it| {
+            it.guarded(condition.clone(), then, rounds)?;
+            let opposite = it.negate(condition);
+            it.guarded(opposite, otherwise, rounds)
+        })
+    }
+
+    fn inside(&mut self, within: Within, convert: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
+        let outer = std::mem::replace(&mut self.within, within);
+        convert(self).map(|()| self.within = outer)
     }
 
     /// Converts the rest of a body once for each of two ways in which `result` gets its value.
@@ -215,7 +225,7 @@ impl Converter<'_> {
             Form::CurveAtLeastZero(base, curve) if rounds.guard.is_none() => {
                 vec![Rounds { guard: Some(Guard { base, curve, breaks: false }), ..*rounds }]
             }
-            Form::Linear(_) | Form::Curved(..) | Form::CurveAtLeastZero(..) => return None,
+            Form::Linear(_) | Form::Curved(..) | Form::CurveAtLeastZero(..) | Form::Unknown => return None,
             Form::AtLeastZero(gap) => vec![self.cut(rounds.clone(), gap, 0)],
             Form::Zero(gap, is_negated) => {
                 let opposite =

@@ -1,7 +1,7 @@
 //! Folds constants, follows copies, and drops what is never used.
 
-use super::{Known, write_counts};
-use crate::ir::{self, Function, Op, Operand, Operation, SlotUse, Word};
+use super::{Known, count_reads, read_counts, write_counts};
+use crate::ir::{Function, Op, Operand, Operation, SlotUse, Word};
 
 pub fn simplify(known: &dyn Known, function: &mut Function) {
     let (counts, mut body) = (write_counts(function), std::mem::take(&mut function.body));
@@ -88,23 +88,8 @@ impl Simplifier<'_> {
 
 /// Drops operations that cannot fail and whose results nothing reads.
 pub fn remove_unused(function: &mut Function) {
-    let mut reads = vec![0u32; function.registers as usize];
-    function.results.iter().chain(&function.owners).for_each(|register| reads[register.index()] += 1);
-    ir::walk(&function.body, &mut |op| {
-        count_reads(op, &mut |register| reads[register] += 1);
-    });
+    let mut reads = read_counts(function);
     sweep(&mut function.body, &mut reads);
-}
-
-fn count_reads(op: &Op, count: &mut impl FnMut(usize)) {
-    if let Op::Release(register) | Op::Unique(register) = op {
-        count(register.index());
-    }
-    op.operands(&mut |operand| {
-        if let Operand::Register(register) = operand {
-            count(register.index());
-        }
-    });
 }
 
 /// Goes backwards, so that dropping an operation can free those that fed it.

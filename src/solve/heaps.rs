@@ -24,8 +24,8 @@ const PROOF_BUDGET: (usize, u64) = (1 << 17, 400_000_000);
 pub(super) enum HeapState {
     Unexamined,
     Irregular,
-    /// The rules are regular, but no heap that they hold for has been asked about.
-    Regular(Box<HeapRules>),
+    /// The rules hold past this heap, but none so large has been asked about.
+    Regular(Word, Box<HeapRules>),
     /// The sequence starts at this heap.
     Tabulating(Word, Box<Sequence>),
 }
@@ -105,15 +105,15 @@ impl Runtime {
     /// Takes the analysis of a table as far as a question about `heap` calls for.
     fn examine(&mut self, id: TableId, heap: Word) -> Result<()> {
         if let HeapState::Unexamined = self.table(id).heaps {
-            let rules = self.heap_rules(id)?.filter(|rules| first_regular(rules) <= LATEST_EXCEPTION);
-            self.solver.tables[id].heaps =
-                rules.map_or(HeapState::Irregular, |rules| HeapState::Regular(Box::new(rules)));
+            self.solver.tables[id].heaps = match self.heap_rules(id)?.map(|rules| (first_regular(&rules), rules)) {
+                Some((first @ ..=LATEST_EXCEPTION, rules)) => HeapState::Regular(first, Box::new(rules)),
+                _ => HeapState::Irregular,
+            };
         }
-        let HeapState::Regular(rules) = &self.table(id).heaps else { return Ok(()) };
-        if heap <= first_regular(rules) {
-            return Ok(());
-        }
-        let rules = rules.clone();
+        let rules = match &self.table(id).heaps {
+            HeapState::Regular(first, rules) if heap > *first => rules.clone(),
+            _ => return Ok(()),
+        };
         // The first heaps are solved from the body, which must not come back here.
         let waiting = std::mem::replace(&mut self.solver.tables[id].heaps, HeapState::Irregular);
         let started = self.attempt(2 * first_regular(&rules) as u64 + 10_000, |it| it.start_sequence(id, *rules));

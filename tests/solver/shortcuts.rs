@@ -1,6 +1,7 @@
 //! Every shortcut of native code against the plain evaluator, which takes none, on shapes and near misses of them.
 
 use std::collections::HashMap;
+use std::process::Command;
 
 use fastrand::Rng;
 use sprague::Session;
@@ -54,7 +55,7 @@ fn splits(random: &mut Rng) -> String {
         "if 3 * a > T",
     ];
     let (range, guard) = (pick(random, &ranges), pick(random, &guards));
-    let text = match random.u8(..11) {
+    let text = match random.u8(..15) {
         0 => format!("move g(b) + g(a) for a in {range} let b = T - a {guard}"),
         1 if !guard.is_empty() => {
             format!("for a in {range} {{ continue if not ({}); move g(a) + g(rest(T, a)) }}", &guard[3..])
@@ -70,6 +71,12 @@ fn splits(random: &mut Rng) -> String {
         8 => format!("move g(max(a - 2, 0)) + g(max(L, T - a - 3)) for a in {range} if n > 5 {guard}"),
         9 => format!(
             "move g(if a < 3 {{ 0 }} else {{ a - 3 }}) + g(min(T - a, n - 4)) for a in {range} if n > 5 {guard}"
+        ),
+        10 => format!("move both(a, T - a) for a in {range} {guard}"),
+        11 => format!("for a in {range} {{ let p = g(a); move p + g(T - a) {guard}; move sum([p, p]) if a == 5 }}"),
+        12 => format!("move sum([g(a), g(T - a - t)]) for a in {range} for t in 0..=2 if a + t <= T {guard}"),
+        13 => format!(
+            "for a in {range} {{ for t in takes {{ break if a + t > T; continue if a == t; move g(a) + g(T - a - t) {guard} }} }}"
         ),
         _ => format!("move g(a) + g(T - a) for a in {range} {guard}"),
     };
@@ -124,7 +131,7 @@ fn take_and_break_games() {
         lines.extend((0..others.max(usize::from(splitting == 0))).map(|_| other_line(&mut random)));
         random.shuffle(&mut lines);
         let mut both = Both::new(&format!(
-            "{LISTS}\nlet takes = [2, 5, 7]\nfn rest(t, a) = t - a\ngame g(n) {{\n  {}\n}}",
+            "{LISTS}\nlet takes = [2, 5, 7]\nfn rest(t, a) = t - a\nfn both(a, b) = g(a) + g(b)\ngame g(n) {{\n  {}\n}}",
             lines.join("\n  ")
         ));
         // Half of the games are first asked from the top. A heap that wins at once has no value, and shows as -1.
@@ -163,12 +170,14 @@ fn loops_of_moves_on_two_heaps() {
         "move g(a, b - (k ^ 1) - 1) for k in 0..b - 1 if k < 30",
         "move g(a - k * k, b) for k in 1..=isqrt(a)",
         "move h(k) + g(a, b - k) for k in 1..=b",
+        "move g(x, y + s - t) for x in a / 2..a for y in 1..b / 4 for s in 0..2 for t in 0..2",
+        "move g(floor(a - k), b) + g(a - 1, floor(k - 9)) for k in 1..=min(a, b)",
     ];
-    for seed in rounds(16) {
+    for seed in rounds(24) {
         let mut random = Rng::with_seed(seed);
         let body: Vec<&str> = (0..3).map(|_| pick(&mut random, &lines)).collect();
         let mut both = Both::new(&format!(
-            "game h(n) {{ move h(k) for k in n / 2..n }}\ngame g(a, b) {{\n  {}\n}}",
+            "fn floor(x) {{ let y = max(x, 0); return y }}\ngame h(n) {{ move h(k) for k in n / 2..n }}\ngame g(a, b) {{\n  {}\n}}",
             body.join("\n  ")
         ));
         both.all("sg(g(37, 41)); [sg(g(a, b)) for a in 2..45 for b in 0..45]");
@@ -216,12 +225,25 @@ fn spellings_of_octal_games() {
     let games = [
         ("for t in 1..=2 { var a = 0; while a <= n - t { move g(a) + g(n - t - a); a += 1 } }", kayles),
         ("for t in 1..=2 { var a = 0; var b = n - t; while a <= b { move g(a) + g(b); a += 1; b -= 1 } }", kayles),
+        ("move sum([g(i), g(n - i - t)]) for i in 0..n for t in 1..=2 if i + t <= n", kayles),
+        ("for t in 1..=2 { for a in 0..=n - t { let rest = g(a) + g(n - t - a); move rest } }", kayles),
         ("move g(max(0, i - 1)) + g(max(0, n - i - 2)) for i in 0..n", dawson),
         ("move g(if i > 0 { i - 1 } else { 0 }) + g(n - min(n, i + 2)) for i in 0..n", dawson),
     ];
     for (body, value) in games {
         let check = format!("check sg(g(n)) == {value} for n in 1e18..1e18 + 40");
         Both::new(&format!("game g(n) {{ {body} }}")).all(&check);
+    }
+}
+
+#[test]
+fn loops_become_runs() {
+    let bodies =
+        ["move g(n - k) for k in squares if k <= n", "var k = 1; while k * k <= n { move g(n - k * k); k += 1 }"];
+    for (body, query) in bodies.into_iter().flat_map(|body| [(body, "sg"), (body, "wins")]) {
+        let text = format!("let squares = [k * k for k in 1..300]; game g(n) {{ {body} }}; {query}(g(200))");
+        let output = Command::new(env!("CARGO_BIN_EXE_sprague")).args(["eval", &text, "--stats"]).output().unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("runs of cells"), "{text}");
     }
 }
 

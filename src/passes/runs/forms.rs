@@ -6,7 +6,7 @@ use crate::passes::intervals::Interval;
 
 /// With slopes and compared values below these, nothing that is computed here can overflow.
 const LARGEST_SLOPE: Word = 1 << 20;
-const LARGEST_COMPARED: Word = 1 << 61;
+pub const LARGEST_COMPARED: Word = 1 << 61;
 const LONGEST_CURVE: usize = 32;
 
 /// A value of `first + slope * round`.
@@ -26,6 +26,7 @@ pub enum Form {
     CurveAtLeastZero(Operand, Curve),
     /// Whether the value is zero, or with the flag whether it is not.
     Zero(Linear, bool),
+    Unknown,
 }
 
 impl Converter<'_> {
@@ -157,7 +158,7 @@ impl Converter<'_> {
             ),
             Form::Zero(gap, is_negated) => Form::Zero(gap, !is_negated),
             // No other test of a curve is converted, whichever way it goes.
-            Form::Curved(..) => form,
+            Form::Curved(..) | Form::Unknown => form,
         }
     }
 }

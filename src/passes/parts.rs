@@ -1,0 +1,62 @@
+//! Finds the moves that build positions of their own game only to move to them, through a `let` or a small function.
+//! Such a move then names its parts as keys, as if their sum had been written in the `move` itself.
+
+use hashbrown::HashMap;
+
+use super::{read_counts, write_counts};
+use crate::ir::{
+    self, Call, Function, FunctionId, GameId, Op, Operand, Part, Primitive, Program, Register, Routine, Target,
+};
+
+/// A run has no more parts than this.
+const MOST_PARTS: usize = 3;
+
+/// `function` is a copy of `body`, which is that of a game.
+pub fn name_parts(program: &Program, body: FunctionId, function: &mut Function) {
+    let Some((id, game)) = program.games.iter().enumerate().find(|(_, game)| game.body == body) else { return };
+    if game.by_side || !game.features.is_impartial() || game.parameters.iter().any(|parameter| parameter.fixed) {
+        return;
+    }
+    let (own, writes) = (GameId(id), write_counts(function));
+    let is_steady = |operand: &Operand| operand.register().is_none_or(|it| writes[it.index()] == 1);
+    // For each register that holds such a position, the keys of its parts.
+    let mut built: HashMap<Register, Vec<Vec<Operand>>> = HashMap::new();
+    ir::walk_mut(&mut function.body, &mut |op| {
+        let keys_of = |operand: &Operand| built.get(&operand.register()?).cloned();
+        match op {
+            Op::Routine(call) if call.results.len() == 1 && writes[call.results[0].index()] == 1 => {
+                let keys = match call.routine {
+                    Routine::Primitive(Primitive::Position(game)) if game == own => {
+                        call.arguments.iter().all(is_steady).then(|| vec![call.arguments.clone()])
+                    }
+                    Routine::Primitive(Primitive::AddPositions) => {
+                        call.arguments.iter().map(keys_of).collect::<Option<Vec<_>>>().map(|parts| parts.concat())
+                    }
+                    _ => None,
+                };
+                built.extend(keys.filter(|keys| keys.len() <= MOST_PARTS).map(|keys| (call.results[0], keys)));
+            }
+            Op::Move(option) => {
+                let keys = |part: &Part| if let Part::Position(operand) = part { keys_of(operand) } else { None };
+                if let Some(keys) = option.parts.iter().map(keys).collect::<Option<Vec<_>>>() {
+                    let call = |key| Part::Call(Call { game: own, target: Target::Own, key });
+                    option.parts = keys.concat().into_iter().map(call).collect();
+                }
+            }
+            _ => {}
+        }
+    });
+    // A sum reads its parts, so each round frees those of one level.
+    for _ in 0..if built.is_empty() { 0 } else { MOST_PARTS } {
+        super::simplify::remove_unused(function);
+        let reads = read_counts(function);
+        let is_unused =
+            |op: &Op| op.results().first().is_some_and(|it| built.contains_key(it) && reads[it.index()] == 0);
+        drop_all(&mut function.body, &is_unused);
+    }
+}
+
+fn drop_all(ops: &mut Vec<Op>, is_unused: &impl Fn(&Op) -> bool) {
+    ops.retain(|op| !is_unused(op));
+    ops.iter_mut().flat_map(Op::bodies_mut).for_each(|body| drop_all(body, is_unused));
+}
