@@ -28,8 +28,8 @@ pub struct Inference {
     ordered: Vec<(Type, bool, Span, String)>,
     /// Containers whose items are assigned to.
     changed: Vec<(Type, Span)>,
-    /// Operands of which the first may be a `value`, and the second is an `int` that was meant as a fraction.
-    fractions: Vec<(Type, Span, String)>,
+    /// The types of operands beside a quotient that looks like a fraction, each with the error if it is `value`.
+    fractions: Vec<(Type, Diagnostic)>,
 }
 
 /// An operator or a built-in, applied.
@@ -180,8 +180,8 @@ impl Inference {
         }
     }
 
-    pub(super) fn refuse_if_value(&mut self, ty: &Type, span: Span, fraction: String) {
-        self.fractions.push((ty.clone(), span, fraction));
+    pub(super) fn refuse_if_value(&mut self, ty: &Type, error: Diagnostic) {
+        self.fractions.push((ty.clone(), error));
     }
 
     pub(super) fn refuse_if_string(&mut self, changed: &Type, span: Span) {
@@ -272,14 +272,8 @@ impl Inference {
                 return Err(error().note("maps have `==`, but no order"));
             }
         }
-        match self.fractions.iter().find(|(ty, ..)| self.head(ty) == Type::Value) {
-            Some((_, span, text)) => {
-                Err(Diagnostic::new(format!("`{text}` divides `int`s and rounds down, so it is not a fraction"))
-                    .at(*span)
-                    .help(format!("write `value(\"{text}\")`")))
-            }
-            None => Ok(()),
-        }
+        let fraction = self.fractions.iter().find(|(ty, _)| self.head(ty) == Type::Value);
+        fraction.map_or(Ok(()), |(_, error)| Err(error.clone()))
     }
 
     /// Whether the use is now settled. With `force` it always is.

@@ -6,7 +6,7 @@ use super::inference::Use;
 use super::tree::{Kind, Node};
 use super::{Result, Unit};
 use crate::builtins::Scheme;
-use crate::diagnostic::Span;
+use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Operation, Type};
 use crate::syntax::ast::{self, Comparison, Operator, Prefix};
 
@@ -106,8 +106,16 @@ impl Unit<'_> {
     /// Beside a `value`, `3/4` was surely meant as a fraction, and would silently be 0.
     fn refuse_fractions(&mut self, pair: &[Node]) {
         for (operand, other) in [(&pair[0], &pair[1]), (&pair[1], &pair[0])] {
-            if let Some((text, span)) = inexact_quotient(operand, 8) {
-                self.types.refuse_if_value(&other.ty, span, text);
+            if let Some(quotient) = inexact_quotient(operand, 8) {
+                let [whole, a, b] =
+                    [quotient, &quotient.operands[0], &quotient.operands[1]].map(|it| self.sources.text(it.span));
+                let fraction = match quotient.operands[1].kind {
+                    Kind::Word(_) => format!("value(\"{a}/{b}\")"),
+                    _ => format!("value(f\"{a}/{{{b}}}\")"),
+                };
+                let error =
+                    Diagnostic::new(format!("`{whole}` divides `int`s and rounds down, so it is not a fraction"));
+                self.types.refuse_if_value(&other.ty, error.at(quotient.span).help(format!("write `{fraction}`")));
             }
         }
     }
@@ -150,12 +158,15 @@ impl Unit<'_> {
     }
 }
 
-/// A quotient of two literals that leaves a remainder, within `depth` levels of sums and signs.
-fn inexact_quotient(node: &Node, depth: usize) -> Option<(String, Span)> {
+/// A literal over another that leaves a remainder, or an odd one over a power, within `depth` levels of sums
+/// and signs.
+fn inexact_quotient(node: &Node, depth: usize) -> Option<&Node> {
     match (&node.kind, node.operands.as_slice()) {
-        (Kind::Binary(Operator::Divide), [Node { kind: Kind::Word(a), .. }, Node { kind: Kind::Word(b), .. }]) => {
-            a.checked_rem(*b).is_some_and(|rest| rest != 0).then(|| (format!("{a}/{b}"), node.span))
-        }
+        (Kind::Binary(Operator::Divide), [Node { kind: Kind::Word(a), .. }, divisor]) => match divisor.kind {
+            Kind::Word(b) => a.checked_rem(b).is_some_and(|rest| rest != 0).then_some(node),
+            Kind::Binary(Operator::Power | Operator::ShiftLeft) => (a % 2 != 0).then_some(node),
+            _ => None,
+        },
         (Kind::Binary(Operator::Add | Operator::Subtract) | Kind::Unary(Prefix::Negate), operands) if depth > 0 => {
             operands.iter().find_map(|operand| inexact_quotient(operand, depth - 1))
         }
