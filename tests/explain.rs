@@ -4,23 +4,8 @@ mod common;
 
 use std::collections::BTreeSet;
 
-use common::{eval, run_both};
+use common::{GAMES, eval, run_both};
 use serde_json::{Value as Json, json};
-
-const GAMES: &str = r#"
-game heap(n) { move heap(a) + heap(n - a) as f"split off {a}" for a in 1..(n + 1) / 2 }
-game cake(w, h) {
-  left move cake(a, h) + cake(w - a, h) for a in 1..w
-  right move cake(w, b) + cake(w, h - b) for b in 1..h
-}
-game paper(w, h) {
-  move victory if w == 1 or h == 1
-  move paper(a, h) + paper(w - a, h) for a in 1..w
-  move paper(w, b) + paper(w, h - b) for b in 1..h
-}
-game ring(n) { move ring((n + 1) % 3); move nim(1) if n == 1 }
-game coins(row: [int], i, j) { score 0 if i > j; move with i = i + 1 gain row[i]; move with j = j - 1 gain row[j] }
-"#;
 
 fn json_lines(program: &str) -> Vec<Json> {
     let output = run_both(&["eval", "--json", &format!("{GAMES}{program}")], "").success();

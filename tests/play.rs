@@ -2,25 +2,7 @@
 
 mod common;
 
-use common::{run, run_both};
-
-const GAMES: &str = r#"
-game coins(row: [int], i, j) { score 0 if i > j; move with i = i + 1 gain row[i]; move with j = j - 1 gain row[j] }
-game cake(w, h) {
-  left move cake(a, h) + cake(w - a, h) for a in 1..w
-  right move cake(w, b) + cake(w, h - b) for b in 1..h
-}
-game paper(w, h) {
-  move victory if w == 1 or h == 1
-  move paper(a, h) + paper(w - a, h) for a in 1..w
-  move paper(w, b) + paper(w, h - b) for b in 1..h
-}
-game boxes(n) { move boxes(n - 1) again as "close" if n % 3 == 0 and n > 0; move boxes(n - 1) as "pass" if n > 0 }
-game ring(n) { move ring((n + 1) % 3); move nim(1) if n == 1 }
-game back(n) { move back(n + 1) if n == 1; move back(k) for k in 0..n; move nim(1) if n == 2 }
-game tied(n) { draw if n == 0; move tied(n - 1) }
-game race(n) { winner right if n == 0; move race(n - 1) }
-"#;
+use common::{GAMES, run, run_both};
 
 /// The output of a game in the REPL.
 #[track_caller]

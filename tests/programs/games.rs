@@ -4,7 +4,7 @@ use super::Type::{Int, Ints};
 use super::{Context, Entry, Generator, Variable};
 
 /// Every move lowers `a + b`, and leaves both at least 0.
-const MOVES: [&str; 12] = [
+const MOVES: [&str; 17] = [
     "move with a = a - 1 if a > 0",
     "move with a = a - k for k in 1..=a",
     "move with b = k for k in <digit>..b",
@@ -17,6 +17,11 @@ const MOVES: [&str; 12] = [
     "move g(k, 0, takes) + g(a - k - 1, b, takes) for k in 0..a",
     "move g(k, b, takes) + g(a - k, 0, takes) for k in 1..(a + 1) / 2",
     "move nim(k) for k in step(0..b, 2)",
+    "move g(max(k - <digit>, 0), 0, takes) + g(a - k - 1, b, takes) for k in 0..a",
+    "move with b = b - k * k for k in 1..=b if k * k <= b",
+    "move g(k, b - t, takes) for k in 0..a for t in 0..=2 if t <= b",
+    "if a > 0 { var k = <digit>; while k < a { move with a = k; k += 2 } }",
+    "if b > 0 { var k = 0; while k * k < b { move with b = k * k; k += 1 } }",
 ];
 
 const GUARDS: [&str; 7] =

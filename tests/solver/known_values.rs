@@ -58,7 +58,7 @@ fn sequences_from_the_oeis() {
     both.expect("(sg(kayles(1e18 + 2)), wins(kayles(1e18)))", "(7, true)");
 }
 
-/// From Flammenkamp's table of octal games.
+/// From Flammenkamp's table of octal games, and OEIS A002186 and A002187.
 #[test]
 fn periods_of_octal_games() {
     for (code, period, preperiod) in [

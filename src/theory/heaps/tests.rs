@@ -170,19 +170,10 @@ fn long_tables_agree_with_a_plain_one() {
     }
 }
 
-/// From Flammenkamp's table of octal games, and OEIS A002186 and A002187.
+/// From Flammenkamp's table of octal games. The shorter periods are tested through `guess`.
 #[test]
-fn published_periods_are_proved() {
-    for (code, period, preperiod) in [
-        ("0.77", 12, 71),
-        ("0.137", 34, 52),
-        ("0.07", 34, 53),
-        ("0.4", 34, 54),
-        ("0.45", 20, 498),
-        ("0.165", 1550, 5181),
-        ("0.16", 149_459, 105_351),
-        ("0.56", 144, 326_640),
-    ] {
+fn long_published_periods_are_proved() {
+    for (code, period, preperiod) in [("0.16", 149_459, 105_351), ("0.56", 144, 326_640)] {
         let mut sequence = octal(code);
         assert!(sequence.value(u64::MAX).is_ok());
         assert_eq!(sequence.period(), Some(Period { preperiod, period }), "{code}");
