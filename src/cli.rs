@@ -45,7 +45,7 @@ fn dispatch(command: Command, options: &Options, stop: &Stop) -> u8 {
     if !matches!(command, Command::Repl { .. } | Command::Play { .. }) {
         backstop::start(options, stop);
     }
-    let after = |result: Result<(), Diagnostic>| conclude(options, result.map_err(|it| vec![it]), &Sources::default());
+    let after = |result: Result<(), Diagnostic>| conclude(options, result.map_err(Vec::from), &Sources::default());
     let flushed = |status| {
         streams::note_status(status);
         if status == 0 {
@@ -83,7 +83,7 @@ fn print_usage(answer: &clap::Error) -> ExitCode {
 
 /// Writes out what is left of the output, reports any errors, and gives the exit status.
 fn conclude(options: &Options, result: Result<(), Errors>, sources: &Sources) -> u8 {
-    let Err(errors) = result.and_then(|()| streams::flush().map_err(|error| vec![error])) else { return 0 };
+    let Err(errors) = result.and_then(|()| streams::flush().map_err(Vec::from)) else { return 0 };
     let status = errors[0].kind.exit_status();
     streams::note_status(status);
     options.report(&errors, sources);

@@ -153,6 +153,13 @@ impl Diagnostic {
     }
 }
 
+/// Lets `?` pass one error on where there may be several.
+impl From<Diagnostic> for Vec<Diagnostic> {
+    fn from(error: Diagnostic) -> Self {
+        vec![error]
+    }
+}
+
 impl std::ops::Deref for Diagnostic {
     type Target = Details;
 

@@ -1,17 +1,22 @@
 //! Ties the stages together: loads files with their imports, and runs statements within the limits.
 
 mod backend;
+mod earlier;
 mod entries;
 mod loading;
 mod own;
 mod rebuild;
+mod redefinition;
 mod sharing;
 mod transfer;
+mod undo;
 mod variables;
 
 use std::io::Read;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+pub use own::{Own, Part};
 
 use crate::check::{Checker, ScopeId};
 use crate::diagnostic::{Diagnostic, Sources};
@@ -22,7 +27,6 @@ pub use crate::lower::Action;
 use crate::lower::Lowered;
 use crate::runtime::{Fault, Host, Runtime};
 use crate::syntax::ast::Item;
-pub use own::{Own, Part};
 
 /// Independent mistakes, in the order of the text. There is at least one.
 pub type Errors = Vec<Diagnostic>;

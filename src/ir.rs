@@ -257,7 +257,7 @@ pub enum Step {
     /// Prints the value of an outermost expression statement.
     Show,
     /// Fails a `check`, showing the variables with these names, and then the sides of its comparison.
-    Refute(Vec<String>, Vec<(Span, String)>),
+    Refute(Vec<String>, Vec<Span>),
     /// Asks whether the next case is this thread's to run.
     Claim,
     Confirm,

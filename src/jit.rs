@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod callbacks;
+mod calls;
 mod listing;
 mod lists;
 mod moves;

@@ -57,13 +57,7 @@ fn finish(runtime: &mut Runtime) -> Collection {
     runtime.collections.pop().expect("a collection is begun before it is finished")
 }
 
-fn refutation(
-    runtime: &Runtime,
-    names: &[String],
-    sides: &[(Span, String)],
-    types: &[Type],
-    mut words: &[Word],
-) -> Diagnostic {
+fn refutation(runtime: &Runtime, names: &[String], sides: &[Span], types: &[Type], mut words: &[Word]) -> Diagnostic {
     let mut texts = types.iter().map(|ty| {
         let text = runtime.store.brief(ty, words);
         words = &words[ty.width()..];
@@ -72,7 +66,7 @@ fn refutation(
     let case: Vec<String> = names.iter().zip(&mut texts).map(|(name, text)| format!("{name} = {text}")).collect();
     let message = if case.is_empty() { "check failed".into() } else { format!("check failed for {}", case.join(", ")) };
     let error = Diagnostic::new(message).with_kind(ErrorKind::CheckFailed);
-    sides.iter().zip(texts).fold(error, |error, ((span, _), text)| error.label(*span, format!("this is {text}")))
+    sides.iter().zip(texts).fold(error, |error, (span, text)| error.label(*span, format!("this is {text}")))
 }
 
 fn thermograph(runtime: &mut Runtime, value: Value) -> Result<Plot> {

@@ -5,9 +5,8 @@ mod decode;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use include_dir::{Dir, include_dir};
-
 pub use decode::decode_source;
+use include_dir::{Dir, include_dir};
 
 use crate::diagnostic::Diagnostic;
 use crate::syntax::{MAX_SOURCE_BYTES, ast};

@@ -9,6 +9,7 @@ mod games;
 mod moves;
 mod places;
 mod sequences;
+mod sinks;
 mod statements;
 
 use std::sync::Arc;
@@ -17,7 +18,7 @@ use builder::Builder;
 
 use crate::check::tree::{Body, DefinitionId};
 use crate::check::{Checked, Checker, Inference, ScopeId, Statement};
-use crate::diagnostic::{Sources, Span};
+use crate::diagnostic::Span;
 use crate::ir::{Features, Function, FunctionId, GameId, Global, GlobalId, Program, Shape, ShapeId, SlotUse, Type};
 use crate::syntax::ast::DefinitionKind;
 
@@ -51,7 +52,6 @@ struct Context<'a> {
     lowered: &'a mut Lowered,
     checker: &'a Checker,
     types: &'a Inference,
-    sources: &'a Sources,
 }
 
 impl Lowered {
@@ -64,14 +64,8 @@ impl Lowered {
     }
 
     /// Adds a checked file to the program, and returns its statements.
-    pub fn add(
-        &mut self,
-        program: &mut Program,
-        checker: &Checker,
-        checked: &Checked,
-        sources: &Sources,
-    ) -> Vec<Action> {
-        let mut context = Context { program, lowered: self, checker, types: &checked.types, sources };
+    pub fn add(&mut self, program: &mut Program, checker: &Checker, checked: &Checked) -> Vec<Action> {
+        let mut context = Context { program, lowered: self, checker, types: &checked.types };
         context.declare(checked);
         games::analyse(&mut context, checked);
         for (id, body) in &checked.definitions {

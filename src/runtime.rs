@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub use cases::Cases;
 pub use code::{Code, End, Entry, Finish, Frame, Mode, NativeEntry, Prepare, Unit, status};
 pub use fault::{Fault, Result};
-pub use host::{Event, Host};
+pub use host::{Event, Host, Silent};
 
 use crate::diagnostic::{Diagnostic, Span};
 use crate::draw::Rows;

@@ -69,7 +69,7 @@ impl Session {
     /// statement that fails. Either way the definitions and variables are left as they were before the call, though
     /// what it has printed can still be taken.
     pub fn eval(&mut self, text: &str) -> Result<Vec<Data>, Error> {
-        let ended = self.call(|engine| engine.enter(File::from_text("eval", text).map_err(|error| vec![error])?));
+        let ended = self.call(|engine| engine.enter(File::from_text("eval", text)?));
         let results = mem::take(&mut self.shown.borrow_mut().results);
         ended.map(|()| results)
     }

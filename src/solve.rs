@@ -11,16 +11,22 @@ mod curves;
 mod cutoff_runs;
 mod driver;
 mod encoding;
+mod endings;
 mod heaps;
 mod lanes;
 mod lines;
+mod listing;
 mod loopy_sums;
 mod menu;
+mod meter;
+mod method;
 mod mex;
 mod misere;
 mod options;
+mod path;
 mod pruned;
 mod queries;
+mod reports;
 mod retrograde;
 mod runs;
 mod search;
@@ -33,16 +39,17 @@ mod tracks;
 mod values;
 mod visit;
 
-use hashbrown::{HashMap, HashSet};
-
 pub use analysis::{Analysis, Reason};
 pub use boxes::edge_words;
 pub use cutoff_runs::NO_MOVE;
 pub use encoding::{GRUNDY_BIT, Stored, WON, cell_bytes};
+use hashbrown::{HashMap, HashSet};
 pub use menu::{Menu, Move, Moves};
+pub use meter::Progress;
+pub use method::Method;
 pub use mex::SMALL_VALUES;
 pub use options::{Choice, Detail};
-pub use stats::{Method, Progress, Stats};
+pub use stats::Stats;
 pub use step::{Accumulator, VICTORY};
 pub use tables::{Table, TableId};
 
@@ -61,12 +68,13 @@ type Key = smallvec::SmallVec<[Word; 6]>;
 #[derive(Default)]
 pub struct Solver {
     tables: tables::Tables,
-    path: driver::Path,
+    path: path::Path,
     mex: mex::MexSets,
     curves: curves::Curves,
-    listing: step::Listing,
+    listing: listing::Listing,
     known: Known,
-    meter: stats::Meter,
+    meter: meter::Meter,
+    record: stats::Record,
     /// Whether to keep to plain tabulation wherever that can give the answer, as a reference for the shortcuts.
     pub plain: bool,
 }

@@ -20,12 +20,12 @@ mod tests;
 
 use std::ops::Range;
 
-use pest::Parser;
-
-use crate::diagnostic::{Diagnostic, ErrorKind, SourceId, Span};
 use grammar::{Grammar, Rule};
 pub use layout::is_incomplete;
 pub use lexer::{KEYWORDS, TokenKind, tokens};
+use pest::Parser;
+
+use crate::diagnostic::{Diagnostic, ErrorKind, SourceId, Span};
 
 /// The size of the largest source text, in bytes.
 pub const MAX_SOURCE_BYTES: usize = 16 << 20;

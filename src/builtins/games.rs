@@ -214,12 +214,7 @@ fn wrap_list(call: &mut Call, wrapper: Compound) -> Result<Word> {
 }
 
 fn parts(call: &mut Call) -> Result<Word> {
-    let (runtime, position) = (&*call.runtime, Position(call.arguments[0]));
-    let parts = match runtime.wrapper(position) {
-        Some(Compound::Misere) => runtime.store.ordered_parts(runtime.listed(position)[0]),
-        Some(_) => runtime.listed(position),
-        None => runtime.store.ordered_parts(position),
-    };
+    let parts = call.runtime.visible_parts(Position(call.arguments[0]));
     call.list(parts.into_iter().map(|part| part.0).collect())
 }
 

@@ -20,7 +20,7 @@ use crate::diagnostic::{Diagnostic, ErrorKind, Sources};
 use crate::engine::{Action, Engine};
 use crate::limits::{self, Stop};
 use crate::load::{Origin, all_bundled};
-use crate::runtime::{Event, Host};
+use crate::runtime::Silent;
 
 /// That of a main thread. An engine is built and freed on it, and runs on a larger one.
 const WORKER_STACK: usize = 8 << 20;
@@ -106,7 +106,7 @@ fn start_workers(
             while stop.check().is_ok() {
                 let index = next.fetch_add(1, Relaxed);
                 let Some(file) = files.get(index) else { return };
-                let mut engine = options.engine(&stop, Box::new(Silence), Box::new(io::empty()));
+                let mut engine = options.engine(&stop, Box::new(Silent), Box::new(io::empty()));
                 let _ = sender.send((index, engine.guarded(|engine| check_file(&options, engine, file))));
             }
         };
@@ -144,15 +144,6 @@ fn run_checks(engine: &mut Engine, actions: Vec<Action>) -> Vec<Diagnostic> {
         }
     }
     errors
-}
-
-/// The host of a file under test, which shows nothing and writes no picture.
-struct Silence;
-
-impl Host for Silence {
-    fn show(&mut self, _: Event) -> Result<(), Diagnostic> {
-        Ok(())
-    }
 }
 
 /// The files that the arguments name, each once.

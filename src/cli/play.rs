@@ -66,7 +66,7 @@ pub(super) fn play(
     side: Option<Side>,
     solver_first: bool,
 ) -> std::result::Result<(), Errors> {
-    let (ty, words) = engine.inspect(File::from_text("<play>", expression).map_err(|error| vec![error])?, true)?;
+    let (ty, words) = engine.inspect(File::from_text("<play>", expression)?, true)?;
     if ty != Type::Position {
         let error = Diagnostic::new(format!("`play` needs a position, but this is `{ty}`"));
         return Err(vec![error.help("for example: `nim(3) + nim(4) + nim(5)`")]);
@@ -77,7 +77,7 @@ pub(super) fn play(
     let mut game = Game { engine, console, printer, is_json: options.json, user, turn, past: Vec::new() };
     let result = game.run();
     engine.recover();
-    result.map_err(|error| vec![error])
+    result.map_err(Vec::from)
 }
 
 #[derive(Clone, Copy)]

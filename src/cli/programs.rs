@@ -41,16 +41,17 @@ pub fn eval(engine: &mut Engine, files: &[PathBuf], texts: &[String]) -> Result<
     if let [text] = texts {
         return run_text(engine, "<eval>", text);
     }
-    texts.iter().zip(1..).try_for_each(|(text, number)| {
-        engine.enter_for_good(File::from_text(&format!("<eval {number}>"), text).map_err(|error| vec![error])?)
-    })
+    texts
+        .iter()
+        .zip(1..)
+        .try_for_each(|(text, number)| engine.enter_for_good(File::from_text(&format!("<eval {number}>"), text)?))
 }
 
 pub fn judge(engine: &mut Engine, file: &Path) -> Result<(), Errors> {
     let file = read(&Origin::named(file))?;
-    let items = engine.parse(&file).map_err(|error| vec![error])?;
+    let items = engine.parse(&file)?;
     engine.load_items(&items, &file.origin)?;
-    require_judge(&items, &file.origin).map_err(|error| vec![error])?;
+    require_judge(&items, &file.origin)?;
     run_text(engine, "<judge>", "judge()")
 }
 
@@ -62,16 +63,16 @@ pub fn origin(argument: &Path) -> Origin {
 /// Reads what [`origin`] has found.
 pub fn read(origin: &Origin) -> Result<File, Errors> {
     let stdin = || File::from_reader(origin.clone(), Awaited(Box::new(io::stdin())));
-    (if matches!(origin, Origin::Text(_)) { stdin() } else { origin.read() }).map_err(|error| vec![error])
+    (if matches!(origin, Origin::Text(_)) { stdin() } else { origin.read() }).map_err(Vec::from)
 }
 
 fn run_text(engine: &mut Engine, name: &str, text: &str) -> Result<(), Errors> {
-    let actions = engine.load(File::from_text(name, text).map_err(|error| vec![error])?, &[])?;
+    let actions = engine.load(File::from_text(name, text)?, &[])?;
     run_all(engine, actions)
 }
 
 fn run_all(engine: &mut Engine, actions: Vec<Action>) -> Result<(), Errors> {
-    actions.into_iter().try_for_each(|action| engine.run(action)).map_err(|error| vec![error])
+    actions.into_iter().try_for_each(|action| engine.run(action)).map_err(Vec::from)
 }
 
 fn require_judge(items: &[Item], origin: &Origin) -> Result<(), Diagnostic> {

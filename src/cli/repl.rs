@@ -89,7 +89,7 @@ impl Repl<'_> {
     }
 
     fn take_entry(&mut self, number: usize) -> Result<(), Errors> {
-        let (reply, lines_before) = self.console.entry(&self.engine).map_err(|error| vec![error])?;
+        let (reply, lines_before) = self.console.entry(&self.engine)?;
         let text = match reply {
             Reply::Text(text) => text,
             Reply::Interrupted if self.console.is_terminal() => return Ok(()),
@@ -105,7 +105,7 @@ impl Repl<'_> {
             word @ ("help" | "quit" | "exit") if !is_defined(word) => self.command(word),
             _ => {
                 let name = if self.console.is_terminal() { format!("<entry {number}>") } else { "<stdin>".into() };
-                let file = File::from_text(&name, &text).map_err(|error| vec![error])?;
+                let file = File::from_text(&name, &text)?;
                 let source = SourceId(self.engine.sources.last().0 + 1);
                 let result = self.timed(|engine| engine.enter(file));
                 self.engine.sources.place_after(source, lines_before);
@@ -146,7 +146,7 @@ impl Repl<'_> {
         } else {
             self.printer.write(&format!("{text}\n"))
         };
-        written.map_err(|error| vec![error])
+        written.map_err(Vec::from)
     }
 
     /// Writes what only a person at a terminal wants to read.

@@ -18,11 +18,8 @@ impl Engine {
     /// `name=EXPR`, and replaces a top-level `let`.
     pub fn load(&mut self, file: File, changes: &[String]) -> Result<Vec<Action>, Errors> {
         self.guarded(|engine| {
-            let mut items = engine.parse(&file).map_err(|error| vec![error])?;
-            changes
-                .iter()
-                .try_for_each(|change| engine.replace_let(&mut items, change))
-                .map_err(|error| vec![error])?;
+            let mut items = engine.parse(&file)?;
+            changes.iter().try_for_each(|change| engine.replace_let(&mut items, change))?;
             engine.load_items(&items, &file.origin)
         })
     }
@@ -34,7 +31,7 @@ impl Engine {
 
     /// Adds parsed items to the main scope. After an error nothing has been added.
     pub fn load_items(&mut self, items: &[Item], origin: &Origin) -> Result<Vec<Action>, Errors> {
-        let own = Own::all(items, origin).map_err(|error| vec![error])?;
+        let own = Own::all(items, origin)?;
         let actions = self.add_to_main(items, origin)?;
         self.names.own.extend(own);
         Ok(actions)
@@ -66,7 +63,7 @@ impl Engine {
             if result.is_err() {
                 (engine.names, engine.runtime.program) = before;
             }
-            engine.attempt(|runtime| runtime.install()).map_err(|error| vec![error])?;
+            engine.attempt(|runtime| runtime.install())?;
             result
         })
     }
@@ -76,7 +73,7 @@ impl Engine {
             let file = File { origin: Origin::Text("built-in heaps".into()), text: PRELUDE.into() };
             let (prelude, _main) =
                 (self.names.checker.add_scope("the built-ins"), self.names.checker.add_scope("this file"));
-            let items = self.parse(&file).map_err(|error| vec![error])?;
+            let items = self.parse(&file)?;
             self.add(prelude, &items, &file.origin, &mut Vec::new())?;
         }
         Ok(())
@@ -92,17 +89,11 @@ impl Engine {
     ) -> Result<Vec<Action>, Errors> {
         for import in items.iter().filter_map(|item| if let Item::Import(import) = item { Some(import) } else { None })
         {
-            let imported =
-                self.scope_of(&origin.imported(import).map_err(|error| vec![error])?, Some(import.target.span), chain)?;
+            let imported = self.scope_of(&origin.imported(import)?, Some(import.target.span), chain)?;
             self.names.checker.import(scope, imported);
         }
         let checked = self.names.checker.add(scope, items, &self.sources)?;
-        Ok(self.names.lowered.add(
-            Arc::make_mut(&mut self.runtime.program),
-            &self.names.checker,
-            &checked,
-            &self.sources,
-        ))
+        Ok(self.names.lowered.add(Arc::make_mut(&mut self.runtime.program), &self.names.checker, &checked))
     }
 
     /// The scope of an imported file, which is loaded the first time that it is asked for.
@@ -124,7 +115,7 @@ impl Engine {
         }
         if !self.names.parsed.contains_key(origin) {
             let file = origin.read().map_err(placed)?;
-            let items = self.parse(&file).map_err(|error| vec![error])?;
+            let items = self.parse(&file)?;
             self.names.parsed.insert(origin.clone(), Arc::new((file.text, items)));
         }
         let parsed = self.names.parsed[origin].clone();

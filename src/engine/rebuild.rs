@@ -16,19 +16,10 @@ use crate::check::{Checker, ScopeId, Used};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::GameId;
 use crate::load::Origin;
-use crate::runtime::{Event, Fault, Host, Result};
+use crate::runtime::{Fault, Result, Silent};
 use crate::syntax::ast::{DefinitionKind, Item};
 
 type Games = HashMap<GameId, GameId>;
-
-/// Stands in for the host while an engine is not the one in use.
-struct Absent;
-
-impl Host for Absent {
-    fn show(&mut self, _: Event) -> Result<(), Diagnostic> {
-        Ok(())
-    }
-}
 
 impl Engine {
     /// An engine with `kept` and then `items` in its main scope, and the statements among `items`. This engine stays
@@ -58,15 +49,15 @@ impl Engine {
         self.sources = std::mem::take(&mut fresh.sources);
         let (ids, mut actions) = loaded?;
         fresh.names.own = kept;
-        fresh.names.own.extend(Own::all(items, origin).map_err(|error| vec![error])?);
+        fresh.names.own.extend(Own::all(items, origin)?);
         let carried = self.carry_to(&mut fresh, &givens, &ids);
-        self.attempt(|_| carried).map_err(|error| vec![error])?;
+        self.attempt(|_| carried)?;
         Ok((fresh, actions.split_off(old_statements)))
     }
 
     /// An empty engine with the same limits, and neither input nor output.
     pub fn sibling(&self) -> Engine {
-        Engine::new(self.settings.clone(), &self.runtime.stop, Box::new(Absent), Box::new(std::io::empty()))
+        Engine::new(self.settings.clone(), &self.runtime.stop, Box::new(Silent), Box::new(std::io::empty()))
     }
 
     /// Changes places with `other`, but keeps the texts, the host, the input and the random stream.

@@ -14,11 +14,10 @@ use hashbrown::HashSet;
 use super::backend;
 use crate::builtins;
 use crate::data::Data;
-use crate::diagnostic::Diagnostic;
 use crate::input::Input;
 use crate::ir::{self, FunctionId, Op, Program, Routine, Step};
 use crate::limits::{self, Stop, Stopped};
-use crate::runtime::{Cases, Event, Fault, Host, Result, Runtime};
+use crate::runtime::{Cases, Fault, Result, Runtime, Silent};
 
 /// A statement is not shared before it has run this long, nor if a case takes less than the second of these.
 const PATIENCE: Duration = Duration::from_millis(150);
@@ -249,14 +248,6 @@ impl Cases for Second {
 
     fn earlier_failure(&mut self, _: &Runtime) -> Option<u64> {
         None
-    }
-}
-
-struct Silent;
-
-impl Host for Silent {
-    fn show(&mut self, _: Event) -> Result<(), Diagnostic> {
-        Ok(())
     }
 }
 

@@ -6,7 +6,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::{GameId, Kind, Shape, ShapeId, Type, Word};
+use crate::ir::{GameId, Kind, Type, Word};
 use crate::runtime::{Result, Runtime};
 use crate::store::{Compound, InstanceId, Position, PositionView};
 use crate::theory::partisan::Value;
@@ -115,10 +115,7 @@ impl<'a> Transfer<'a> {
         if !ty.is_counted() {
             return self.word(ty.kinds()[0], argument);
         }
-        let shape = Shape::of(ty);
-        let index = self.from.program.shapes.iter().position(|known| *known == shape);
-        let id = ShapeId(index.expect("the shapes of a game's parameters are declared") as u32);
-        let list = self.from.store.lists.of_key(argument, id)?;
+        let list = self.from.store.lists.of_key(argument, self.from.shape_of(ty))?;
         // The copy is not released, since the lists inside it may be handed out again.
         let copy = self.list(list);
         self.from.store.lists.release(list);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::Context;
-use super::sequences::Sink;
+use super::sinks::Sink;
 use crate::check::tree::{Body, DefinitionId, Kind as NodeKind, Node};
 use crate::diagnostic::Span;
 use crate::ir::{
@@ -83,6 +83,13 @@ pub struct Jump {
     pub is_used: bool,
 }
 
+/// Where `break` and `continue` go.
+#[derive(Clone, Copy)]
+pub struct LoopJumps {
+    pub after: Jump,
+    pub next: Jump,
+}
+
 pub struct Builder<'a, 'c> {
     pub context: &'a mut Context<'c>,
     pub body: &'a Body,
@@ -102,7 +109,7 @@ pub struct Builder<'a, 'c> {
     /// The targets at which every inner owner is released.
     swept: HashSet<Label>,
     /// For each loop, the targets of `break` and `continue`.
-    pub loops: Vec<[Jump; 2]>,
+    pub loops: Vec<LoopJumps>,
     pub exit: Jump,
     pub sinks: Vec<Sink>,
     /// The first pass over a body with a late ending looks only for endings.
@@ -231,7 +238,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             (Operation::Add, Operand::Constant(0)) | (Operation::Multiply, Operand::Constant(1)) => left,
             _ => {
                 let result = self.function.register();
-                self.emit(Op::Compute { result, operation, left, right, check: None });
+                self.emit(Op::unchecked(result, operation, left, right));
                 result.into()
             }
         }

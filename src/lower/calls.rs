@@ -143,13 +143,7 @@ impl Builder<'_, '_> {
             (Kind::Range { .. }, _) | (_, Some(Inline::Adapter(_))) => count = it.indexed(container).count,
             (_, Some(Inline::Enumerator(_))) => {
                 let result = it.copy(0.into());
-                let add = Op::Compute {
-                    result,
-                    operation: Operation::Add,
-                    left: result.into(),
-                    right: 1.into(),
-                    check: None,
-                };
+                let add = Op::unchecked(result, Operation::Add, result, 1);
                 it.for_each(container, None, &mut |it, _| it.emit(add.clone()));
                 count = result.into();
             }

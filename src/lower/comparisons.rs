@@ -204,12 +204,12 @@ impl Builder<'_, '_> {
     ) {
         let failed = self.not(truth);
         self.when(failed, |it| {
-            let (mut shown, mut captions) = (it.values(variables), Vec::new());
+            let (mut shown, mut spans) = (it.values(variables), Vec::new());
             for (side, value) in sides.iter().filter(|(side, _)| !matches!(side.kind, Kind::Word(_) | Kind::Str(_))) {
-                captions.push((side.span, it.context.sources.text(side.span).to_string()));
+                spans.push(side.span);
                 shown.push(value.clone());
             }
-            it.routine(Routine::Experiment(Step::Refute(names.to_vec(), captions)), shown, &Type::Unit, span);
+            it.routine(Routine::Experiment(Step::Refute(names.to_vec(), spans)), shown, &Type::Unit, span);
         });
     }
 }

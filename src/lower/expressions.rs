@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::builder::{Builder, Hold, Value, register};
-use super::sequences::Sink;
+use super::sinks::Sink;
 use crate::check::tree::{Kind, Node, VariableId};
 use crate::diagnostic::Span;
 use crate::ir::{self, Literal, Op, Operand, Operation, Primitive, ShapeId, Slot, SlotUse, Type, Word};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::builder::{Builder, Hold, Value, register};
 use super::games::Term;
-use super::sequences::Sink;
+use super::sinks::Sink;
 use crate::check::tree::{DefinitionId, Kind, Node};
 use crate::diagnostic::Span;
 use crate::ir::{

@@ -1,33 +1,20 @@
 //! Lowers iteration. Ranges, enumerators and generators that are consumed directly become loops, and are never built.
 
-use super::builder::{Builder, Hold, Jump, Value, register};
-use super::places::Location;
-use crate::builtins::{Adapter, Inline, Reduction};
-use crate::check::tree::{DefinitionId, Kind, Node};
+use super::builder::{Builder, Hold, Jump, Value};
+use crate::builtins::{Adapter, Inline};
+use crate::check::tree::{Kind, Node};
 use crate::diagnostic::Span;
-use crate::ir::{For, Op, Operand, Operation, Primitive, Register, Type, Word};
-use crate::syntax::ast::Comparison;
+use crate::ir::{For, Op, Operand, Operation, Primitive, Type, Word};
 
 /// A loop over a list of a few written items is unrolled, while that makes no more than these copies and nodes.
 const MOST_COPIES: usize = 16;
 const MOST_UNROLLED_NODES: usize = 600;
 
-/// What takes the items of a comprehension.
-#[derive(Clone)]
-pub enum Sink {
-    /// A list or a map that is being built.
-    Container(Value, Span),
-    /// A list of the keys of positions of one game, each after the side to move if the game is keyed by that.
-    Keys { list: Operand, game: DefinitionId, side: Option<Operand> },
-    /// `so_far` is the result; `seen` says whether there has been an item; `done` ends the loop early.
-    Reduction { reduction: Reduction, so_far: Value, seen: Register, done: Option<Jump>, span: Span },
-}
-
 /// Items that can be reached by their index.
 pub struct Indexed {
     pub count: Operand,
     /// The item at index `i` is `first + i * step`, or the list's item at that index.
-    first: Operand,
+    pub first: Operand,
     step: Operand,
     list: Option<Value>,
 }
@@ -54,13 +41,7 @@ impl<'a, 'c> Builder<'a, 'c> {
                 let counter = it.copy(0.into());
                 it.for_each(inner, None, &mut |it, item| {
                     let index = it.copy(counter.into());
-                    it.emit(Op::Compute {
-                        result: counter,
-                        operation: Operation::Add,
-                        left: index.into(),
-                        right: 1.into(),
-                        check: None,
-                    });
+                    it.emit(Op::unchecked(counter, Operation::Add, index, 1));
                     let pair = it.tuple(vec![Value::plain(index, Type::Int), item]);
                     each(it, pair);
                 });
@@ -225,118 +206,5 @@ impl<'a, 'c> Builder<'a, 'c> {
             });
         });
         self.land(done, vec![Op::Loop(body)]);
-    }
-
-    /// Builds the list that a range, an adapter or an enumerator stands for.
-    pub fn materialise(&mut self, node: &Node) -> Value {
-        let ty = self.ty(node);
-        if let Kind::Range { .. } = node.kind {
-            let items = self.indexed(node);
-            let arguments = [items.first, items.count].map(|word| Value::plain(word, Type::Int));
-            return self.primitive(Primitive::Progression, arguments.into(), &ty, node.span);
-        }
-        let list = self.new_list(&ty, Vec::new());
-        self.pour(node, Sink::Container(list.lent(), node.span));
-        list
-    }
-
-    /// Sends the items of a node to a sink.
-    pub fn pour(&mut self, source: &Node, sink: Sink) {
-        if let Kind::Gather { .. } = source.kind {
-            self.sinks.push(sink);
-            self.statement(&source.operands[0]);
-            self.sinks.pop();
-        } else {
-            self.for_each(source, None, &mut |it, item| it.accept(&sink, item));
-        }
-    }
-
-    pub fn yield_to(&mut self, sink: Sink, item: &Node) {
-        self.scoped(|it| {
-            if let Sink::Keys { list, game, side } = sink {
-                let words = side.into_iter().chain(it.table_call(game, item, None).key).collect();
-                return it.emit(Op::Push { list, words });
-            }
-            let item = it.value(item);
-            it.accept(&sink, item);
-        });
-    }
-
-    fn accept(&mut self, sink: &Sink, item: Value) {
-        let (reduction, so_far, seen, done, span) = match sink {
-            Sink::Container(map @ Value { ty: Type::Map(..), .. }, span) => {
-                let Ok([key, value]) = <[Value; 2]>::try_from(item.fields()) else {
-                    unreachable!("an entry is a pair")
-                };
-                let offset = self.enter(map, key, *span);
-                return self.put(&Location::Cells { list: map.words[0], offset }, value);
-            }
-            Sink::Keys { .. } => unreachable!("keys are taken from the call itself"),
-            Sink::Container(list, _) => {
-                self.emit(Op::Push { list: list.words[0], words: item.words.clone() });
-                return self.give(item);
-            }
-            Sink::Reduction { reduction, so_far, seen, done, span } => (*reduction, so_far, *seen, *done, *span),
-        };
-        let (result, word) = (register(so_far.words[0]), item.words[0]);
-        let mut fold =
-            |operation, check| self.emit(Op::Compute { result, operation, left: result.into(), right: word, check });
-        match reduction {
-            Reduction::Sum => fold(Operation::Add, Some(span)),
-            Reduction::Count => fold(Operation::Add, None),
-            Reduction::Xor => fold(Operation::Xor, None),
-            Reduction::Any | Reduction::All => {
-                fold(if reduction == Reduction::Any { Operation::Or } else { Operation::And }, None);
-                let is_decided = if reduction == Reduction::Any { word } else { self.not(word) };
-                done.into_iter().for_each(|done| self.when(is_decided, |it| it.jump(done)));
-            }
-            Reduction::Min | Reduction::Max if item.ty == Type::Int => {
-                fold(if reduction == Reduction::Min { Operation::Min } else { Operation::Max }, None);
-                self.emit(Op::Copy(seen, 1.into()));
-            }
-            Reduction::Min | Reduction::Max => {
-                let (comparison, is_better) = (
-                    if reduction == Reduction::Min { Comparison::Less } else { Comparison::Greater },
-                    self.copy(1.into()),
-                );
-                self.when(seen.into(), |it| {
-                    let truth = it.compare(comparison, item.lent(), so_far.lent(), span);
-                    it.emit(Op::Copy(is_better, truth));
-                });
-                self.when(is_better.into(), |it| it.put(&Location::Registers(so_far.words.clone()), item.lent()));
-                self.emit(Op::Copy(seen, 1.into()));
-                self.release(item);
-            }
-        }
-    }
-
-    /// `sum`, `min` and their kin over one list, or `min` and `max` of two arguments.
-    pub fn reduce(&mut self, reduction: Reduction, node: &Node) -> Value {
-        let (so_far, seen, span) = (self.fresh(&self.ty(node), Hold::Owned), self.copy(0.into()), node.span);
-        let start = match reduction {
-            Reduction::All => 1,
-            Reduction::Min if so_far.ty == Type::Int => Word::MAX,
-            Reduction::Max if so_far.ty == Type::Int => Word::MIN,
-            _ => 0,
-        };
-        so_far.words.iter().for_each(|word| self.emit(Op::Copy(register(*word), start.into())));
-        // A list in brackets is evaluated in full, since its items may have effects.
-        let stops_early = matches!(reduction, Reduction::Any | Reduction::All)
-            && !matches!(node.operands[0].kind, Kind::Gather { lazy: false });
-        let done = Jump { is_used: stops_early, ..self.jump_target() };
-        let sink = Sink::Reduction { reduction, so_far: so_far.lent(), seen, done: stops_early.then_some(done), span };
-        let body = self.nested(|it| match node.operands.as_slice() {
-            [source] => it.pour(source, sink),
-            items => items.iter().for_each(|item| it.yield_to(sink.clone(), item)),
-        });
-        self.land(done, body);
-        if let Reduction::Min | Reduction::Max = reduction {
-            let (is_empty, message) = (
-                self.not(seen.into()),
-                if reduction == Reduction::Min { "`min` of no items" } else { "`max` of no items" },
-            );
-            self.refuse_if(is_empty, message, "add a default to the list, as in `max([0] + xs)`", span);
-        }
-        so_far
     }
 }

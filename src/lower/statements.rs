@@ -1,6 +1,6 @@
 //! Lowers blocks, bindings and loops.
 
-use super::builder::{Builder, Hold, Jump, Value};
+use super::builder::{Builder, Hold, Jump, LoopJumps, Value};
 use crate::check::tree::{Kind, Node, Pattern};
 use crate::ir::{Op, Primitive, Routine, Step, Type};
 
@@ -29,13 +29,13 @@ impl Builder<'_, '_> {
             Kind::While => self.breakable(|it| {
                 let body = it.nested(|it| {
                     let condition = it.word(&operands[0]);
-                    it.branch(condition, |_| {}, |it| it.leave_loop(0));
+                    it.branch(condition, |_| {}, |it| it.leave_loop(|jumps| &mut jumps.after));
                     it.iteration(|it| it.statement(&operands[1]));
                 });
                 it.emit(Op::Loop(body));
             }),
-            Kind::Break => self.leave_loop(0),
-            Kind::Continue => self.leave_loop(1),
+            Kind::Break => self.leave_loop(|jumps| &mut jumps.after),
+            Kind::Continue => self.leave_loop(|jumps| &mut jumps.next),
             Kind::Return => self.give_back(operands.first()),
             Kind::Yield => self.yield_to(self.sinks.last().cloned().expect("a comprehension has a sink"), &operands[0]),
             Kind::Move { gains, again } => self.make_move(node, *gains, *again),
@@ -132,24 +132,25 @@ impl Builder<'_, '_> {
 
     fn breakable(&mut self, lower: impl FnOnce(&mut Self)) {
         let after = self.jump_target();
-        self.loops.push([after; 2]);
+        self.loops.push(LoopJumps { after, next: after });
         let body = self.nested(lower);
-        self.loops.pop().into_iter().zip([body]).for_each(|([after, _], body)| self.land(after, body));
+        let after = self.loops.pop().map_or(after, |jumps| jumps.after);
+        self.land(after, body);
     }
 
     /// One pass through the body of the innermost loop.
     fn iteration(&mut self, lower: impl FnOnce(&mut Self)) {
         let (next, innermost) = (self.jump_target(), self.loops.len() - 1);
-        self.loops[innermost][1] = next;
+        self.loops[innermost].next = next;
         let body = self.nested(|it| it.scoped(lower));
-        self.land(self.loops[innermost][1], body);
+        self.land(self.loops[innermost].next, body);
     }
 
-    /// `break` for 0, and `continue` for 1.
-    fn leave_loop(&mut self, which: usize) {
-        let innermost = self.loops.len() - 1;
-        self.loops[innermost][which].is_used = true;
-        self.jump(self.loops[innermost][which]);
+    fn leave_loop(&mut self, which: fn(&mut LoopJumps) -> &mut Jump) {
+        let jump = which(self.loops.last_mut().expect("the checker allows a jump only inside a loop"));
+        jump.is_used = true;
+        let jump = *jump;
+        self.jump(jump);
     }
 
     fn give_back(&mut self, value: Option<&Node>) {

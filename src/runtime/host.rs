@@ -20,3 +20,12 @@ pub trait Host {
     /// An error ends the program.
     fn show(&mut self, event: Event) -> Result<(), Diagnostic>;
 }
+
+/// Shows nothing, and writes no picture.
+pub struct Silent;
+
+impl Host for Silent {
+    fn show(&mut self, _: Event) -> Result<(), Diagnostic> {
+        Ok(())
+    }
+}

@@ -67,4 +67,27 @@ impl Runtime {
         let PositionView::Single(instance, &[size]) = self.store.positions.view(position) else { return None };
         (self.store.positions.instance(instance).game.heap == Some(Heap::Nim)).then_some(size)
     }
+
+    /// Refuses what cannot be moved to, or be a part of a sum if `in_sum`.
+    pub(super) fn admit(&self, positions: &[Word], in_sum: bool) -> Result<()> {
+        for position in positions.iter().map(|&word| Position(word)) {
+            let name = || self.store.brief_position(position);
+            if let Some(wrapper) = self.wrapper(position) {
+                let (name, wrapper) = (name(), wrapper.name());
+                let place = if in_sum { "a part of a sum" } else { "moved to" };
+                let help =
+                    format!("`{wrapper}` changes the rules of the whole game, so it goes outermost, in the query");
+                return Err(Diagnostic::new(format!("`{name}` cannot be {place}")).help(help).into());
+            }
+            let barred = self.store.positions.features(position).barred_from_sums();
+            let is_single = matches!(self.store.positions.view(position), PositionView::Single(..));
+            if let Some(construct) = barred.filter(|_| in_sum && is_single) {
+                let error = Diagnostic::new(format!("`{}` cannot be a part of a sum", name()));
+                let why =
+                    format!("its game, or one that it moves to, has {construct}, which has no agreed meaning in a sum");
+                return Err(error.note(why).help("write one game whose parameters hold all the parts").into());
+            }
+        }
+        Ok(())
+    }
 }

@@ -71,11 +71,10 @@ impl Runtime {
     ) -> Result<Menu> {
         let (wrapper, mut seen) = (self.wrapper(position), HashSet::new());
         let mut menu = Menu { position, parts: self.visible_parts(position), groups: Vec::new(), ending: None };
-        if wrapper == Some(Compound::Anti) {
-            let values = menu.parts.iter().map(|&part| self.grundy(part)).collect::<Result<Vec<_>>>()?;
-            if values.iter().all(|&value| value == 0) {
-                return Ok(Menu { ending: Some(End { ending: Ending::Win, points: 0, span: None }), ..menu });
-            }
+        if wrapper == Some(Compound::Anti)
+            && let ending @ Some(_) = self.anti_ending(position)?
+        {
+            return Ok(Menu { ending, ..menu });
         }
         for (index, &part) in menu.parts.iter().enumerate() {
             self.stop.check()?;

@@ -147,11 +147,16 @@ impl Runtime {
         }
     }
 
+    /// The player to move has won `anti` once every part has the value 0.
+    pub(super) fn anti_ending(&mut self, position: Position) -> Result<Option<End>> {
+        let is_over = self.anti_values(position)?.iter().all(|&value| value == 0);
+        Ok(is_over.then_some(End { ending: Ending::Win, points: 0, span: None }))
+    }
+
     fn anti_options(&mut self, position: Position, detail: Detail) -> Result<Options> {
         let parts = self.listed(position);
-        let values = self.anti_values(position)?;
-        if values.iter().all(|&value| value == 0) {
-            return Ok(Options { ending: Some(End { ending: Ending::Win, points: 0, span: None }), moves: Vec::new() });
+        if let ending @ Some(_) = self.anti_ending(position)? {
+            return Ok(Options { ending, moves: Vec::new() });
         }
         let (mut words, mut moves): (Vec<Word>, _) = (parts.iter().map(|part| part.0).collect(), Vec::new());
         for (index, &part) in parts.iter().enumerate() {

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 use super::boxes::NodeBox;
-use super::step::Destination;
+use super::listing::Destination;
 use super::{Key, Method, Stored, TableId};
 use crate::data::Outcome;
 use crate::ir::{Fold, Word};

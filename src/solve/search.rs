@@ -4,8 +4,8 @@ use std::hash::Hash;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::driver::{abridged_line, cycle_error};
 use super::options::Options;
+use super::reports::{abridged_line, cycle_error};
 use super::{Detail, Method, State};
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;

@@ -5,7 +5,7 @@
 //! only bodies that do bounded work are run, and the length is kept in proportion to what is known to be needed.
 
 use super::encoding::{LARGE, with_cell};
-use super::step::Destination;
+use super::listing::Destination;
 use super::{Key, Method, Stored, TableId};
 use crate::ir::Word;
 use crate::runtime::{Fault, Finish, Result, Runtime};

@@ -1,13 +1,14 @@
 //! Memo tables: one for each instance of a game and kind of result.
 
+use super::Key;
 use super::encoding::cell_bytes;
 use super::heaps::HeapState;
 use super::splits::SplitCache;
 use super::tracks::Columns;
-use crate::data::Outcome;
+use crate::data::{Outcome, Side};
 use crate::ir::{Features, Fold, Shape, ShapeId, Target, Type, Word};
 use crate::runtime::{Entry, Mode, NativeEntry, Result, Runtime, Unit};
-use crate::store::{Cells, InstanceId};
+use crate::store::{Cells, InstanceId, Position, PositionView};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TableId(pub u32);
@@ -202,5 +203,27 @@ impl Runtime {
             self.solver.tables[id].native = Some((entry, code.takes_mex));
         }
         Ok(code)
+    }
+
+    /// How many words at the start of a table's keys give the side to move.
+    #[inline]
+    pub(super) fn side_words(&self, table: TableId) -> usize {
+        self.store.positions.instance(self.table(table).instance).game.by_side.into()
+    }
+
+    pub(super) fn position_at(&mut self, table: TableId, key: &[Word]) -> Result<Position> {
+        Ok(self.store.position(self.table(table).instance, &key[self.side_words(table)..])?)
+    }
+
+    pub(super) fn describe(&self, table: TableId, key: &[Word]) -> String {
+        self.store.brief_key(self.table(table).instance, &key[self.side_words(table)..])
+    }
+
+    /// The table and the key of a position, unless it is a compound.
+    pub(super) fn key_of(&mut self, position: Position, fold: Fold, side: Side) -> Option<(TableId, Key)> {
+        let PositionView::Single(instance, words) = self.store.positions.view(position) else { return None };
+        let by_side = self.store.positions.instance(instance).game.by_side;
+        let key = by_side.then_some(side as Word).into_iter().chain(words.iter().copied()).collect();
+        Some((self.table_of(instance, fold), key))
     }
 }

@@ -5,11 +5,9 @@
 
 use super::encoding::{LARGE, LARGE_MASK, WON_CELL, with_cell};
 use super::{Stored, TableId, WON};
-use crate::data::Outcome;
-use crate::diagnostic::Diagnostic;
-use crate::ir::{Ending, Fold, Word};
+use crate::ir::{Fold, Query, Word};
 use crate::limits::stack_pointer;
-use crate::runtime::{Code, End, Entry, Fault, Finish, Frame, Mode, Result, Runtime};
+use crate::runtime::{Code, Entry, Fault, Finish, Frame, Mode, Result, Runtime};
 use crate::store::{Cells, OPEN, SOLVED, UNSEEN};
 
 impl Runtime {
@@ -154,48 +152,19 @@ impl Runtime {
         result
     }
 
-    pub(super) fn fold_ending(&mut self, id: TableId) -> Result<Word> {
-        let end = self.ending.take().expect("code that has ended leaves its ending");
-        match (self.table(id).fold, end.ending) {
-            (Fold::Grundy | Fold::Score, Ending::Lose) => Ok(0),
-            (Fold::Grundy, Ending::Win) => Ok(WON),
-            (Fold::Grundy, _) => Err(end.in_the_way("Grundy value", "ask for its `outcome`")),
-            (Fold::Score, _) => end.score(),
-            (fold, _) => Ok(end.outcome(fold == Fold::Misere) as Word),
-        }
+    /// Answers a query that names its position outright.
+    pub fn query(&mut self, own: Option<TableId>, query: &Query, mut words: &[Word]) -> Result<Word> {
+        let table = self.resolve(own, &query.call.target, query.fold, &mut words);
+        self.query_in(table, query, words)
     }
-}
 
-impl End {
-    /// The outcome for the player to move.
-    pub(super) fn outcome(self, misere: bool) -> Outcome {
-        let outcome = match self.ending {
-            Ending::Win => Outcome::Win,
-            Ending::Draw => Outcome::Draw,
-            Ending::Lose | Ending::Beaten => Outcome::Lose,
-            Ending::Score => Outcome::from_word(self.points.signum() + 1),
+    /// The same once its table is known.
+    #[inline]
+    pub fn query_in(&mut self, table: TableId, query: &Query, key: &[Word]) -> Result<Word> {
+        let result = match self.lookup(table, key) {
+            Ok(WON) if query.fold == Fold::Grundy => self.position_at(table, key).and_then(|it| self.grundy(it)),
+            result => result,
         };
-        if misere { outcome.reversed() } else { outcome }
-    }
-
-    pub(super) fn score(self) -> Result<Word> {
-        match self.ending {
-            Ending::Lose | Ending::Score => Ok(self.points),
-            _ => {
-                Err(self
-                    .in_the_way("score", "end a scored game with `score`, or drop the points and ask for `outcome`"))
-            }
-        }
-    }
-
-    #[cold]
-    pub(super) fn in_the_way(self, wanted: &str, help: &str) -> Fault {
-        let what = match self.ending {
-            Ending::Draw => "a draw",
-            Ending::Score => "a score",
-            _ => "an outright win",
-        };
-        let error = Diagnostic::new(format!("the game can end in {what}, so it has no {wanted}")).help(help);
-        self.span.into_iter().fold(error, |error, span| error.label(span, "this ending is in the way")).into()
+        result.map_err(|fault| fault.leaving_query(query.span))
     }
 }

@@ -1,5 +1,6 @@
 //! The syntax tree. It keeps what the user wrote: nothing is resolved, typed or lowered yet.
 
+pub use crate::data::Side;
 use crate::diagnostic::Span;
 
 /// One file, or one entry in the REPL.
@@ -76,12 +77,6 @@ pub struct Statement {
     pub kind: StatementKind,
     pub clauses: Vec<Clause>,
     pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    Left,
-    Right,
 }
 
 #[derive(Clone, Debug)]

@@ -6,8 +6,9 @@ mod matching;
 #[cfg(test)]
 mod tests;
 
-use crate::limits::{Stop, Stopped};
 use matching::Forest;
+
+use crate::limits::{Stop, Stopped};
 
 /// Each vertex's mate in a maximum matching of an undirected graph.
 pub fn matching(adjacency: &[Vec<u32>], stop: &Stop) -> Result<Vec<Option<u32>>, Stopped> {

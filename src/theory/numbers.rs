@@ -147,7 +147,7 @@ pub fn mex(values: &[i64]) -> i64 {
 }
 
 /// Stein's algorithm.
-fn binary_gcd(mut a: u64, mut b: u64) -> u64 {
+pub fn binary_gcd(mut a: u64, mut b: u64) -> u64 {
     if a == 0 || b == 0 {
         return a | b;
     }

@@ -20,15 +20,15 @@ mod thermograph;
 use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
+use dyadic::Dyadic;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
-
-use crate::limits::{Stop, Stopped};
-use dyadic::Dyadic;
 use nimber_set::NimberSet;
 use number_up_star::NumberUpStar;
 use thermograph::Walls;
+
+use crate::limits::{Stop, Stopped};
 
 /// A value in a [`Values`] store. Ids from one store are equal exactly when the games are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

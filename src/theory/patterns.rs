@@ -20,10 +20,11 @@ mod sparse;
 #[cfg(test)]
 mod tests;
 
-use crate::limits::{Stop, Stopped};
 use cases::{Case, Cases};
 use expression::{Binary, Expr, Node, Unary};
 use search::{Effort, Formula, Search};
+
+use crate::limits::{Stop, Stopped};
 
 /// The type of the values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

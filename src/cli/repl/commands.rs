@@ -32,7 +32,7 @@ const fn command(
 /// A command may be shortened, and then means the first that fits.
 pub static COMMANDS: [Command; 10] = [
     command("help", "[NAME]", "this screen, or help on a name", |repl, name| {
-        repl.say(&help::about(&repl.engine, name).map_err(|error| vec![error])?)
+        repl.say(&help::about(&repl.engine, name)?)
     }),
     command("load", "FILE", "take over the definitions of a file or a bundled game", |repl, file| {
         repl.load(Origin::named(&path(file)))
@@ -44,7 +44,7 @@ pub static COMMANDS: [Command; 10] = [
     command("save", "FILE", "write the definitions and variables to a .game file", |repl, file| repl.save(file)),
     command("list", "", "show the definitions and variables", |repl, _| repl.list()),
     command("type", "EXPR", "show a type, without running anything", |repl, text| {
-        let (ty, _) = repl.engine.inspect(File::from_text("<type>", text).map_err(|error| vec![error])?, false)?;
+        let (ty, _) = repl.engine.inspect(File::from_text("<type>", text)?, false)?;
         repl.say(&ty.to_string())
     }),
     command("stats", "", "show what has been solved, and how", |repl, _| {
@@ -87,7 +87,7 @@ impl Repl<'_> {
 
     /// A file with a mistake in it is remembered too, so that `:edit` and `:reload` can mend it.
     pub(super) fn load(&mut self, origin: Origin) -> Result {
-        origin.read().map_err(|error| vec![error])?;
+        origin.read()?;
         let identity = origin.identity();
         self.files.retain(|file| {
             file.identity() != identity && self.engine.names.own.iter().any(|own| own.from == Some(file.identity()))
@@ -187,8 +187,7 @@ impl Repl<'_> {
                     "choose another name, or remove the file first",
                 ));
             }
-            let reply =
-                self.console.line(&format!("{name} exists. Overwrite it? [y/N] ")).map_err(|error| vec![error])?;
+            let reply = self.console.line(&format!("{name} exists. Overwrite it? [y/N] "))?;
             if !matches!(reply, Reply::Text(answer) if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")) {
                 self.remark("Nothing was saved.");
                 return Ok(());

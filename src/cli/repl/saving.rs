@@ -28,7 +28,7 @@ pub fn program(engine: &mut Engine, path: &Path) -> Result<String, Errors> {
         engine.attempt(|_| text)
     });
     engine.recover();
-    text.map_err(|error| vec![error])
+    text.map_err(Vec::from)
 }
 
 pub fn listing(engine: &Engine) -> String {

@@ -6,6 +6,7 @@
 use super::Cases;
 use super::axis::Axis;
 use super::scale::{Category, Ink, LOST, Scale, shade};
+use crate::theory::numbers::binary_gcd;
 
 pub struct Raster {
     pub x: Bins,
@@ -46,7 +47,7 @@ impl Bins {
         distinct.sort_unstable();
         distinct.dedup();
         let (low, high) = (i128::from(distinct[0]), i128::from(distinct[distinct.len() - 1]));
-        let step = i128::from(distinct.windows(2).map(|pair| pair[1].abs_diff(pair[0])).fold(0, gcd).max(1));
+        let step = i128::from(distinct.windows(2).map(|pair| pair[1].abs_diff(pair[0])).fold(0, binary_gcd).max(1));
         // A few values far apart would otherwise get bins too thin to see.
         let most = most.min(100.max(4 * distinct.len())).max(1) as i128;
         let steps = (high - low) / step / most + 1;
@@ -60,10 +61,6 @@ impl Bins {
     fn holding(&self, value: i64) -> usize {
         ((i128::from(value) - self.low) / self.width) as usize
     }
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
 
 impl Raster {

@@ -7,6 +7,7 @@ use std::ops::{Add, Div, Mul, Not, Rem, Sub};
 use std::rc::Rc;
 
 use super::Kind;
+use crate::theory::numbers::nim_mul;
 
 /// The values of the variables.
 pub(super) type Point = [i64; 2];
@@ -255,7 +256,7 @@ impl Binary {
             Binary::Min => Some(x.min(y)),
             Binary::Max => Some(x.max(y)),
             Binary::Gcd => (x >= 0 && y >= 0).then(|| gcd(x, y)),
-            Binary::NimMultiply => Some(nim_product(u16::try_from(x).ok()?, u16::try_from(y).ok()?, 8).into()),
+            Binary::NimMultiply => Some(nim_mul(u16::try_from(x).ok()?.into(), u16::try_from(y).ok()?.into()) as i64),
             Binary::Equal => Some((x == y).into()),
             Binary::NotEqual => Some((x != y).into()),
             Binary::Less => Some((x < y).into()),
@@ -290,18 +291,6 @@ fn fold_exponents(number: i64, start: i64, fold: impl Fn(i64, i64) -> i64) -> Op
         divisor += 1 + divisor % 2;
     }
     Some(if rest > 1 { fold(total, 1) } else { total })
-}
-
-/// Conway's product of nimbers of `2 * half` bits, from the rule that a Fermat power F has the square 3F/2.
-fn nim_product(x: u16, y: u16, half: u32) -> u16 {
-    if x <= 1 || y <= 1 {
-        return x * y;
-    }
-    let product = |x, y| nim_product(x, y, half / 2);
-    let mask = (1 << half) - 1;
-    let low = product(x & mask, y & mask);
-    let mixed = product((x >> half) ^ (x & mask), (y >> half) ^ (y & mask));
-    ((mixed ^ low) << half) ^ low ^ product(product(x >> half, y >> half), 1 << (half - 1))
 }
 
 impl From<Node> for Expr {

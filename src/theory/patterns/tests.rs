@@ -2,8 +2,9 @@
 
 mod games;
 
-use super::*;
 use games::{GRIDS, SEQUENCES};
+
+use super::*;
 
 const KINDS: [Kind; 3] = [Kind::Int, Kind::Bool, Kind::Outcome];
 

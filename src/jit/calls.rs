@@ -1,0 +1,99 @@
+//! Translates calls of other code and of the runtime, whose words pass through a slot in the frame.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+
+use super::callbacks;
+use super::translate::Translator;
+use crate::ir::{FunctionId, Op, Register, Word};
+use crate::solve::Table;
+
+impl Translator<'_, '_> {
+    pub fn call_function(&mut self, op: &Op, function: FunctionId, results: &[Register]) {
+        let (arguments, cell) = (self.operands(op), self.constant(self.compiler.entry_cell(function) as Word));
+        let (words, code, id) =
+            (self.lay_out(&arguments, results.len()), self.load(cell, 0), self.constant(function.0 as Word));
+        let room = self.builder.ins().stack_addr(I64, self.scratch, 8 * arguments.len() as i32);
+        let call =
+            self.builder.ins().call_indirect(self.code_signature, code, &[self.runtime_address, id, words, room]);
+        let outputs = self.collect(self.builder.inst_results(call)[0], arguments.len(), results.len());
+        results.iter().zip(outputs).for_each(|(&result, word)| self.set(result, word));
+    }
+
+    /// Has the runtime carry out an operation on these words.
+    pub fn perform(&mut self, op: &Op, inputs: &[Value], outputs: usize) -> Vec<Value> {
+        let table = self.own_table().filter(|_| matches!(op, Op::Query(_)));
+        self.callback(callbacks::perform as *const (), table, op, inputs, outputs)
+    }
+
+    pub fn perform_whole(&mut self, op: &Op) {
+        let inputs = self.operands(op);
+        let outputs = self.perform(op, &inputs, op.results().len());
+        op.results().iter().zip(outputs).for_each(|(&result, word)| self.set(result, word));
+    }
+
+    /// Calls one of the `callbacks`, leaves if it fails, and gives its outputs.
+    pub fn callback<T>(
+        &mut self,
+        callee: *const (),
+        table: Option<Value>,
+        subject: &T,
+        inputs: &[Value],
+        outputs: usize,
+    ) -> Vec<Value> {
+        let words = self.lay_out(inputs, outputs);
+        let status = self.call_with_words(
+            callee,
+            table,
+            std::ptr::from_ref(subject).expose_provenance(),
+            words,
+            inputs.len(),
+            outputs,
+        );
+        self.collect(status, inputs.len(), outputs)
+    }
+
+    pub fn call_with_words(
+        &mut self,
+        callee: *const (),
+        table: Option<Value>,
+        subject: usize,
+        words: Value,
+        inputs: usize,
+        outputs: usize,
+    ) -> Value {
+        let table = match table {
+            Some(address) => self.builder.ins().uload32(MemFlagsData::trusted(), address, offset_of!(Table, id) as i32),
+            None => self.constant(callbacks::NO_TABLE as Word),
+        };
+        let [callee, subject, inputs, outputs] =
+            [callee.expose_provenance(), subject, inputs, outputs].map(|word| self.constant(word as Word));
+        let call = self.builder.ins().call_indirect(
+            self.callback_signature,
+            callee,
+            &[self.runtime_address, table, subject, words, inputs, outputs],
+        );
+        self.builder.inst_results(call)[0]
+    }
+
+    /// Puts the inputs of a call in the scratch slot, with room after them, and gives its address.
+    fn lay_out(&mut self, inputs: &[Value], outputs: usize) -> Value {
+        let size = &mut self.builder.func.sized_stack_slots[self.scratch].size;
+        *size = (*size).max(8 * (inputs.len() + outputs).max(1) as u32);
+        for (offset, &word) in (0..).step_by(8).zip(inputs) {
+            self.builder.ins().stack_store(I64, word, self.scratch, offset);
+        }
+        self.builder.ins().stack_addr(I64, self.scratch, 0)
+    }
+
+    fn collect(&mut self, status: Value, inputs: usize, outputs: usize) -> Vec<Value> {
+        let [next] = self.blocks();
+        self.builder.ins().brif(status, self.leave, &[status.into()], next, &[]);
+        self.builder.switch_to_block(next);
+        (inputs..inputs + outputs)
+            .map(|index| self.builder.ins().stack_load(I64, I64, self.scratch, 8 * index as i32))
+            .collect()
+    }
+}

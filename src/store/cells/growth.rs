@@ -1,0 +1,139 @@
+//! Chooses the layout of a table that has run out of room, and moves its cells there.
+//!
+//! A dense table grows its box on a miss outside it. When the box would be mostly empty it turns into a hash table,
+//! and it turns back once its keys fill their box.
+
+use super::{Cell, Cells, is_blank};
+use crate::ir::Word;
+use crate::limits::{Stop, Stopped};
+use crate::store::layout::{Layout, MOST_AXES};
+
+impl Cells {
+    #[cold]
+    pub(super) fn make_room<C: Cell>(&mut self, key: &[Word], stop: &Stop) -> Result<(), Stopped> {
+        if self.is_dense() {
+            let usual = if self.axes <= 2 { 100 } else { 50 };
+            // Rows that grow towards zero are given their whole length early: until their new pages are touched
+            // that costs nothing, while each later move would have to read them all.
+            let last = self.axes - 1;
+            let lengthens =
+                last > 0 && key[last] < self.layout.origin[last] && self.layout.index(&key[..last]).is_some();
+            for (down, up, trust) in
+                [(3100, usual, if lengthens { 8 } else { 1 }), (700, usual, 1), (usual, usual, 1), (25, 25, 1)]
+            {
+                let layout = self.layout.stretched(key, down, up);
+                if self.affords(&layout, 2 * trust, stop)
+                    && stop.reserve::<C>(layout.cell_count(self.axes) as usize).is_ok()
+                {
+                    return self.make_dense::<C>(layout, stop);
+                }
+            }
+        } else if self.axes <= MOST_AXES {
+            let layout = self.bounds::<C>(key, stop)?;
+            // It is trusted less than a table that is dense already, so that it does not turn back at once.
+            if self.affords(&layout, 1, stop) {
+                return self.make_dense::<C>(layout, stop);
+            }
+        }
+        self.make_hashed::<C>(stop)
+    }
+
+    /// Whether a box is worth its memory. Pages that are never touched cost nothing, so up to a point a box may be
+    /// far emptier than a hash table.
+    fn affords(&self, layout: &Layout, trust: u64, stop: &Stop) -> bool {
+        let (cells, count) = (layout.cell_count(self.axes), self.count as u64 + 1);
+        let (bytes, allowance) = (cells.saturating_mul(self.cell_bytes as u64), trust * count);
+        let roomy = || bytes < 4 << 20 || (bytes <= 8 << 30 && bytes <= stop.room() as u64 / 4);
+        bytes <= 512 || cells <= 8 * count * trust.min(2) || (bytes <= 256 * allowance && roomy())
+    }
+
+    /// Makes the table dense over a box that holds `low`, `high` and what it has, if memory allows.
+    pub fn cover<C: Cell>(&mut self, low: &[Word], high: &[Word], stop: &Stop) -> Result<bool, Stopped> {
+        if self.axes > MOST_AXES {
+            return Ok(false);
+        }
+        if self.is_dense() && self.layout.index(low).is_some() && self.layout.index(high).is_some() {
+            return Ok(true);
+        }
+        let present = if self.is_dense() { self.layout } else { self.bounds::<C>(low, stop)? };
+        let layout = present.stretched(low, 0, 0).stretched(high, 0, 0);
+        let fits = layout.cell_count(self.axes) <= (stop.room().min(1 << 36) / 2 / self.cell_bytes) as u64;
+        if fits {
+            self.make_dense::<C>(layout, stop)?;
+        }
+        Ok(fits)
+    }
+
+    /// Makes the table dense over a box that holds `keys`, unless what it has would make that much larger.
+    pub(super) fn spread_over<C: Cell>(&mut self, keys: &Layout, stop: &Stop) -> Result<bool, Stopped> {
+        let (mut low, mut high) = (vec![0; self.axes], vec![0; self.axes]);
+        keys.key(0, &mut low);
+        keys.key(keys.cell_count(self.axes) - 1, &mut high);
+        let present = if self.is_dense() { self.layout } else { self.bounds::<C>(&low, stop)? };
+        let layout = present.stretched(&low, 0, 0).stretched(&high, 0, 0);
+        let is_worth_it = layout.cell_count(self.axes) / 4 <= keys.cell_count(self.axes);
+        if is_worth_it {
+            self.make_dense::<C>(layout, stop)?;
+        }
+        Ok(is_worth_it)
+    }
+
+    fn make_dense<C: Cell>(&mut self, layout: Layout, stop: &Stop) -> Result<(), Stopped> {
+        let words = (layout.cell_count(self.axes) as usize * self.cell_bytes).div_ceil(8);
+        stop.reserve::<u64>(words)?;
+        let mut storage = vec![0u64; words];
+        let cells: &mut [C] = bytemuck::cast_slice_mut(&mut storage);
+        if self.is_dense() {
+            self.drain_into(&layout, cells);
+        } else {
+            self.for_each::<C>(stop, |key, raw| {
+                cells[layout.index(key).ok_or(Stopped::Memory)?] = C::narrow(raw);
+                Ok(())
+            })?;
+        }
+        self.replace(layout, storage, 0);
+        Ok(())
+    }
+
+    /// Moves the dense cells to a box that holds theirs. The old array shrinks as it is read, so that the two are
+    /// never whole at once; and empty stretches are skipped, so that their new pages stay untouched.
+    fn drain_into<C: Cell>(&mut self, layout: &Layout, cells: &mut [C]) {
+        const STRETCH: usize = 256;
+        let (row, mut key) = (self.layout.extent[self.axes - 1] as usize, vec![0; self.axes]);
+        let mut end = self.layout.cell_count(self.axes) as usize;
+        while end > 0 {
+            let start = (end - 1 - (end - 1) % row).max(end.saturating_sub(STRETCH << 12));
+            self.layout.key(start as u64, &mut key);
+            let to = &mut cells[layout.index(&key).expect("the new box holds the old one")..][..end - start];
+            for (to, from) in to.chunks_mut(STRETCH).zip(self.dense::<C>()[start..end].chunks(STRETCH)) {
+                if !is_blank(from) {
+                    to.copy_from_slice(from);
+                }
+            }
+            end = start;
+            let words = (end * self.cell_bytes).div_ceil(8);
+            if self.storage.len() - words > 1 << 21 {
+                self.storage.truncate(words);
+                self.storage.shrink_to_fit();
+            }
+        }
+    }
+
+    fn make_hashed<C: Cell>(&mut self, stop: &Stop) -> Result<(), Stopped> {
+        let slots = (2 * self.count + 4).next_power_of_two().max(2 * self.slots);
+        stop.reserve::<u64>(slots * (self.axes + 1))?;
+        let mut hashed = Cells { storage: vec![0; slots * (self.axes + 1)], slots, ..Cells::new(self.axes, 8) };
+        self.for_each::<C>(stop, |key, raw| {
+            hashed.occupy(hashed.probe(key), key, raw);
+            Ok(())
+        })?;
+        self.replace(Layout::default(), hashed.storage, slots);
+        Ok(())
+    }
+
+    fn replace(&mut self, layout: Layout, storage: Vec<u64>, slots: usize) {
+        (self.layout, self.storage, self.slots) = (layout, storage, slots);
+        self.layout.address = self.storage.as_mut_ptr().expose_provenance();
+        self.epoch = self.epoch.wrapping_add(1);
+    }
+}
