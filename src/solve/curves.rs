@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::lanes::Offsets;
 use super::mex::MexSets;
 use super::{Key, TableId};
 use crate::ir::{Curve, Run, Word};
@@ -20,7 +21,7 @@ pub(super) type Curves = hashbrown::HashMap<usize, Tabulated>;
 /// The first rounds of one run.
 #[derive(Default)]
 pub(super) struct Tabulated {
-    offsets: Vec<Word>,
+    offsets: Offsets,
     gaps: Vec<Word>,
     /// For how many rounds the gaps have not risen.
     falling: usize,
@@ -42,8 +43,15 @@ impl Tabulated {
 pub(super) trait Walker {
     type Cell: Cell;
 
-    /// Takes moves to `row[base + offset]` until one needs a closer look, and returns how many.
-    fn scan(&mut self, mex: &mut MexSets, row: &[Self::Cell], base: Word, offsets: &[Word]) -> usize;
+    /// Takes the moves to `row[base + offset]` in these rounds until one needs a closer look, and returns how many.
+    fn scan(
+        &mut self,
+        mex: &mut MexSets,
+        row: &[Self::Cell],
+        base: Word,
+        offsets: &Offsets,
+        rounds: Range<usize>,
+    ) -> usize;
 
     /// Takes a move with this result for the next player, and returns whether the rest can be skipped.
     fn take(&mut self, runtime: &mut Runtime, result: Word) -> bool;
@@ -80,11 +88,11 @@ impl Runtime {
                 (round, passed) = (stretch.start, stretch.end);
             }
             if let Some((row, origin)) = self.solver.tables[table].cells.row(&key[..last]).filter(|_| round < kept) {
-                let offsets = &tabulated.offsets[round..passed.min(kept)];
-                round += walker.scan(&mut self.solver.mex, row, key[last].wrapping_sub(origin), offsets);
+                let base = key[last].wrapping_sub(origin);
+                round += walker.scan(&mut self.solver.mex, row, base, &tabulated.offsets, round..passed.min(kept));
             }
             if round < passed {
-                let (mut key, offset) = (Key::from_slice(key), tabulated.offsets.get(round).copied());
+                let (mut key, offset) = (Key::from_slice(key), tabulated.offsets.words().get(round).copied());
                 key[last] = key[last].wrapping_add(offset.unwrap_or_else(|| self.curve_at(curve, round)));
                 let result = self.lookup(table, &key)?;
                 round = if walker.take(self, result) { count } else { round + 1 };
@@ -100,7 +108,7 @@ impl Runtime {
     #[inline]
     fn tabulate(&mut self, address: usize, run: &Run, curve: &Curve, rounds: usize) {
         let (it, words_of) = (self.solver.curves.entry(address).or_default(), |list| self.store.lists.words(list));
-        for round in it.offsets.len()..rounds {
+        for round in it.offsets.words().len()..rounds {
             it.offsets.push(curve.at(round as Word, words_of));
             if let Some(gap) = run.guard.as_ref().map(|guard| guard.curve.at(round as Word, words_of)) {
                 let falls = gap.unsigned_abs() <= TAME && it.gaps.last().is_none_or(|&last| gap <= last);

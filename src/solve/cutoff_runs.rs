@@ -1,7 +1,9 @@
 //! Looks along a run of moves for one that wins. Most cells there are won for the opponent, and are only compared.
 
+use std::ops::Range;
+
 use super::curves::Walker;
-use super::lanes::Lane;
+use super::lanes::{Lane, Offsets};
 use super::mex::MexSets;
 use super::runs::STRETCH;
 use super::tracks::Track;
@@ -33,9 +35,9 @@ impl Walker for Best {
     type Cell = u8;
 
     #[inline(never)]
-    fn scan(&mut self, _: &mut MexSets, row: &[u8], base: Word, offsets: &[Word]) -> usize {
+    fn scan(&mut self, _: &mut MexSets, row: &[u8], base: Word, offsets: &Offsets, rounds: Range<usize>) -> usize {
         let is_won = |offset: &&Word| row.get(base.wrapping_add(**offset) as usize) == Some(&WON_CELL);
-        self.pass(offsets.iter().take_while(is_won).count())
+        self.pass(offsets.words()[rounds].iter().take_while(is_won).count())
     }
 
     fn take(&mut self, _: &mut Runtime, result: Word) -> bool {

@@ -1,4 +1,6 @@
-//! The inner loops of a run: they read Grundy values at equal distances, and mark the xor of each move's parts.
+//! The inner loops of a run: they read Grundy values at known distances, and mark the xor of each move's parts.
+
+use std::ops::Range;
 
 use super::encoding::{LARGE, LARGE_MASK, WON_CELL};
 use super::mex::{MexSets, SMALL_VALUES};
@@ -72,7 +74,56 @@ pub fn scan_lanes<const PARTS: usize>(
     count - left
 }
 
-/// The same where values may be large: each part has a lane of cells, and one of the values that do not fit in those.
+/// Distances from one cell of a row, with the least and the greatest up to each.
+#[derive(Default)]
+pub struct Offsets {
+    words: Vec<Word>,
+    bounds: Vec<[Word; 2]>,
+}
+
+impl Offsets {
+    pub fn push(&mut self, offset: Word) {
+        let [low, high] = self.bounds.last().copied().unwrap_or([offset; 2]);
+        self.bounds.push([low.min(offset), high.max(offset)]);
+        self.words.push(offset);
+    }
+
+    pub fn words(&self) -> &[Word] {
+        &self.words
+    }
+
+    /// Marks the moves to `row[base + offset]` in these rounds until one is not plainly solved, and returns how many.
+    #[inline(never)]
+    #[allow(unsafe_code)]
+    pub fn scan(
+        &self,
+        rounds: Range<usize>,
+        row: &[u16],
+        base: Word,
+        marks: &mut [u8; SMALL_VALUES],
+        stamp: u8,
+    ) -> usize {
+        const AT_ONCE: usize = 8;
+        let is_inside =
+            |offset: &Word| base.checked_add(*offset).is_some_and(|at| (0..row.len() as Word).contains(&at));
+        let all_inside = self.bounds[..rounds.end].last().is_some_and(|bounds| bounds.iter().all(is_inside));
+        let (offsets, mut marked) = (&self.words[rounds], 0);
+        for batch in offsets.as_chunks::<AT_ONCE>().0.iter().take_while(|_| all_inside) {
+            // SAFETY: each of these offsets lies between the two bounds, which have just been found to be in the row.
+            let cells = batch.map(|offset| unsafe { *row.get_unchecked((base + offset) as usize) });
+            if u64::from(cells.iter().fold(u16::MAX, |all, cell| all & cell)) < GRUNDY_BIT {
+                break;
+            }
+            cells.iter().for_each(|&cell| marks[usize::from(cell) % SMALL_VALUES] = stamp);
+            marked += AT_ONCE;
+        }
+        let cells = offsets[marked..].iter().map_while(|&offset| row.get(base.wrapping_add(offset) as usize));
+        let solved = cells.take_while(|&&cell| u64::from(cell) >= GRUNDY_BIT);
+        marked + solved.map(|&cell| marks[usize::from(cell) % SMALL_VALUES] = stamp).count()
+    }
+}
+
+/// The same as [`scan_lanes`] where values may be large: each part has a lane of cells, and one of the values that do not fit in those.
 pub fn scan_wide<const PARTS: usize>(lanes: [(Lane, Lane<u64>); PARTS], count: usize, mex: &mut MexSets) -> usize {
     let mut set = mex.innermost();
     for marked in 0..count {

@@ -3,14 +3,16 @@
 //! In a dense table the options of such a loop lie at equal distances, so its ends are checked once and the cells
 //! between are scanned. Splits of one heap in two are left to the take-and-break kernel.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::curves::Walker;
 use super::encoding::nim_sum;
-use super::lanes::{scan_lanes, scan_wide, small_splits};
+use super::lanes::{Offsets, scan_lanes, scan_wide, small_splits};
 use super::mex::MexSets;
 use super::tracks::Track;
-use super::{GRUNDY_BIT, Method, TableId};
+use super::{Method, TableId};
 use crate::ir::{Fold, Run, Word};
 use crate::runtime::{Result, Runtime};
 use crate::store::Cells;
@@ -28,17 +30,9 @@ struct Marker;
 impl Walker for Marker {
     type Cell = u16;
 
-    #[inline(never)]
-    fn scan(&mut self, mex: &mut MexSets, row: &[u16], base: Word, offsets: &[Word]) -> usize {
+    fn scan(&mut self, mex: &mut MexSets, row: &[u16], base: Word, offsets: &Offsets, rounds: Range<usize>) -> usize {
         let (marks, stamp) = mex.marks();
-        let is_unsolved = |offset: &Word| match row.get(base.wrapping_add(*offset) as usize) {
-            Some(&cell) if u64::from(cell) >= GRUNDY_BIT => {
-                marks[usize::from(cell) - GRUNDY_BIT as usize] = stamp;
-                false
-            }
-            _ => true,
-        };
-        offsets.iter().position(is_unsolved).unwrap_or(offsets.len())
+        offsets.scan(rounds, row, base, marks, stamp)
     }
 
     fn take(&mut self, runtime: &mut Runtime, value: Word) -> bool {
