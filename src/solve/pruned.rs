@@ -5,14 +5,16 @@
 //! positions split, and it is slower otherwise. So on a long query of a game that splits, it takes turns with the
 //! plain search, and both keep their values in the same tables.
 
+mod nodes;
+
 use smallvec::SmallVec;
 
+use self::nodes::{Node, Search};
 use super::{Method, Stored, TableId};
 use crate::data::Side;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Fold, Word};
-use crate::limits::Stopped;
-use crate::runtime::{Entry, Fault, Finish, Mode, Result, Runtime, Unit};
+use crate::runtime::{Fault, Result, Runtime};
 use crate::store::{Position, SOLVED};
 
 /// The positions that the plain search may solve before the pruned one gets a turn.
@@ -25,41 +27,8 @@ const FAVOUR: u64 = 24;
 /// Larger values, deeper lines of play and cycles are left to the plain search.
 const LARGEST_VALUE: Word = 31;
 const MOST_DEPTH: usize = 500;
-
-/// What is known of a single position.
-#[derive(Clone, Copy, Default)]
-struct Node {
-    /// Bit `k` is set if the value is not `k`.
-    excluded: u32,
-    /// One more than its number of moves, once that has been counted. It stands for the work that it will take.
-    size: u32,
-    /// Its range in [`Search::options`]; the end is zero until they have been listed.
-    start: u32,
-    end: u32,
-}
-
-#[derive(Default)]
-struct Search {
-    /// By the number of the position.
-    nodes: Vec<Node>,
-    /// For each option its number of parts, and then those parts, the largest first.
-    options: Vec<u32>,
-    depth: usize,
-}
-
-impl Search {
-    fn node(&mut self, part: Position) -> &mut Node {
-        if self.nodes.len() <= part.0 as usize {
-            self.nodes.resize(part.0 as usize + 1024, Node::default());
-        }
-        &mut self.nodes[part.0 as usize]
-    }
-
-    /// The parts of the option that starts at this offset.
-    fn parts(&self, offset: usize) -> impl ExactSizeIterator<Item = Position> {
-        self.options[offset + 1..][..self.options[offset] as usize].iter().map(|&part| Position(part.into()))
-    }
-}
+/// Below this size, looking ahead costs more than a poor choice does.
+const LEAST_LARGE: u32 = 20;
 
 impl Runtime {
     /// Solves a key of a table of Grundy values, whose cell has just been opened.
@@ -74,7 +43,7 @@ impl Runtime {
             && let mean @ ..=LARGEST_MEAN = self.mean_value(table)?
         {
             let share = if mean <= SMALL_MEAN { turn * FAVOUR } else { turn / FAVOUR };
-            match self.with_fuel(share, |it| it.pruned_value(&mut search, position)) {
+            match self.with_fuel(share, |it| it.pruned_root(&mut search, position)) {
                 Ok(Some(value)) => {
                     self.note(Method::Pruned);
                     return Ok(value);
@@ -99,6 +68,11 @@ impl Runtime {
             Ok(())
         })?;
         Ok(total / count)
+    }
+
+    fn pruned_root(&mut self, search: &mut Search, root: Position) -> Result<Word> {
+        search.large = (self.size_of(search, root)? / 5 * 3).max(LEAST_LARGE);
+        self.pruned_value(search, root)
     }
 
     fn pruned_value(&mut self, search: &mut Search, part: Position) -> Result<Word> {
@@ -145,28 +119,35 @@ impl Runtime {
 
     fn some_option_has(&mut self, search: &mut Search, part: Position, value: Word) -> Result<bool> {
         self.count_position()?;
+        // Most questions are answered by an option that is settled already, and then the others need no ranking.
+        if !search.node(part).is_ranked {
+            if self.has_settled_option(search, part, value) {
+                return Ok(true);
+            }
+            self.rank_options(search, part)?;
+        }
         // Options that are settled cost nothing, so they come first. Next are those that have only this value, or a
         // larger one, left to be, and those whose own options have been listed.
-        let (node, mut open) = (*search.node(part), SmallVec::<[(u8, usize); 64]>::new());
-        let mut offset = node.start as usize;
-        while offset < node.end as usize {
-            let (mut total, mut unknown) = (0, SmallVec::<[Position; 4]>::new());
-            for inner in search.parts(offset) {
-                self.store.positions.noted_grundy(inner).map_or_else(|| unknown.push(inner), |known| total ^= known);
-            }
+        let (node, mut open) = (*search.node(part), SmallVec::<[(u32, usize); 64]>::new());
+        for offset in search.offsets(node) {
+            let (total, unknown) = self.known_and_unknown(search, offset);
             let wanted = (total ^ value).min(LARGEST_VALUE);
             match *unknown {
                 [] if total == value => return Ok(true),
                 [] => search.node(part).excluded |= 1u32.checked_shl(total as u32).unwrap_or(0),
-                [only] if search.node(only).excluded >> wanted & 1 == 1 && wanted < LARGEST_VALUE => {}
+                [only] if search.rules_out(only, wanted) => {}
                 [only] => {
                     let Node { excluded, end, .. } = *search.node(only);
                     let is_primed = wanted > 0 && Word::from(excluded.trailing_ones()) >= wanted;
-                    open.push((u8::from(!is_primed) + u8::from(end == 0), offset));
+                    open.push((u32::from(!is_primed) + u32::from(end == 0), offset));
                 }
                 _ => open.push((2, offset)),
             }
-            offset += 1 + search.options[offset] as usize;
+        }
+        if node.size >= search.large {
+            for (rank, offset) in &mut open {
+                *rank = self.work_ahead(search, *offset, value)?;
+            }
         }
         open.sort_unstable();
         for (_, offset) in open {
@@ -184,68 +165,52 @@ impl Runtime {
         Ok(false)
     }
 
-    /// Lists the options of a position, the one whose largest part is smallest first, unless its value is at hand.
-    fn open_node(&mut self, search: &mut Search, part: Position) -> Result<()> {
-        let (table, key) = self.key_of(part, Fold::Grundy, Side::Left).expect("the parts of a sum are single");
-        if self.table(table).is_settled_by_rule() || self.nim_heap(part).is_some() || self.peek(table, &key).is_some() {
-            self.grundy_or_won(part)?;
-            return self
-                .store
-                .positions
-                .noted_grundy(part)
-                .map(drop)
-                .ok_or_else(|| Diagnostic::new("the value is too large").into());
+    /// The xor of the values that are known of an option's parts, and the other parts.
+    #[inline]
+    fn known_and_unknown(&self, search: &Search, option: usize) -> (Word, SmallVec<[Position; 4]>) {
+        let (mut total, mut unknown) = (0, SmallVec::new());
+        for inner in search.parts(option) {
+            self.store.positions.noted_grundy(inner).map_or_else(|| unknown.push(inner), |known| total ^= known);
         }
-        let mut options: Vec<SmallVec<[(u32, u32); 3]>> = Vec::new();
-        let listed = self.option_parts(part, Side::Left)?.1;
-        // Reading all the nodes first lets their cache misses overlap.
-        std::hint::black_box(
-            listed.iter().flatten().filter_map(|&it| search.nodes.get(it as usize)).fold(0, |all, it| all | it.size),
-        );
-        for mut option in listed {
-            let mut parts = SmallVec::<[(u32, u32); 3]>::new();
-            option.sort_unstable();
-            for inner in option {
-                // Two copies of a game add up to zero.
-                if parts.last().is_some_and(|last| Word::from(last.1) == inner) {
-                    parts.pop();
-                } else {
-                    parts.push((self.size_of(search, Position(inner))?, inner as u32));
-                }
-            }
-            parts.sort_unstable_by(|a, b| b.cmp(a));
-            options.push(parts);
-        }
-        options.sort_unstable();
-        options.dedup();
-        let start = search.options.len() as u32;
-        for parts in options {
-            search.options.push(parts.len() as u32);
-            search.options.extend(parts.iter().map(|&(_, inner)| inner));
-        }
-        let end = u32::try_from(search.options.len()).map_err(|_| Stopped::Memory)?;
-        let node = search.node(part);
-        (node.start, node.end) = (start, end);
-        Ok(())
+        (total, unknown)
     }
 
-    /// Counts moves with a copy of the body that does not work out where they lead.
-    fn size_of(&mut self, search: &mut Search, part: Position) -> Result<u32> {
-        if search.node(part).size == 0 {
-            let (table, key) = self.key_of(part, Fold::Grundy, Side::Left).expect("the parts of a sum are single");
-            let (game, mut results) = (self.store.positions.instance(self.table(table).instance).game_id, [0; 2]);
-            self.link(table)?;
-            let address = self.table_address(table);
-            let is_counted = self.nim_heap(part).is_none() && !self.table(table).is_settled_by_rule();
-            let moves = match self.code(Unit::Body(game, Mode::Count))?.entry {
-                Entry::Native(entry) if is_counted => match entry.call(self, address, &key, &mut results)? {
-                    Finish::Done => results[0],
-                    Finish::Ended => 0,
-                },
-                _ => 0,
-            };
-            search.node(part).size = u32::try_from(moves + 1).unwrap_or(u32::MAX);
+    /// Roughly how many questions it takes to show that an option has this value: one for each of its own options
+    /// that may still have it, and as many again for each smaller value that is not ruled out.
+    fn work_ahead(&mut self, search: &mut Search, option: usize, value: Word) -> Result<u32> {
+        let (total, unknown) = self.known_and_unknown(search, option);
+        let (wanted, mut work) = ((total ^ value).min(LARGEST_VALUE), 0u32);
+        for &part in &unknown {
+            if search.node(part).end == 0 {
+                self.open_node(search, part)?;
+            }
+            if self.has_settled_option(search, part, wanted) && unknown.len() == 1 {
+                continue;
+            }
+            let (node, mut questions) = (*search.node(part), SmallVec::<[Position; 64]>::new());
+            for offset in search.offsets(node) {
+                match self.known_and_unknown(search, offset) {
+                    (total, parts) if parts.len() == 1 && search.rules_out(parts[0], total ^ wanted) => {}
+                    (_, parts) => questions.extend(parts),
+                }
+            }
+            questions.sort_unstable_by_key(|it| it.0);
+            questions.dedup();
+            let smaller = (!node.excluded & ((1 << wanted) - 1)).count_ones();
+            work = work.saturating_add((questions.len() as u32).saturating_mul(1 + smaller));
         }
-        Ok(search.node(part).size)
+        Ok(work)
+    }
+
+    /// Whether an option whose parts all have known values has this one. The others rule out theirs.
+    fn has_settled_option(&self, search: &mut Search, part: Position, value: Word) -> bool {
+        let (node, mut values) = (*search.node(part), 0u32);
+        for offset in search.offsets(node) {
+            let total =
+                search.parts(offset).try_fold(0, |total, it| Some(total ^ self.store.positions.noted_grundy(it)?));
+            values |= total.filter(|&total| total <= LARGEST_VALUE).map_or(0, |total| 1 << total);
+        }
+        search.node(part).excluded |= values;
+        values >> value & 1 == 1
     }
 }

@@ -376,6 +376,7 @@ fn pruned_search() {
         game g(adj: [int], set) {
           move sum(g(adj, part) for part in components(adj, set & ~adj[v] & ~(1 << v))) for v in 0..len(adj) if bit(set, v) == 1
         }";
+    let mut large = 0;
     for seed in rounds(3) {
         let (mut random, mut neighbours) = (Rng::with_seed(seed), vec![0u64; 30]);
         for vertex in 0..45 {
@@ -385,7 +386,7 @@ fn pruned_search() {
         }
         let (mut session, mut memo, all) = (Session::new(), HashMap::new(), (1 << 30) - 1);
         let expected = node_kayles(&neighbours, all, &mut memo);
-        assert!(memo.len() > 10_000, "only {} positions", memo.len());
+        large += usize::from(memo.len() > 10_000);
         let results = session.eval(&format!("{RULES}\nlet adj = {neighbours:?}\nsg(g(adj, {all}))")).unwrap();
         assert_eq!(results[0].to_string(), expected.to_string(), "{neighbours:?}");
         // What the pruned search has left in the tables must be right too.
@@ -393,4 +394,5 @@ fn pruned_search() {
         sample.sort_unstable();
         session.eval(&format!("check sg(g(adj, set)) == value for (set, value) in {sample:?}")).unwrap();
     }
+    assert!(large >= 3, "only {large} graphs had enough positions for the pruned search to take a turn");
 }
