@@ -62,7 +62,7 @@ pub fn optimise(known: &dyn Known, id: FunctionId, goal: Goal) -> Function {
         }
     }
     ranges::remove_checks(known, &mut function, goal);
-    simplify::remove_unused(&mut function);
+    simplify::remove_unused(&mut function, &|_| false);
     function
 }
 

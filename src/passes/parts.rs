@@ -3,13 +3,12 @@
 
 use hashbrown::HashMap;
 
-use super::{read_counts, write_counts};
+use super::runs::MOST_PARTS;
+use super::simplify::remove_unused;
+use super::write_counts;
 use crate::ir::{
     self, Call, Function, FunctionId, GameId, Op, Operand, Part, Primitive, Program, Register, Routine, Target,
 };
-
-/// A run has no more parts than this.
-const MOST_PARTS: usize = 3;
 
 /// `function` is a copy of `body`, which is that of a game.
 pub fn name_parts(program: &Program, body: FunctionId, function: &mut Function) {
@@ -46,17 +45,7 @@ pub fn name_parts(program: &Program, body: FunctionId, function: &mut Function) 
             _ => {}
         }
     });
-    // A sum reads its parts, so each round frees those of one level.
-    for _ in 0..if built.is_empty() { 0 } else { MOST_PARTS } {
-        super::simplify::remove_unused(function);
-        let reads = read_counts(function);
-        let is_unused =
-            |op: &Op| op.results().first().is_some_and(|it| built.contains_key(it) && reads[it.index()] == 0);
-        drop_all(&mut function.body, &is_unused);
+    if !built.is_empty() {
+        remove_unused(function, &|op| op.results().first().is_some_and(|result| built.contains_key(result)));
     }
-}
-
-fn drop_all(ops: &mut Vec<Op>, is_unused: &impl Fn(&Op) -> bool) {
-    ops.retain(|op| !is_unused(op));
-    ops.iter_mut().flat_map(Op::bodies_mut).for_each(|body| drop_all(body, is_unused));
 }

@@ -20,6 +20,8 @@ use crate::ir::{
 const LEAST_ROUNDS: u64 = 25;
 /// A search for an outcome often ends with one of the first moves, so this many are tried inline.
 const FIRST_ROUNDS: Word = 8;
+/// The solver scans a run of no more parts than this.
+pub const MOST_PARTS: usize = 3;
 /// Each of these doubles what follows it.
 const MOST_HOLES: usize = 2;
 const MOST_CHOICES: usize = 7;
@@ -256,7 +258,7 @@ impl Converter<'_> {
     }
 
     fn run(&mut self, option: &Move, rounds: &Rounds) -> Option<()> {
-        let most_parts = if self.goal == Goal::Grundy { 3 } else { usize::from(!option.again) };
+        let most_parts = if self.goal == Goal::Grundy { MOST_PARTS } else { usize::from(!option.again) };
         let (mut parts, mut steps, mut curve) = (Vec::new(), Vec::new(), None::<Curve>);
         for part in &option.parts {
             let Part::Call(call @ Call { target: Target::Own | Target::Linked(_), .. }) = part else { return None };

@@ -86,17 +86,17 @@ impl Simplifier<'_> {
     }
 }
 
-/// Drops operations that cannot fail and whose results nothing reads.
-pub fn remove_unused(function: &mut Function) {
+/// Drops operations that cannot fail and whose results nothing reads. `is_harmless` names more that cannot fail.
+pub fn remove_unused(function: &mut Function, is_harmless: &dyn Fn(&Op) -> bool) {
     let mut reads = read_counts(function);
-    sweep(&mut function.body, &mut reads);
+    sweep(&mut function.body, &mut reads, is_harmless);
 }
 
 /// Goes backwards, so that dropping an operation can free those that fed it.
-fn sweep(ops: &mut Vec<Op>, reads: &mut [u32]) {
+fn sweep(ops: &mut Vec<Op>, reads: &mut [u32], is_harmless: &dyn Fn(&Op) -> bool) {
     ops.reverse();
     ops.retain_mut(|op| {
-        op.bodies_mut().for_each(|body| sweep(body, reads));
+        op.bodies_mut().for_each(|body| sweep(body, reads, is_harmless));
         let is_quiet = match op {
             Op::Compute { check, .. } => check.is_none(),
             Op::If { then, otherwise, .. } => then.is_empty() && otherwise.is_empty(),
@@ -105,7 +105,7 @@ fn sweep(ops: &mut Vec<Op>, reads: &mut [u32]) {
                 Op::Copy(..) | Op::Length { .. } | Op::Load { .. } | Op::LoadGlobal(..) | Op::LoadFixed(..)
             ),
         };
-        let is_unused = is_quiet && op.results().iter().all(|result| reads[result.index()] == 0);
+        let is_unused = (is_quiet || is_harmless(op)) && op.results().iter().all(|result| reads[result.index()] == 0);
         if is_unused {
             count_reads(op, &mut |register| reads[register] -= 1);
         }

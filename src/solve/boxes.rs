@@ -4,11 +4,11 @@
 //! That is several times quicker for each node, so it pays even if the moves would have reached only a part of them.
 
 use super::retrograde::{Exploration, Numbering};
-use super::{Key, Method, Stored, TableId};
+use super::{Key, Method, TableId};
 use crate::data::Outcome;
 use crate::ir::{Fold, Word};
 use crate::runtime::{Entry, Finish, Mode, NativeEntry, Result, Runtime, Unit};
-use crate::store::{Layout, MOST_AXES, SOLVED};
+use crate::store::{Layout, MOST_AXES};
 use crate::theory::loopy::AGAIN;
 
 /// The most cells that are listed for each node that the moves have reached.
@@ -91,20 +91,19 @@ impl Runtime {
         }
         whole.graph.starts.reserve(whole.nodes as usize);
         whole.graph.ends.reserve(whole.nodes as usize);
-        let (moves, words) = (self.solver.listing.moves.len(), self.solver.listing.words.len());
+        let mark = self.solver.listing.mark();
         let listed = self.attempt(2 * u64::from(whole.nodes), |it| {
             boxes.iter().try_for_each(|(table, layout)| it.list_box(&mut whole, *table, layout))?;
             it.note(Method::Sweep);
             it.explore(&mut whole, u32::MAX)
         });
-        self.solver.listing.moves.truncate(moves);
-        self.solver.listing.words.truncate(words);
+        self.solver.listing.return_to(mark);
         Ok(listed?.map(|()| whole))
     }
 
     fn list_box(&mut self, whole: &mut Exploration, table: TableId, layout: &Layout) -> Result<()> {
         let (entry, mut results) = (self.edge_lister(table)?, self.boxes_for(whole, table));
-        let (moves, words) = (self.solver.listing.moves.len(), self.solver.listing.words.len());
+        let mark = self.solver.listing.mark();
         let (address, mut key) = (self.table_address(table), Key::from_elem(0, self.table(table).cells.axes()));
         let (key, mut buffer) = (&mut key[..], vec![0u32; BUFFERED]);
         layout.key(0, key);
@@ -114,33 +113,31 @@ impl Runtime {
             (results[edge_words::NEXT], results[edge_words::END]) = (start, start + 4 * BUFFERED as Word);
             let mut buffered = 0;
             // A move that is not written inline goes to the listing, and its edge must follow its node's others.
-            while left > 0 && buffered < BUFFERED / 2 && self.solver.listing.moves.len() == moves {
+            while left > 0 && buffered < BUFFERED / 2 && self.solver.listing.moves.len() == mark.moves {
                 self.count_position()?;
                 let mut end = self.known_outcome(table, key)?;
                 if end.is_none() && entry.call(self, address, key, &mut results)? == Finish::Ended {
                     end = self.ending.take().map(|end| end.outcome(whole.fold == Fold::Misere));
                 }
                 let before = std::mem::replace(&mut buffered, (results[edge_words::NEXT] - start) as usize / 4);
-                let pending = buffered + self.solver.listing.moves.len() - moves;
+                let pending = buffered + self.solver.listing.moves.len() - mark.moves;
                 whole
                     .close_node(end.or_else(|| (pending == before).then(|| self.table(table).stalemate())), pending)?;
                 layout.advance(key);
                 left -= 1;
             }
             whole.graph.edges.extend_from_slice(&buffer[..buffered]);
-            self.number_batch(whole, moves)?;
-            self.solver.listing.moves.truncate(moves);
-            self.solver.listing.words.truncate(words);
+            self.number_batch(whole, mark.moves)?;
+            self.solver.listing.return_to(mark);
         }
         Ok(())
     }
 
     #[inline(always)]
     fn known_outcome(&mut self, table: TableId, key: &[Word]) -> Result<Option<Outcome>> {
-        let known = match self.table(table).cells.get::<u8>(key) {
-            raw @ SOLVED.. => Some(u8::decode(raw)),
-            _ if self.table(table).has_shortcut => self.shortcut(table, key)?,
-            _ => None,
+        let known = match self.peek(table, key) {
+            None if self.table(table).has_shortcut => self.shortcut(table, key)?,
+            known => known,
         };
         Ok(known.map(Outcome::from_word))
     }

@@ -16,7 +16,7 @@ use crate::store::SOLVED;
 /// In place of the best outcome of a run that has no moves.
 pub const NO_MOVE: Word = -1;
 
-const WON_CELL: u8 = (Outcome::Win as u64 + SOLVED) as u8;
+const OPPONENT_WINS: u8 = (Outcome::Win as u64 + SOLVED) as u8;
 /// The consecutive cells that are compared between two branches.
 const BLOCK: usize = 32;
 
@@ -36,7 +36,7 @@ impl Walker for Best {
 
     #[inline(never)]
     fn scan(&mut self, _: &mut MexSets, row: &[u8], base: Word, offsets: &Offsets, rounds: Range<usize>) -> usize {
-        let is_won = |offset: &&Word| row.get(base.wrapping_add(**offset) as usize) == Some(&WON_CELL);
+        let is_won = |offset: &&Word| row.get(base.wrapping_add(**offset) as usize) == Some(&OPPONENT_WINS);
         self.pass(offsets.words()[rounds].iter().take_while(is_won).count())
     }
 
@@ -63,20 +63,13 @@ impl Runtime {
         let mut index = 0;
         while index < count {
             self.stop.check()?;
-            let (cells, mut length) = (&self.table(track.table).cells, STRETCH.min(count - index));
-            let lane =
-                |length| track.lane(cells.dense(), &cells.layout, 0..track.steps.len(), index, index + length - 1);
+            let (cells, axes) = (&self.table(track.table).cells, 0..track.steps.len());
+            let lane = |length| track.lane(cells.dense(), &cells.layout, axes.clone(), index, index + length - 1);
             // The far end may never have been needed, and so lie outside the box.
-            let mut passed = 0;
-            while length > 0 && cells.is_dense() {
-                match lane(length) {
-                    Some(lane) => {
-                        passed = best.pass(count_won(lane, length as usize)) as Word;
-                        break;
-                    }
-                    None => length /= 2,
-                }
-            }
+            let longest = cells.is_dense().then(|| STRETCH.min(count - index));
+            let (length, passed) = std::iter::successors(longest, |&length| (length > 1).then_some(length / 2))
+                .find_map(|length| Some((length, best.pass(count_won(lane(length)?, length as usize)) as Word)))
+                .unwrap_or_default();
             index += passed;
             if passed == 0 || passed < length {
                 let result = self.lookup(track.table, &track.key(index))?;
@@ -90,7 +83,7 @@ impl Runtime {
 /// How many of the first `count` cells are won, before one that is not.
 #[inline(never)]
 fn count_won(Lane { cells, index, stride }: Lane<u8>, count: usize) -> usize {
-    let are_won = |block: &&[u8; BLOCK]| block.iter().fold(true, |all, &cell| all & (cell == WON_CELL));
+    let are_won = |block: &&[u8; BLOCK]| block.iter().fold(true, |all, &cell| all & (cell == OPPONENT_WINS));
     let mut passed = BLOCK
         * match stride as isize {
             1 => cells[index..][..count].as_chunks().0.iter().take_while(are_won).count(),
@@ -98,7 +91,7 @@ fn count_won(Lane { cells, index, stride }: Lane<u8>, count: usize) -> usize {
             _ => 0,
         };
     let mut place = index.wrapping_add(stride.wrapping_mul(passed));
-    while passed < count && cells[place] == WON_CELL {
+    while passed < count && cells[place] == OPPONENT_WINS {
         (passed, place) = (passed + 1, place.wrapping_add(stride));
     }
     passed

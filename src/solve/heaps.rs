@@ -110,13 +110,13 @@ impl Runtime {
                 _ => HeapState::Irregular,
             };
         }
-        let rules = match &self.table(id).heaps {
-            HeapState::Regular(first, rules) if heap > *first => rules.clone(),
+        let (first, rules) = match &self.table(id).heaps {
+            HeapState::Regular(first, rules) if heap > *first => (*first, rules.clone()),
             _ => return Ok(()),
         };
         // The first heaps are solved from the body, which must not come back here.
         let waiting = std::mem::replace(&mut self.solver.tables[id].heaps, HeapState::Irregular);
-        let started = self.attempt(2 * first_regular(&rules) as u64 + 10_000, |it| it.start_sequence(id, *rules));
+        let started = self.attempt(2 * first as u64 + 10_000, |it| it.start_sequence(id, *rules));
         let table = &mut self.solver.tables[id];
         table.has_shortcut = true;
         match started {

@@ -123,7 +123,8 @@ impl Offsets {
     }
 }
 
-/// The same as [`scan_lanes`] where values may be large: each part has a lane of cells, and one of the values that do not fit in those.
+/// The same as [`scan_lanes`] where values may be large: each part has a lane of cells, and one of the values that
+/// do not fit in those.
 pub fn scan_wide<const PARTS: usize>(lanes: [(Lane, Lane<u64>); PARTS], count: usize, mex: &mut MexSets) -> usize {
     let mut set = mex.innermost();
     for marked in 0..count {

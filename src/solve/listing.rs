@@ -36,6 +36,27 @@ pub(super) struct Listing {
     keys: Vec<Word>,
 }
 
+/// How much a listing held at one time.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    pub moves: usize,
+    words: usize,
+}
+
+impl Listing {
+    #[inline]
+    pub fn mark(&self) -> Mark {
+        Mark { moves: self.moves.len(), words: self.words.len() }
+    }
+
+    /// Drops the moves that have been listed since `mark`.
+    #[inline]
+    pub fn return_to(&mut self, mark: Mark) {
+        self.moves.truncate(mark.moves);
+        self.words.truncate(mark.words);
+    }
+}
+
 impl Runtime {
     /// Runs a body to list its moves. `read` gets its ending, if it reached one, and the index of its first move in
     /// the listing; the moves are dropped afterwards.
@@ -47,13 +68,12 @@ impl Runtime {
         labels: bool,
         read: impl FnOnce(&mut Runtime, Option<End>, usize) -> Result<T>,
     ) -> Result<T> {
-        let (moves, words) = (self.solver.listing.moves.len(), self.solver.listing.words.len());
-        let result = self.append_moves(table, key, labels).and_then(|ending| read(self, ending, moves));
+        let mark = self.solver.listing.mark();
+        let result = self.append_moves(table, key, labels).and_then(|ending| read(self, ending, mark.moves));
         if labels {
-            self.solver.listing.moves[moves..].iter().for_each(|listed| self.store.lists.release(listed.label));
+            self.solver.listing.moves[mark.moves..].iter().for_each(|listed| self.store.lists.release(listed.label));
         }
-        self.solver.listing.moves.truncate(moves);
-        self.solver.listing.words.truncate(words);
+        self.solver.listing.return_to(mark);
         result
     }
 

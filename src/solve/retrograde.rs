@@ -123,12 +123,11 @@ impl Runtime {
 
     /// Lists nodes until none is waiting, or there are `most` of them.
     pub(super) fn explore(&mut self, exploration: &mut Exploration, most: u32) -> Result<()> {
-        let (moves, words) = (self.solver.listing.moves.len(), self.solver.listing.words.len());
+        let mark = self.solver.listing.mark();
         let (mut result, mut key) = (Ok(()), Key::new());
         while result.is_ok() && exploration.waiting() > 0 && exploration.nodes < most {
-            result = self.list_batch(exploration, moves).and_then(|()| self.number_batch(exploration, moves));
-            self.solver.listing.moves.truncate(moves);
-            self.solver.listing.words.truncate(words);
+            result = self.list_batch(exploration, mark.moves).and_then(|()| self.number_batch(exploration, mark.moves));
+            self.solver.listing.return_to(mark);
         }
         result.map_err(|fault| match exploration.next(&mut key).filter(|_| matches!(fault, Fault::Stopped(..))) {
             Some(table) => fault.noting(|| format!("while exploring as far as {}", self.describe(table, &key))),

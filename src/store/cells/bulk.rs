@@ -22,12 +22,8 @@ impl Cells {
             return Ok(());
         }
         let mut key = vec![0; self.axes];
-        let row = self.axes.checked_sub(1).map_or(1, |last| self.layout.extent[last].max(1) as usize);
-        for (number, cells) in self.boxed::<C>().chunks(row).enumerate() {
-            if is_blank(cells) {
-                continue;
-            }
-            self.layout.key((number * row) as u64, &mut key);
+        for (start, cells) in self.rows_in_use::<C>() {
+            self.layout.key(start, &mut key);
             for &cell in cells {
                 if cell.into() != UNSEEN {
                     stop.check()?;
@@ -48,11 +44,9 @@ impl Cells {
         let mut include = |key: &[Word]| {
             ranges.iter_mut().zip(key).for_each(|(range, &word)| *range = (range.0.min(word), range.1.max(word)));
         };
-        if self.is_dense() && self.axes > 0 {
-            let (row, mut key) = (self.layout.extent[self.axes - 1].max(1) as usize, vec![0; self.axes]);
-            let is_seen = |cell: &C| (*cell).into() != UNSEEN;
-            for (start, cells) in (0..).step_by(row).zip(self.boxed::<C>().chunks(row)).filter(|(_, it)| !is_blank(it))
-            {
+        if self.is_dense() {
+            let (mut key, is_seen) = (vec![0; self.axes], |cell: &C| (*cell).into() != UNSEEN);
+            for (start, cells) in self.rows_in_use::<C>() {
                 stop.check()?;
                 for place in [cells.iter().position(is_seen), cells.iter().rposition(is_seen)].into_iter().flatten() {
                     self.layout.key(start + place as u64, &mut key);
@@ -121,8 +115,10 @@ impl Cells {
         Ok(())
     }
 
-    /// The same without the padding at their end.
-    fn boxed<C: Cell>(&self) -> &[C] {
-        &self.dense()[..self.layout.cell_count(self.axes) as usize]
+    /// The rows of a dense table that have a key, each with the index of its first cell.
+    fn rows_in_use<C: Cell>(&self) -> impl Iterator<Item = (u64, &[C])> {
+        let row = self.axes.checked_sub(1).map_or(1, |last| self.layout.extent[last].max(1) as usize);
+        let rows = self.dense::<C>()[..self.layout.cell_count(self.axes) as usize].chunks(row);
+        (0..).step_by(row).zip(rows).filter(|(_, cells)| !is_blank(cells))
     }
 }

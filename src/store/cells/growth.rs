@@ -55,8 +55,7 @@ impl Cells {
         if self.is_dense() && self.layout.index(low).is_some() && self.layout.index(high).is_some() {
             return Ok(true);
         }
-        let present = if self.is_dense() { self.layout } else { self.bounds::<C>(low, stop)? };
-        let layout = present.stretched(low, 0, 0).stretched(high, 0, 0);
+        let layout = self.box_with::<C>(low, high, stop)?;
         let fits = layout.cell_count(self.axes) <= (stop.room().min(1 << 36) / 2 / self.cell_bytes) as u64;
         if fits {
             self.make_dense::<C>(layout, stop)?;
@@ -69,13 +68,18 @@ impl Cells {
         let (mut low, mut high) = (vec![0; self.axes], vec![0; self.axes]);
         keys.key(0, &mut low);
         keys.key(keys.cell_count(self.axes) - 1, &mut high);
-        let present = if self.is_dense() { self.layout } else { self.bounds::<C>(&low, stop)? };
-        let layout = present.stretched(&low, 0, 0).stretched(&high, 0, 0);
+        let layout = self.box_with::<C>(&low, &high, stop)?;
         let is_worth_it = layout.cell_count(self.axes) / 4 <= keys.cell_count(self.axes);
         if is_worth_it {
             self.make_dense::<C>(layout, stop)?;
         }
         Ok(is_worth_it)
+    }
+
+    /// A box that holds what the table has, and two more keys.
+    fn box_with<C: Cell>(&self, low: &[Word], high: &[Word], stop: &Stop) -> Result<Layout, Stopped> {
+        let present = if self.is_dense() { self.layout } else { self.bounds::<C>(low, stop)? };
+        Ok(present.stretched(low, 0, 0).stretched(high, 0, 0))
     }
 
     fn make_dense<C: Cell>(&mut self, layout: Layout, stop: &Stop) -> Result<(), Stopped> {
