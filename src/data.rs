@@ -1,6 +1,10 @@
 //! Values as they leave a program: self-contained trees that print as they are typed.
 
+mod json;
+
 use std::fmt::{self, Display, Write};
+
+pub(crate) use json::JsonShape;
 
 /// A value of any of the language's types.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -84,21 +88,6 @@ impl Data {
             Data::Str(text) => write_quoted(f, text),
             other => other.fmt(f),
         })
-    }
-
-    /// Tuples become arrays. A map with string keys becomes an object, and any other an array of pairs.
-    pub(crate) fn to_json(&self) -> serde_json::Value {
-        use serde_json::Value as Json;
-        match self {
-            Data::Int(number) => Json::from(*number),
-            Data::Bool(truth) => Json::from(*truth),
-            Data::List(items) | Data::Tuple(items) => items.iter().map(Data::to_json).collect(),
-            Data::Map(entries) if entries.iter().all(|(key, _)| matches!(key, Data::Str(_))) => {
-                Json::Object(entries.iter().map(|(key, value)| (key.to_string(), value.to_json())).collect())
-            }
-            Data::Map(entries) => entries.iter().map(|(key, value)| vec![key.to_json(), value.to_json()]).collect(),
-            other => Json::from(other.to_string()),
-        }
     }
 }
 

@@ -13,7 +13,7 @@ pub use plot::Plot;
 pub use table::table;
 pub use text::{printable, shortened, width};
 
-use crate::data::{Data, Outcome};
+use crate::data::{Data, JsonShape, Outcome};
 
 /// What the terminal offers.
 #[derive(Clone, Copy, Debug)]
@@ -24,12 +24,14 @@ pub struct Screen {
 }
 
 /// What a `table` or `plot` statement collected. The cases may have gaps and repeats, and there may be none.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Rows {
     /// The names that the `for` clauses bind.
     pub variables: Vec<String>,
     /// The source text of each expression.
     pub expressions: Vec<String>,
+    /// How each column is written as JSON. It is known from the first case on.
+    pub shapes: Vec<JsonShape>,
     /// For each case, the variables' values and then the expressions'.
     pub rows: Vec<Vec<Data>>,
 }
@@ -63,7 +65,8 @@ mod samples {
 
     pub fn rows(variables: &[&str], expressions: &[&str], rows: impl IntoIterator<Item = Vec<Data>>) -> Rows {
         let owned = |names: &[&str]| names.iter().map(|name| name.to_string()).collect();
-        Rows { variables: owned(variables), expressions: owned(expressions), rows: rows.into_iter().collect() }
+        let shapes = vec![JsonShape::Scalar; variables.len() + expressions.len()];
+        Rows { variables: owned(variables), expressions: owned(expressions), shapes, rows: rows.into_iter().collect() }
     }
 
     pub fn sequence(indices: impl IntoIterator<Item = i64>, mut f: impl FnMut(i64) -> Data) -> Rows {

@@ -21,7 +21,7 @@ pub fn perform(runtime: &mut Runtime, step: &Step, types: &[Type], words: &[Word
     let event = match step {
         Step::Show => {
             runtime.remember(&types[0], words);
-            Event::Result(runtime.store.export(&types[0], words)?)
+            Event::Result(runtime.store.export(&types[0], words)?, (&types[0]).into())
         }
         Step::Refute(names, sides) => return Err(refutation(runtime, names, sides, types, words).into()),
         Step::Table => Event::Table(finish(runtime).rows),
@@ -42,10 +42,15 @@ pub fn perform(runtime: &mut Runtime, step: &Step, types: &[Type], words: &[Word
 fn collect(runtime: &mut Runtime, step: &Step, types: &[Type], words: &[Word]) -> Result<()> {
     match (step, runtime.collections.last_mut()) {
         (Step::Begin(variables, expressions), _) => {
-            let rows = Rows { variables: variables.clone(), expressions: expressions.clone(), rows: Vec::new() };
+            let rows = Rows { variables: variables.clone(), expressions: expressions.clone(), ..Rows::default() };
             runtime.collections.push(Collection { rows, subjects: Vec::new() });
         }
-        (Step::Row, Some(collection)) => collection.rows.rows.push(runtime.store.export_all(types, words)?),
+        (Step::Row, Some(collection)) => {
+            if collection.rows.shapes.is_empty() {
+                collection.rows.shapes = types.iter().map(Into::into).collect();
+            }
+            collection.rows.rows.push(runtime.store.export_all(types, words)?);
+        }
         (Step::Subject, Some(collection)) => collection.subjects.push(Position(words[0])),
         (Step::Confirm, _) => runtime.confirmed += 1,
         _ => {}

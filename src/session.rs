@@ -159,7 +159,7 @@ impl Host for Recorder {
         let screen = Screen { width: WIDTH, color: false };
         let Shown { results, output } = &mut *self.0.borrow_mut();
         match event {
-            Event::Result(data) => results.push(data),
+            Event::Result(data, _) => results.push(data),
             Event::Print(data) => *output += &(data.iter().map(Data::to_string).collect::<Vec<_>>().join(" ") + "\n"),
             Event::Table(rows) => *output += &draw::table(&rows, screen),
             Event::Plot(plot, None) => *output += &plot.terminal(screen),

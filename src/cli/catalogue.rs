@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::arguments::Arguments;
 use super::options::Options;
 use super::output::Printer;
-use crate::data::Data;
+use crate::data::{Data, JsonShape};
 use crate::diagnostic::Diagnostic;
 use crate::draw::Rows;
 use crate::load::{Bundled, all_bundled, bundled, no_such_game};
@@ -26,7 +26,8 @@ pub fn list(options: &Options) -> Result<(), Diagnostic> {
     let (lines, mut printer) = (files.iter().map(cells), Printer::new(options));
     if options.json || options.csv {
         let rows = lines.map(|cells| cells.map(|cell| Data::Str(cell.into())).into()).collect();
-        printer.show(Event::Table(Rows { variables: COLUMNS.map(Into::into).into(), expressions: Vec::new(), rows }))
+        let (variables, shapes) = (COLUMNS.map(Into::into).into(), vec![JsonShape::Scalar; COLUMNS.len()]);
+        printer.show(Event::Table(Rows { variables, expressions: Vec::new(), shapes, rows }))
     } else {
         printer.write(&aligned(&[COLUMNS].into_iter().chain(lines).collect::<Vec<_>>()))
     }

@@ -84,11 +84,11 @@ impl Host for Printer {
     fn show(&mut self, event: Event) -> Result<(), Diagnostic> {
         let options = &self.0.options;
         match event {
-            Event::Result(data) if options.json => self.write_json(&data.to_json()),
-            Event::Result(data) if self.0.cuts_results.get() => {
+            Event::Result(data, shape) if options.json => self.write_json(&shape.write(&data)),
+            Event::Result(data, _) if self.0.cuts_results.get() => {
                 self.write(&cut_short(&data.to_string(), options.screen().width))
             }
-            Event::Result(data) => self.write_line(&[data]),
+            Event::Result(data, _) => self.write_line(&[data]),
             Event::Print(items) => self.write_line(&items),
             Event::Table(rows) if options.json => self.write(&draw::json(&rows)),
             Event::Table(rows) if options.csv => self.write(&draw::csv(&rows)),

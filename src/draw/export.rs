@@ -20,7 +20,8 @@ pub fn csv(rows: &Rows) -> String {
 pub fn json(rows: &Rows) -> String {
     let keys = distinct_names(rows);
     let line = |row: &Vec<Data>| {
-        let object = keys.iter().cloned().zip(row.iter().map(Data::to_json)).collect();
+        let cells = rows.shapes.iter().zip(row).map(|(shape, data)| shape.write(data));
+        let object = keys.iter().cloned().zip(cells).collect();
         serde_json::Value::Object(object).to_string() + "\n"
     };
     rows.rows.iter().map(line).collect()

@@ -122,8 +122,9 @@ fn to_json(
     values: Vec<(&'static str, Json)>,
     total: Option<(&'static str, Json)>,
 ) -> Result<Json> {
-    let text =
-        |position: Position| -> Result<Json> { Ok(runtime.store.export(&Type::Position, &[position.0])?.to_json()) };
+    let text = |position: Position| -> Result<Json> {
+        Ok(runtime.store.export(&Type::Position, &[position.0])?.to_string().into())
+    };
     let mut facts = serde_json::Map::from_iter([("position".into(), text(position)?)]);
     facts.extend(starter.map(|side| ("starter".into(), side.to_string().into())));
     facts.insert("outcome".into(), analysis.outcome.to_string().into());

@@ -1,12 +1,12 @@
 //! What a program shows to the world. The terminal and files are the host's business.
 
-use crate::data::Data;
+use crate::data::{Data, JsonShape};
 use crate::diagnostic::Diagnostic;
 use crate::draw::{Plot, Rows};
 
 pub enum Event {
     /// The value of an outermost expression statement.
-    Result(Data),
+    Result(Data, JsonShape),
     /// The arguments of one `print`.
     Print(Vec<Data>),
     Table(Rows),

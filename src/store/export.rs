@@ -1,7 +1,7 @@
 //! Turns words back into [`Data`], to be printed or handed to a caller.
 
 use super::{Compound, InstanceId, Position, PositionView, Store};
-use crate::data::{Data, Outcome, Side, separated};
+use crate::data::{Data, JsonShape, Outcome, Side, separated};
 use crate::ir::{Type, Word};
 use crate::limits::Stopped;
 use crate::theory::partisan::{Value, ValueError};
@@ -44,6 +44,20 @@ impl Store {
 
     fn briefly(&self, write: impl FnOnce(&mut Exporter) -> Result<String, ValueError>) -> String {
         write(&mut Exporter { store: self, budget: Some(BRIEF_VALUES), depth: 0 }).unwrap_or_else(|_| "...".into())
+    }
+}
+
+impl From<&Type> for JsonShape {
+    fn from(ty: &Type) -> JsonShape {
+        let of = |ty: &Type| JsonShape::from(ty);
+        match ty {
+            Type::Unit => JsonShape::Fields(Vec::new()),
+            Type::Tuple(fields) => JsonShape::Fields(fields.iter().map(of).collect()),
+            Type::List(item) => JsonShape::Items(of(item).into()),
+            Type::Map(key, value) if **key == Type::Str => JsonShape::Object(of(value).into()),
+            Type::Map(key, value) => JsonShape::Pairs([of(key), of(value)].into()),
+            _ => JsonShape::Scalar,
+        }
     }
 }
 
