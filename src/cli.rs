@@ -13,6 +13,7 @@ mod programs;
 mod progress;
 mod repl;
 mod stats;
+mod stdin;
 mod streams;
 
 use std::process::ExitCode;
@@ -23,11 +24,12 @@ use self::options::Options;
 use self::programs::execute;
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::engine::Errors;
-use crate::limits::{self, Stop, Stopped};
+use crate::limits::{Stop, Stopped};
+use crate::platform::memory;
 
 /// Runs the command line.
 pub fn main() -> ExitCode {
-    limits::spare_address_space();
+    memory::spare_address_space();
     let Arguments { command, options } = match Arguments::read() {
         Ok(arguments) => arguments,
         Err(answer) => return print_usage(&answer),
@@ -35,8 +37,8 @@ pub fn main() -> ExitCode {
     backstop::catch_panics(&options);
     let stop = Stop::default();
     let raiser = stop.clone();
-    // Without a handler, Ctrl-C still ends the process.
-    let _ = ctrlc::set_handler(move || raiser.raise(Stopped::Interrupted));
+    // This fails where the parent has chosen that Ctrl-C be ignored, as a shell does for a job in the background.
+    let _ = ctrlc::try_set_handler(move || raiser.raise(Stopped::Interrupted));
     ExitCode::from(dispatch(command.unwrap_or(Command::Repl { file: None }), &options, &stop))
 }
 

@@ -14,17 +14,18 @@ mod variables;
 
 use std::io::Read;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use own::{Own, Part};
 
 use crate::check::{Checker, ScopeId};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::input::Input;
-use crate::limits::{self, Stop, Stopped, Watch};
+use crate::limits::{Stop, Stopped, Watch};
 use crate::load::Origin;
 pub use crate::lower::Action;
 use crate::lower::Lowered;
+use crate::platform::{memory, stack};
 use crate::runtime::{Fault, Host, Runtime};
 use crate::syntax::ast::Item;
 
@@ -40,6 +41,29 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     /// In bytes, for the whole process. `None` is half of what is available.
     pub max_memory: Option<usize>,
+}
+
+impl Settings {
+    /// In bytes.
+    pub fn memory_limit(&self) -> usize {
+        self.max_memory.unwrap_or_else(memory::default_limit).clamp(1, memory::MOST)
+    }
+
+    /// The error for a stop that no running program has reported.
+    pub fn stopped(&self, reason: Stopped) -> Diagnostic {
+        self.name_limit(reason, Fault::from(reason).into_diagnostic(), "")
+    }
+
+    /// Makes the error for a stop say which limit was reached and, after `advice`, how to raise it.
+    fn name_limit(&self, reason: Stopped, mut error: Diagnostic, advice: &str) -> Diagnostic {
+        let (limit, flag) = match (reason, self.timeout) {
+            (Stopped::Timeout, Some(timeout)) => (format!("time limit of {} s", timeout.as_secs_f64()), "--timeout"),
+            (Stopped::Memory, _) => (format!("memory limit of {} MB", self.memory_limit() >> 20), "--max-memory"),
+            _ => return error,
+        };
+        error.message = format!("the {limit} was reached");
+        error.help(format!("{advice}raise the limit with `{flag}`"))
+    }
 }
 
 pub struct Engine {
@@ -76,27 +100,27 @@ impl Engine {
         Engine { settings, runtime, sources: Sources::default(), names: Names::default(), needs_rebuild: false }
     }
 
-    /// Runs `work` on a large stack, while the limits are watched. All loading and running happens inside this.
+    /// Runs `work` with room to parse and check, while the limits are watched. All loading and running happens inside this.
     pub fn guarded<T>(&mut self, work: impl FnOnce(&mut Engine) -> T) -> T {
         if self.runtime.stack_floor != 0 {
             return work(self);
         }
         let memory = self.memory_limit();
         self.runtime.stop.set_memory_limit(memory);
-        let _watch = Watch::start(
-            &self.runtime.stop,
-            self.settings.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
-        );
-        limits::on_large_stack(memory, |floor| {
-            self.runtime.stack_floor = floor;
-            let result = work(self);
-            self.runtime.stack_floor = 0;
-            result
-        })
+        let _watch = Watch::start(&self.runtime.stop, self.settings.timeout);
+        stack::for_call(memory, |floor| self.above(floor, work))
+    }
+
+    /// Runs `work` with this as the lowest address of the stack that a program's calls may reach.
+    fn above<T>(&mut self, floor: usize, work: impl FnOnce(&mut Engine) -> T) -> T {
+        let outer = std::mem::replace(&mut self.runtime.stack_floor, floor);
+        let result = work(self);
+        self.runtime.stack_floor = outer;
+        result
     }
 
     fn memory_limit(&self) -> usize {
-        self.settings.max_memory.unwrap_or_else(limits::default_memory).max(1)
+        self.settings.memory_limit()
     }
 
     /// Runs one top-level statement.
@@ -110,25 +134,21 @@ impl Engine {
         })
     }
 
-    /// Runs any work on the runtime, and words its failure for the user.
+    /// Runs any work on the runtime, on a program's stack, and words its failure for the user.
     pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Runtime) -> Result<T, Fault>) -> Result<T, Diagnostic> {
-        let result = self.guarded(|engine| work(&mut engine.runtime));
+        let result = self.guarded(|engine| {
+            stack::for_program(engine.memory_limit(), |floor| engine.above(floor, |engine| work(&mut engine.runtime)))
+        });
         self.runtime.collections.clear();
         self.needs_rebuild |= matches!(result, Err(Fault::Stopped(Stopped::Memory, _)));
         result.map_err(|fault| self.diagnose(fault))
     }
 
     fn diagnose(&self, fault: Fault) -> Diagnostic {
-        let Fault::Stopped(reason, mut error) = fault else { return fault.into_diagnostic() };
-        let (limit, flag) = match (reason, self.settings.timeout) {
-            (Stopped::Timeout, Some(timeout)) => (format!("time limit of {} s", timeout.as_secs_f64()), "--timeout"),
-            (Stopped::Memory, _) => (format!("memory limit of {} MB", self.memory_limit() >> 20), "--max-memory"),
-            _ => return error,
-        };
-        error.message = format!("the {limit} was reached");
+        let Fault::Stopped(reason, error) = fault else { return fault.into_diagnostic() };
         let is_solving = error.notes.iter().any(|note| note.starts_with("while"));
         let advice =
             if is_solving { "if the positions above keep growing, the game may have no end; otherwise " } else { "" };
-        error.help(format!("{advice}try a smaller case, or raise the limit with `{flag}`"))
+        self.settings.name_limit(reason, error, &format!("{advice}try a smaller case, or "))
     }
 }

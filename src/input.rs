@@ -5,16 +5,15 @@
 //! than its token needs, and one that was stopped can be tried again without loss.
 
 mod complaint;
-mod encoding;
 mod source;
 
 use std::io::Read;
 
 use self::source::Source;
+pub use self::source::{CHUNK, read_chunk};
+use crate::encoding::CTRL_Z;
 use crate::limits::{Stop, Stopped};
 
-/// The byte with which DOS marks the end of a text file.
-const CTRL_Z: char = '\x1a';
 /// In bytes. This leaves ample room for leading zeros.
 const LONGEST_INT: usize = 4096;
 /// In bytes. It ends an endless word where there is no memory limit.
@@ -38,9 +37,11 @@ impl From<Stopped> for InputError {
 pub struct Input {
     source: Source,
     stop: Stop,
-    /// UTF-8, unless the input is faulty. What comes before `start` has been read.
-    buffer: Vec<u8>,
+    /// What comes before `start` has been read.
+    buffer: String,
     start: usize,
+    /// Where in `buffer` the first malformed bytes were. No read gets past them.
+    loss: Option<usize>,
     /// The line that `start` is on.
     line: u64,
     /// Whether the last character read was a carriage return, which has counted the line for a line feed after it.
@@ -50,17 +51,18 @@ pub struct Input {
 }
 
 impl Input {
-    /// Nothing is read, and no thread started, before the first use.
+    /// Nothing is read before the first use. A reader that may have to wait should fail with
+    /// [`Interrupted`](std::io::ErrorKind::Interrupted) now and then, so that the wait can be stopped.
     pub fn new(reader: Box<dyn Read + Send>, stop: Stop) -> Input {
         let source = Source::new(reader);
-        Input { source, stop, buffer: Vec::new(), start: 0, line: 1, after_return: false, token_line: 0 }
+        Input { source, stop, buffer: String::new(), start: 0, loss: None, line: 1, after_return: false, token_line: 0 }
     }
 
     /// The next token, which must be ASCII digits with an optional sign.
     #[inline]
     pub fn read_int(&mut self) -> Result<i64, InputError> {
         self.skip_ascii_blanks();
-        let (number, length) = match plain_int(&self.buffer[self.start..]) {
+        let (number, length) = match plain_int(&self.buffer.as_bytes()[self.start..]) {
             Some(found) => found,
             None => self.any_int()?,
         };
@@ -102,7 +104,7 @@ impl Input {
         }
         let mut length = 0;
         loop {
-            length += self.buffer[self.start + length..].iter().take_while(|byte| byte.is_ascii_graphic()).count();
+            length += self.buffer[self.start + length..].bytes().take_while(u8::is_ascii_graphic).count();
             if length > longest {
                 let found = complaint::too_long(&self.buffer[self.start..], longest);
                 return Err(self.invalid(expected, &found));
@@ -113,17 +115,15 @@ impl Input {
                 Some(CTRL_Z) if self.ends_from(length)? => break,
                 Some(CTRL_Z) => return Err(self.invalid(expected, complaint::EARLY_CTRL_Z)),
                 Some('\0') => return Err(self.invalid(expected, complaint::ZERO_BYTE)),
-                Some(character) => {
-                    let (before, rest) = self.buffer[self.start..].split_at(length);
-                    if !rest.starts_with(character.encode_utf8(&mut [0; 4]).as_bytes()) {
-                        return Err(self.invalid(expected, &self.source.complaint(before, rest[0])));
-                    }
-                    length += character.len_utf8();
+                Some(_) if self.loss == Some(self.start + length) => {
+                    let found = complaint::malformed(&self.buffer[self.start..][..length], self.source.encoding());
+                    return Err(self.invalid(expected, &found));
                 }
+                Some(character) => length += character.len_utf8(),
             }
         }
         self.stop.reserve::<u8>(length)?;
-        Ok(str::from_utf8(&self.buffer[self.start..][..length]).expect("each character was checked"))
+        Ok(&self.buffer[self.start..][..length])
     }
 
     /// Whether there are only blanks and Ctrl-Z from this offset on.
@@ -137,35 +137,36 @@ impl Input {
         Ok(true)
     }
 
-    /// The character at an offset from `start`, with the replacement character for bytes that are not UTF-8.
+    /// The character at an offset from `start`.
     fn peek(&mut self, offset: usize) -> Result<Option<char>, InputError> {
         loop {
-            let rest = &self.buffer[self.start + offset..];
-            let (waiting, head) = (!rest.is_empty(), &rest[..rest.len().min(4)]);
-            if let Some(character) = head.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
-                return Ok(Some(character));
+            let character = self.buffer[self.start + offset..].chars().next();
+            if character.is_some() || self.source.has_ended() {
+                return Ok(character);
             }
-            let hopeless = str::from_utf8(head).is_err_and(|error| error.error_len().is_some());
-            if hopeless || !self.refill()? {
-                return Ok(waiting.then_some(char::REPLACEMENT_CHARACTER));
-            }
+            self.refill()?;
         }
     }
 
-    /// Waits for more input, and says whether there may be any.
-    fn refill(&mut self) -> Result<bool, InputError> {
-        self.buffer.drain(..std::mem::take(&mut self.start));
+    /// Waits for more input, or for its end.
+    fn refill(&mut self) -> Result<(), InputError> {
+        let read = std::mem::take(&mut self.start);
+        self.buffer.drain(..read);
+        self.loss = self.loss.map(|offset| offset - read);
         // A long token needs room for the buffer to double.
-        if self.buffer.capacity() - self.buffer.len() < 2 * source::CHUNK {
+        if self.buffer.capacity() - self.buffer.len() < 2 * CHUNK {
             self.stop.reserve::<u8>(self.buffer.capacity())?;
         }
-        let more = self.source.append_to(&mut self.buffer, &self.stop)?;
-        more.map_err(|error| InputError::Invalid(format!("line {} of the input cannot be read: {error}", self.line)))
+        let unreadable =
+            |cause| InputError::Invalid(format!("line {} of the input cannot be read: {cause}", self.line));
+        let loss = self.source.append_to(&mut self.buffer, &self.stop)?.map_err(unreadable)?;
+        self.loss = self.loss.or(loss);
+        Ok(())
     }
 
     #[inline]
     fn skip_ascii_blanks(&mut self) {
-        while let Some(&blank) = self.buffer.get(self.start).filter(|byte| byte.is_ascii_whitespace()) {
+        while let Some(&blank) = self.buffer.as_bytes().get(self.start).filter(|byte| byte.is_ascii_whitespace()) {
             self.skip(blank.into());
         }
     }

@@ -14,16 +14,23 @@
 //!
 //! [`Options`] sets limits on time and memory, an [`Interrupter`] stops a call from another thread, and an [`Error`]
 //! says what went wrong and where.
+//!
+//! Two features are on by default: `jit` compiles programs to native code, and `cli` is the `sprague` command. Without
+//! both, the library also builds for `wasm32-unknown-unknown`.
+
+// Parts of the core serve only the command or native code. The build that has both finds what nothing uses.
+#![cfg_attr(not(all(feature = "cli", feature = "jit")), allow(dead_code, unused_imports))]
 
 mod builtins;
 mod check;
+#[cfg(feature = "cli")]
 mod cli;
 mod data;
 mod diagnostic;
 mod draw;
+mod encoding;
 mod engine;
 mod eval;
-mod files;
 mod flow;
 mod input;
 mod ir;
@@ -33,6 +40,7 @@ mod limits;
 mod load;
 mod lower;
 mod passes;
+mod platform;
 mod runtime;
 mod session;
 mod solve;
@@ -40,10 +48,13 @@ mod store;
 mod syntax;
 mod theory;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::{main as command_line, out_of_memory};
 pub use data::{Data, Outcome, Side};
 pub use diagnostic::ErrorKind;
+#[cfg(target_family = "wasm")]
+pub use platform::clock::set_clock;
 pub use session::{Error, Interrupter, Location, Options, Session};
 
 /// Runs the examples of the manual's page on this API.

@@ -1,14 +1,18 @@
-//! Limits on time, memory and depth.
+//! Limits on time and memory.
 //!
-//! One flag ends every kind of loop. A watching thread raises it when the clock or the process's resident memory
-//! passes its limit, so that pages count when they are touched, whoever asked for them.
+//! One flag ends every kind of loop. The platform's watchdog raises it when the clock or the memory in use passes its
+//! limit, so that memory counts whoever has asked for it.
 
-mod memory;
-mod stack;
 mod stop;
 mod watch;
 
-pub use memory::{default_memory, give_memory_back, memory_in_use, parallelism, spare_address_space};
-pub use stack::{on_large_stack, stack_pointer};
-pub use stop::{Stop, Stopped};
-pub use watch::{Watch, spawn_helper};
+pub use stop::{Charge, Stop, Stopped};
+pub use watch::Watch;
+
+pub use crate::platform::memory::give_back as give_memory_back;
+pub use crate::platform::stack::{for_program as on_large_stack, pointer as stack_pointer};
+pub use crate::platform::threads::parallelism;
+
+pub fn spawn_helper(name: &str, work: impl FnOnce() + Send + 'static) -> Option<()> {
+    crate::platform::threads::spawn_helper(name, work).ok()
+}

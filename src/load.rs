@@ -5,10 +5,11 @@ mod decode;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub use decode::decode_source;
+pub use decode::{Decoded, decode_source};
 use include_dir::{Dir, include_dir};
 
 use crate::diagnostic::Diagnostic;
+use crate::platform::files;
 use crate::syntax::{MAX_SOURCE_BYTES, ast};
 
 static GAMES: Dir = include_dir!("$CARGO_MANIFEST_DIR/games");
@@ -65,12 +66,10 @@ pub struct File {
 impl Origin {
     /// What `FILE` means on the command line: a path if there is such a file, and otherwise a bundled game.
     pub fn named(argument: &Path) -> Origin {
-        let is_file = argument.exists() && !argument.is_dir();
-        argument
-            .to_str()
-            .filter(|_| !is_file)
-            .and_then(bundled)
-            .map_or_else(|| Origin::Path(argument.into()), Origin::Bundled)
+        match argument.to_str().and_then(bundled) {
+            Some(game) if !files::is_file(argument) => Origin::Bundled(game),
+            _ => Origin::Path(argument.into()),
+        }
     }
 
     /// What an `import` in this file means.
@@ -82,8 +81,7 @@ impl Origin {
         }
         bundled(name).map(Origin::Bundled).ok_or_else(|| {
             let error = no_such_game(name).at(import.target.span);
-            let is_beside = beside(&format!("{name}.game")).is_file();
-            if is_beside {
+            if files::is_file(&beside(&format!("{name}.game"))) {
                 error.help(format!("a file of your own goes in quotes: `import \"{name}.game\"`"))
             } else {
                 error
@@ -111,18 +109,14 @@ impl Origin {
 
     /// The same for every way of spelling one file's path.
     pub fn identity(&self) -> Origin {
-        if let Origin::Path(path) = self {
-            Origin::Path(path.canonicalize().unwrap_or_else(|_| path.clone()))
-        } else {
-            self.clone()
-        }
+        if let Origin::Path(path) = self { Origin::Path(files::canonical(path)) } else { self.clone() }
     }
 
     pub fn read(&self) -> Result<File, Diagnostic> {
         match self {
             Origin::Bundled(file) => File::from_reader(self.clone(), file.text.as_bytes()),
             Origin::Path(path) => {
-                File::from_reader(self.clone(), std::fs::File::open(path).map_err(|error| unreadable(path, &error))?)
+                File::from_reader(self.clone(), files::open(path).map_err(|error| unreadable(path, &error))?)
             }
             Origin::Text(_) => File::from_reader(self.clone(), std::io::empty()),
         }
@@ -160,12 +154,12 @@ pub fn no_such_game(name: &str) -> Diagnostic {
 fn unreadable(path: &Path, error: &std::io::Error) -> Diagnostic {
     let name = path.display().to_string();
     if error.kind() != std::io::ErrorKind::NotFound {
-        let cause = if path.is_dir() { "it is a folder".into() } else { error.to_string() };
+        let cause = if files::is_folder(path) { "it is a folder".into() } else { error.to_string() };
         return Diagnostic::new(format!("cannot read `{name}`: {cause}"));
     }
     let error = Diagnostic::new(format!("cannot read `{name}`: there is no such file"));
     match path.file_stem().and_then(|stem| stem.to_str()) {
-        _ if path.with_extension("game").is_file() => {
+        _ if files::is_file(&path.with_extension("game")) => {
             error.help(format!("did you mean `{}`?", path.with_extension("game").display()))
         }
         Some(stem) if bundled(stem).is_some() => {

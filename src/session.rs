@@ -2,6 +2,7 @@
 
 mod error;
 mod options;
+mod output;
 #[cfg(test)]
 mod tests;
 
@@ -13,15 +14,16 @@ use std::{fmt, mem};
 
 pub use error::{Error, Location};
 pub use options::Options;
+pub(crate) use output::show;
 
 use crate::data::Data;
 use crate::diagnostic::Diagnostic;
-use crate::draw::{self, Screen};
+use crate::draw::Screen;
 use crate::engine::{Engine, Errors};
-use crate::files::write_file;
 use crate::input::Input;
 use crate::limits::{Stop, Stopped};
 use crate::load::{File, Origin};
+use crate::platform::clock;
 use crate::runtime::{Event, Host};
 
 /// The width that tables, plots and errors are laid out for.
@@ -117,7 +119,13 @@ impl Session {
 
     fn call(&mut self, work: impl FnOnce(&mut Engine) -> Result<(), Errors>) -> Result<(), Error> {
         self.engine.runtime.stop.clear();
-        work(&mut self.engine).map_err(|errors| Error::new(&errors, &self.engine.sources))
+        let result = if self.engine.settings.timeout.is_some() && !clock::is_running() {
+            let error = Diagnostic::new("a time limit needs a clock, and WebAssembly has none of its own");
+            Err(vec![error.help("call `sprague::set_clock` first")])
+        } else {
+            work(&mut self.engine)
+        };
+        result.map_err(|errors| Error::new(&errors, &self.engine.sources))
     }
 }
 
@@ -156,16 +164,10 @@ struct Recorder(Rc<RefCell<Shown>>);
 
 impl Host for Recorder {
     fn show(&mut self, event: Event) -> Result<(), Diagnostic> {
-        let screen = Screen { width: WIDTH, color: false };
         let Shown { results, output } = &mut *self.0.borrow_mut();
         match event {
             Event::Result(data, _) => results.push(data),
-            Event::Print(data) => *output += &(data.iter().map(Data::to_string).collect::<Vec<_>>().join(" ") + "\n"),
-            Event::Table(rows) => *output += &draw::table(&rows, screen),
-            Event::Plot(plot, None) => *output += &plot.terminal(screen),
-            Event::Plot(plot, Some(path)) => write_file(Path::new(&path), &plot.svg())
-                .map_err(|error| Diagnostic::new(format!("cannot write `{path}`: {error}")))?,
-            Event::Report(text, _) => *output += &text,
+            other => show(other, || Screen { width: WIDTH, color: false }, output)?,
         }
         Ok(())
     }

@@ -257,6 +257,7 @@ mod streams {
 
     #[test]
     fn a_terminal_shows_progress_and_erases_it_before_a_message() {
+        crate::common::heed_ctrl_c();
         let mut command = std::process::Command::new(BINARY);
         command.args(["eval", "while true {}", "--timeout", "60"]).env("TERM", "xterm").env("NO_COLOR", "1");
         let mut session = rexpect::session::spawn_command(command, Some(60_000)).unwrap();

@@ -57,7 +57,7 @@ fn an_old_encoding_is_accepted_in_comments_only() {
 fn a_source_in_doubt_is_refused_with_the_cause() {
     let unmarked: Vec<u8> = "sg(nim(5))".encode_utf16().flat_map(u16::to_le_bytes).collect();
     run(&["run", "-"], unmarked).fails(2, &["UTF-16"]);
-    run(&["run", "-"], b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0").fails(2, &["binary"]);
+    run(&["run", "-"], b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0").fails(2, &["<stdin>:1:8", "binary"]);
     for (text, character) in [("max(1，2)", "`，`"), ("abs（1)", "`（`"), ("print(“a”)", "`“`"), ("1；2", "`；`")]
     {
         run(&["run", "-"], text).fails(2, &[character]);

@@ -44,6 +44,7 @@ const SPINNING: [&str; 4] = [
 const AMPLE_MEGABYTES: u64 = 2048;
 
 fn start(megabytes: u64, arguments: &[&str]) -> Child {
+    common::heed_ctrl_c();
     let script = format!("ulimit -v {}; ulimit -t 60; exec \"$0\" \"$@\"", megabytes << 10);
     let mut shell = Command::new("sh");
     shell.args(["-c", &script, BINARY]).args(arguments);
@@ -126,6 +127,14 @@ fn ctrl_c_ends_every_kind_of_loop() {
             interrupt(child).fails(130, &["interrupted"]);
         }
     }
+}
+
+#[test]
+fn an_ignored_ctrl_c_stays_ignored() {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", "trap '' INT; exec \"$0\" \"$@\"", BINARY, "eval", "1; while true {}", "--timeout", "1"]);
+    let child = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    interrupt(child).fails(3, &["time limit"]);
 }
 
 #[test]

@@ -5,15 +5,19 @@
 
 use std::io::Write;
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::options::Options;
 use super::streams;
 use crate::diagnostic::{Diagnostic, ErrorKind, Sources};
-use crate::limits::{Stop, Stopped, memory_in_use, spawn_helper};
-use crate::runtime::Fault;
+use crate::limits::{Stop, Stopped};
+use crate::platform::clock::Instant;
+use crate::platform::memory;
+use crate::platform::threads::spawn_helper;
+use crate::platform::watchdog::{Duty, INTERVAL};
 
-const INTERVAL: Duration = Duration::from_millis(10);
+/// The backstop has a wide margin, so it looks in only one of this many rounds of the watchdog.
+const ROUNDS_IN_LOOK: u32 = 3;
 /// How long the flag may stay raised.
 const GRACE: Duration = Duration::from_secs(1);
 /// The memory that may be used past the limit is half of the limit, and this much more.
@@ -25,7 +29,26 @@ const LAST_WRITE: Duration = Duration::from_millis(250);
 pub fn start(options: &Options, stop: &Stop) {
     let (options, stop) = (options.clone(), stop.clone());
     let deadline = options.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-    spawn_helper("backstop", move || end(&options, stopped(&options, wait(&options, &stop, deadline))));
+    // Grace is counted in rounds, so that it does not pass while the process is suspended.
+    let mut waited = Duration::ZERO;
+    std::mem::forget(Duty::start(move |round| {
+        if round % u64::from(ROUNDS_IN_LOOK) != 0 {
+            return;
+        }
+        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            stop.raise(Stopped::Timeout);
+        }
+        let settings = options.settings();
+        let limit = settings.memory_limit();
+        if memory::in_use(limit).saturating_sub(limit) > limit / 2 + MEMORY_MARGIN {
+            end(&options, settings.stopped(Stopped::Memory));
+        }
+        match stop.check() {
+            Err(reason) if waited >= GRACE => end(&options, settings.stopped(reason)),
+            Err(_) => waited += INTERVAL * ROUNDS_IN_LOOK,
+            Ok(()) => {}
+        }
+    }));
 }
 
 /// Makes a panic on any thread an internal error. No answer could be trusted after one, so the process ends.
@@ -51,39 +74,6 @@ pub fn out_of_memory() -> ! {
     std::process::exit(status.into())
 }
 
-/// The error for a stop that no engine has reported.
-pub fn stopped(options: &Options, reason: Stopped) -> Diagnostic {
-    let mut error = Fault::from(reason).into_diagnostic();
-    let (limit, flag) = match (reason, options.timeout) {
-        (Stopped::Timeout, Some(timeout)) => (format!("time limit of {} s", timeout.as_secs_f64()), "--timeout"),
-        (Stopped::Memory, _) => (format!("memory limit of {} MB", options.memory_limit() >> 20), "--max-memory"),
-        _ => return error,
-    };
-    error.message = format!("the {limit} was reached");
-    error.help(format!("raise the limit with `{flag}`"))
-}
-
-/// Returns once the process has to be ended.
-fn wait(options: &Options, stop: &Stop, deadline: Option<Instant>) -> Stopped {
-    // Grace is counted in turns, so that it does not pass while the process is suspended.
-    let mut waited = Duration::ZERO;
-    loop {
-        std::thread::sleep(INTERVAL);
-        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            stop.raise(Stopped::Timeout);
-        }
-        let limit = options.memory_limit();
-        if memory_in_use(limit).saturating_sub(limit) > limit / 2 + MEMORY_MARGIN {
-            return Stopped::Memory;
-        }
-        match stop.check() {
-            Err(reason) if waited >= GRACE => return reason,
-            Err(_) => waited += INTERVAL,
-            Ok(()) => {}
-        }
-    }
-}
-
 /// Either stream may be blocked, or locked by the thread that is in trouble, so neither is waited for long.
 fn end(options: &Options, error: Diagnostic) -> ! {
     let status = error.kind.exit_status();
@@ -96,7 +86,7 @@ fn end(options: &Options, error: Diagnostic) -> ! {
 
 fn briefly(work: impl FnOnce() + Send + 'static) {
     let (running, finished) = mpsc::channel::<()>();
-    spawn_helper("last write", move || {
+    let _ = spawn_helper("last write", move || {
         work();
         drop(running);
     });

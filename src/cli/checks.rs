@@ -11,15 +11,17 @@ use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use serde_json::json;
+use walkdir::WalkDir;
 
 use super::options::Options;
 use super::progress::ProgressLine;
 use super::stats::{self, counted};
-use super::{backstop, conclude, programs, streams};
+use super::{conclude, programs, streams};
 use crate::diagnostic::{Diagnostic, ErrorKind, Sources};
 use crate::engine::{Action, Engine};
-use crate::limits::{self, Stop};
+use crate::limits::Stop;
 use crate::load::{Origin, all_bundled};
+use crate::platform::{self, threads};
 use crate::runtime::Silent;
 
 /// That of a main thread. An engine is built and freed on it, and runs on a larger one.
@@ -68,7 +70,7 @@ fn check_all(options: &Options, stop: &Stop, files: Arc<[Origin]>) -> Result<u8,
     if let Err(reason) = stop.check()
         && checked < files.len()
     {
-        let error = backstop::stopped(options, reason);
+        let error = options.settings().stopped(reason);
         total.status = total.status.max(error.kind.exit_status());
         streams::note_status(total.status);
         let note = format!("{} of {} were not checked", files.len() - checked, counted(files.len(), "file"));
@@ -99,7 +101,7 @@ fn start_workers(
     files: &Arc<[Origin]>,
 ) -> Result<mpsc::Receiver<(usize, Report)>, Diagnostic> {
     let ((sender, reports), next) = (mpsc::channel(), Arc::new(AtomicUsize::new(0)));
-    for started in 0..limits::parallelism(options.memory_limit()).min(files.len()) {
+    for started in 0..threads::parallelism(options.settings().memory_limit()).min(files.len()) {
         let (options, stop, files, sender, next) =
             (options.clone(), stop.clone(), files.clone(), sender.clone(), next.clone());
         let work = move || {
@@ -158,7 +160,7 @@ fn gather(targets: &[PathBuf]) -> Result<Vec<Origin>, Diagnostic> {
             continue;
         }
         let before = files.len();
-        search(target, &mut files, &mut HashSet::new())?;
+        search(target, &mut files)?;
         if files.len() == before {
             return Err(Diagnostic::new(format!("there are no .game files in `{}`", target.display())));
         }
@@ -169,20 +171,36 @@ fn gather(targets: &[PathBuf]) -> Result<Vec<Origin>, Diagnostic> {
 }
 
 /// Hidden entries are left out, since editors and archivers keep their own files under such names.
-fn search(folder: &Path, files: &mut Vec<Origin>, visited: &mut HashSet<PathBuf>) -> Result<(), Diagnostic> {
-    let unreadable = |error: io::Error| Diagnostic::new(format!("cannot read `{}`: {error}", folder.display()));
-    if !visited.insert(folder.canonicalize().map_err(unreadable)?) {
-        return Ok(());
-    }
-    let entries = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
-    let mut names: Vec<_> = entries.map_err(unreadable)?;
-    names.sort();
-    for path in names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b".")).map(|name| folder.join(name)) {
-        if path.is_dir() {
-            search(&path, files, visited)?;
-        } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("game")) {
+fn search(folder: &Path, files: &mut Vec<Origin>) -> Result<(), Diagnostic> {
+    let is_game = |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("game"));
+    // Links may lead to one folder in very many ways.
+    let mut visited = HashSet::new();
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| {
+        (entry.depth() == 0 || !is_hidden(entry.path()))
+            && (!entry.file_type().is_dir() || visited.insert(platform::files::canonical(entry.path())))
+    });
+    for entry in walk {
+        let path = match entry {
+            Ok(entry) if entry.file_type().is_dir() => continue,
+            Ok(entry) => entry.into_path(),
+            Err(error) => match (error.path().unwrap_or(folder), error.io_error()) {
+                // Only a link back to a folder above has no cause from the system.
+                (_, None) => continue,
+                (path, _) if path != folder && is_hidden(path) => continue,
+                (path, Some(cause)) if path.is_dir() => {
+                    return Err(Diagnostic::new(format!("cannot read `{}`: {cause}", path.display())));
+                }
+                // A link that leads nowhere fails as its own file, if it has the name of one.
+                (path, Some(_)) => path.into(),
+            },
+        };
+        if is_game(&path) {
             files.push(Origin::Path(path));
         }
     }
     Ok(())
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }

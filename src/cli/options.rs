@@ -1,8 +1,10 @@
 //! The options that every command takes, and what they set up.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, Read};
 use std::time::Duration;
 
+use anstream::AutoStream;
+use anstream::stream::RawStream;
 use clap::{Args, ColorChoice};
 use terminal_size::{Width, terminal_size_of};
 
@@ -11,7 +13,7 @@ use crate::diagnostic::render::{Style, render_all};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::draw::Screen;
 use crate::engine::{Engine, Settings};
-use crate::limits::{self, Stop};
+use crate::limits::Stop;
 use crate::runtime::Host;
 
 /// The width of output that does not go to a terminal.
@@ -59,14 +61,9 @@ impl Options {
         }
     }
 
-    /// In bytes.
-    pub fn memory_limit(&self) -> usize {
-        self.max_memory.unwrap_or_else(limits::default_memory)
-    }
-
     /// An engine within these limits, whose work the progress line counts.
     pub fn engine(&self, stop: &Stop, host: Box<dyn Host>, input: Box<dyn Read + Send>) -> Engine {
-        let mut engine = Engine::new(self.settings(), stop, host, Box::new(progress::Awaited(input)));
+        let mut engine = Engine::new(self.settings(), stop, host, input);
         engine.runtime.report_progress_to(progress::counter());
         engine
     }
@@ -87,12 +84,11 @@ impl Options {
         Screen { width: width(terminal_size_of(io::stdout())), color: !self.json && self.uses_color(&io::stdout()) }
     }
 
-    fn uses_color(&self, stream: &impl IsTerminal) -> bool {
-        let variable = |name| std::env::var_os(name).unwrap_or_default();
+    fn uses_color(&self, stream: &impl RawStream) -> bool {
         match self.color {
             ColorChoice::Always => true,
             ColorChoice::Never => false,
-            ColorChoice::Auto => stream.is_terminal() && variable("NO_COLOR").is_empty() && variable("TERM") != "dumb",
+            ColorChoice::Auto => AutoStream::choice(stream) != anstream::ColorChoice::Never,
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Shows what a program prints, in the format that the options ask for.
 
 use std::cell::{Cell, RefCell};
-use std::fmt::Write;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::rc::Rc;
@@ -10,11 +9,9 @@ use serde_json::Value as Json;
 
 use super::options::Options;
 use super::streams;
-use crate::data::Data;
 use crate::diagnostic::Diagnostic;
-use crate::draw::{self, Plot};
-use crate::files::write_file;
 use crate::runtime::{Event, Host};
+use crate::{draw, session};
 
 /// The lines of the screen that a result may fill before it is cut short.
 const MOST_LINES: usize = 20;
@@ -27,12 +24,12 @@ struct State {
     options: Options,
     cuts_results: Cell<bool>,
     /// Kept between events, since a `judge` may print millions of short lines.
-    line: RefCell<String>,
+    text: RefCell<String>,
 }
 
 impl Printer {
     pub fn new(options: &Options) -> Printer {
-        Printer(Rc::new(State { options: options.clone(), cuts_results: Cell::new(false), line: RefCell::default() }))
+        Printer(Rc::new(State { options: options.clone(), cuts_results: Cell::new(false), text: RefCell::default() }))
     }
 
     /// Sets whether long results are cut short, with a word that says so. It has an effect only on a terminal.
@@ -54,29 +51,21 @@ impl Printer {
         self.write(&format!("{value}\n"))
     }
 
-    fn write_line(&self, items: &[Data]) -> Result<(), Diagnostic> {
-        let mut line = self.0.line.borrow_mut();
-        line.clear();
-        for (index, item) in items.iter().enumerate() {
-            line.push_str(if index == 0 { "" } else { " " });
-            write!(line, "{item}").expect("a string accepts any text");
-        }
-        if self.0.options.json {
-            return self.write_json(&line.as_str().into());
-        }
-        line.push('\n');
-        self.write(&line)
+    /// Shows an event as a session does, or that text as a string of JSON.
+    fn show_plainly(&self, event: Event, as_json: bool) -> Result<(), Diagnostic> {
+        let mut text = self.0.text.borrow_mut();
+        text.clear();
+        session::show(event, || self.0.options.screen(), &mut text)?;
+        if as_json { self.write_json(&text.strip_suffix('\n').unwrap_or(&text).into()) } else { self.write(&text) }
     }
 
-    fn save(&self, plot: &Plot, name: &str) -> Result<(), Diagnostic> {
-        let path = Path::new(name);
-        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
+    fn prepare_to_save(&self, name: &str) -> Result<(), Diagnostic> {
+        if !Path::new(name).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
             let error = Diagnostic::new(format!("`plot` writes SVG, but the name `{name}` does not end in `.svg`"));
             return Err(error.help("for example: `to \"picture.svg\"`"));
         }
         // The name may be a link to stdout.
-        self.flush()?;
-        write_file(path, &plot.svg()).map_err(|error| Diagnostic::new(format!("cannot write `{name}`: {error}")))
+        self.flush()
     }
 }
 
@@ -88,18 +77,14 @@ impl Host for Printer {
             Event::Result(data, _) if self.0.cuts_results.get() => {
                 self.write(&cut_short(&data.to_string(), options.screen().width))
             }
-            Event::Result(data, _) => self.write_line(&[data]),
-            Event::Print(items) => self.write_line(&items),
             Event::Table(rows) if options.json => self.write(&draw::json(&rows)),
             Event::Table(rows) if options.csv => self.write(&draw::csv(&rows)),
-            Event::Table(rows) => self.write(&draw::table(&rows, options.screen())),
-            Event::Plot(plot, Some(name)) => self.save(&plot, &name),
+            Event::Plot(_, Some(ref name)) => self.prepare_to_save(name).and_then(|()| self.show_plainly(event, false)),
             Event::Plot(plot, None) if options.json => {
                 self.write_json(&plot.terminal(options.screen()).lines().collect())
             }
-            Event::Plot(plot, None) => self.write(&plot.terminal(options.screen())),
             Event::Report(_, facts) if options.json => self.write_json(&facts),
-            Event::Report(text, _) => self.write(&text),
+            _ => self.show_plainly(event, options.json),
         }
     }
 }

@@ -1,12 +1,12 @@
 //! The commands that run one program: `run`, `eval` and `judge`.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::options::Options;
 use super::output::Printer;
-use super::progress::{Awaited, ProgressLine};
+use super::progress::ProgressLine;
+use super::stdin::Stdin;
 use super::{conclude, stats, streams};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Action, Engine, Errors};
@@ -16,7 +16,7 @@ use crate::syntax::ast::{DefinitionKind, Item};
 
 /// Does `work` on a new engine, within one allowance of time. The result is the exit status.
 pub fn execute(options: &Options, stop: &Stop, work: impl FnOnce(&mut Engine) -> Result<(), Errors>) -> u8 {
-    let mut engine = options.engine(stop, Box::new(Printer::new(options)), Box::new(io::stdin()));
+    let mut engine = options.engine(stop, Box::new(Printer::new(options)), Box::new(Stdin));
     let (start, progress) = (Instant::now(), ProgressLine::start());
     let result = engine.guarded(work);
     let elapsed = start.elapsed();
@@ -62,7 +62,7 @@ pub fn origin(argument: &Path) -> Origin {
 
 /// Reads what [`origin`] has found.
 pub fn read(origin: &Origin) -> Result<File, Errors> {
-    let stdin = || File::from_reader(origin.clone(), Awaited(Box::new(io::stdin())));
+    let stdin = || File::from_reader(origin.clone(), Stdin);
     (if matches!(origin, Origin::Text(_)) { stdin() } else { origin.read() }).map_err(Vec::from)
 }
 

@@ -3,13 +3,13 @@
 //! It appears after a second in which nothing was written and no input was awaited, and it is erased before anything
 //! is written, so it never mixes with output.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::sync::{LazyLock, Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-use crate::limits::spawn_helper;
+use crate::platform::threads::spawn_helper;
 use crate::solve::Progress;
 
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -58,22 +58,18 @@ pub fn hide() {
     line().iter_mut().for_each(Line::hide);
 }
 
-/// A reader during whose waits the line is not shown, since the user may be typing.
-pub struct Awaited(pub Box<dyn Read + Send>);
-
-impl Read for Awaited {
-    fn read(&mut self, space: &mut [u8]) -> io::Result<usize> {
-        let set = |awaits_input| {
-            if let Some(line) = line().as_mut() {
-                line.hide();
-                line.awaits_input = awaits_input;
-            }
-        };
-        set(true);
-        let result = self.0.read(space);
-        set(false);
-        result
-    }
+/// Keeps the line away during a wait for input, since the user may be typing.
+pub fn awaiting_input<T>(wait: impl FnOnce() -> T) -> T {
+    let set = |awaits_input| {
+        if let Some(line) = line().as_mut() {
+            line.hide();
+            line.awaits_input = awaits_input;
+        }
+    };
+    set(true);
+    let result = wait();
+    set(false);
+    result
 }
 
 fn line() -> MutexGuard<'static, Option<Line>> {

@@ -3,6 +3,7 @@
 mod commands;
 mod console;
 mod editing;
+mod editor;
 mod help;
 mod piped;
 mod saving;

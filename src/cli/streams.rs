@@ -3,6 +3,9 @@
 //! Output to a terminal is written at once. Other output is buffered, but never for long, so that a reader sees a
 //! result before the next long computation ends, and a reader that has left is noticed. What goes to stderr comes
 //! after all earlier output. A closed pipe ends the process quietly.
+//!
+//! Whether text has colour is settled when it is made, and a program may print escape codes of its own. So the streams
+//! always pass them on, and anstream's part is to make a Windows console understand them.
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -10,9 +13,11 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use anstream::AutoStream;
+
 use super::progress;
 use crate::diagnostic::Diagnostic;
-use crate::limits::spawn_helper;
+use crate::platform::threads::spawn_helper;
 
 const BUFFER_SIZE: usize = 64 << 10;
 /// The longest that output waits in the buffer.
@@ -30,7 +35,7 @@ struct Buffer {
 /// Writes to stdout.
 pub fn write(text: &str) -> Result<(), Diagnostic> {
     static IS_BUFFERED: LazyLock<bool> =
-        LazyLock::new(|| !io::stdout().is_terminal() && spawn_helper("output", keep_flushing).is_some());
+        LazyLock::new(|| !io::stdout().is_terminal() && spawn_helper("output", keep_flushing).is_ok());
     let mut buffer = buffer();
     if *IS_BUFFERED && buffer.bytes.len() + text.len() <= BUFFER_SIZE {
         buffer.bytes.extend_from_slice(text.as_bytes());
@@ -56,7 +61,7 @@ pub fn write_error(text: &str) {
 /// Writes to stderr without waiting for stdout. A failure has nowhere to be reported.
 pub fn write_error_now(text: &str) {
     progress::hide();
-    let _ = write_patiently(io::stderr().lock(), text.as_bytes());
+    let _ = write_patiently(AutoStream::always(io::stderr().lock()), text.as_bytes());
 }
 
 /// Keeps a closed pipe from turning a failure that is already known into a success.
@@ -83,7 +88,7 @@ impl Buffer {
                 break;
             }
             progress::hide();
-            match write_patiently(io::stdout().lock(), bytes) {
+            match write_patiently(AutoStream::always(io::stdout().lock()), bytes) {
                 Err(error) if error.kind() == ErrorKind::BrokenPipe => {
                     std::process::exit(STATUS_IF_CLOSED.load(Relaxed).into())
                 }

@@ -4,7 +4,9 @@
 
 use std::collections::HashMap;
 
-use super::text::{BOLD, BOLD_RED, DIM, Page, printable, width};
+use anstyle::Style;
+
+use super::text::{BOLD, BOLD_RED, DIM, Page, UNSTYLED, printable, width};
 use super::{Rows, Screen, as_int, is_lost};
 use crate::data::{Data, Outcome};
 
@@ -40,7 +42,7 @@ fn columns(rows: &Rows, screen: Screen) -> String {
     };
 
     let mut page = Page::new(screen.color);
-    let mut line = |cell: &dyn Fn(usize) -> (String, &'static str)| {
+    let mut line = |cell: &dyn Fn(usize) -> (String, Style)| {
         for (column, (&columns, &numeric)) in widths.iter().zip(&numeric).enumerate() {
             let (text, style) = cell(column);
             if numeric { page.right(&text, columns, style) } else { page.left(&text, columns, style) }.spaces(2);
@@ -50,7 +52,9 @@ fn columns(rows: &Rows, screen: Screen) -> String {
     line(&|column| (names[column].clone(), BOLD));
     line(&|column| ("─".repeat(widths[column]), DIM));
     for row in &rows.rows {
-        line(&|column| (printable(&row[column]), if column < rows.variables.len() { "" } else { style(&row[column]) }));
+        line(&|column| {
+            (printable(&row[column]), if column < rows.variables.len() { UNSTYLED } else { style(&row[column]) })
+        });
     }
     if rows.rows.is_empty() {
         page.styled("(no cases)", DIM).end_line();
@@ -102,7 +106,7 @@ fn grid(rows: &Rows, screen: Screen) -> Option<String> {
             for cell in &line[start..end] {
                 match cell {
                     None => page.spaces(pitch),
-                    Some(data) if brackets && is_lost(data) => page.right(&format!("[{data}]"), pitch, ""),
+                    Some(data) if brackets && is_lost(data) => page.right(&format!("[{data}]"), pitch, UNSTYLED),
                     Some(data) => page.right(&symbol(data), pitch - closing, style(data)).spaces(closing),
                 };
             }
@@ -234,8 +238,8 @@ fn widest_symbol(rows: &Rows) -> usize {
     results(rows).map(|data| width(&symbol(data))).max().unwrap_or(0)
 }
 
-fn style(data: &Data) -> &'static str {
-    if is_lost(data) { BOLD_RED } else { "" }
+fn style(data: &Data) -> Style {
+    if is_lost(data) { BOLD_RED } else { UNSTYLED }
 }
 
 #[cfg(test)]

@@ -2,11 +2,13 @@
 
 use std::iter::repeat_n;
 
+use anstyle::{AnsiColor, Style};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-pub const BOLD: &str = "1";
-pub const DIM: &str = "2";
-pub const BOLD_RED: &str = "1;31";
+pub const UNSTYLED: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const BOLD_RED: Style = AnsiColor::Red.on_default().bold();
 
 /// The text with escapes in place of the characters that would move the cursor or reorder the line.
 pub fn printable(text: impl ToString) -> String {
@@ -51,14 +53,8 @@ impl Page {
         self
     }
 
-    /// The `style` holds the parameters of an ANSI "select graphic rendition" sequence, or is empty.
-    pub fn styled(&mut self, text: &str, style: &str) -> &mut Page {
-        if self.color && !style.is_empty() && !text.is_empty() {
-            self.text.extend(["\x1b[", style, "m", text, "\x1b[0m"]);
-            self
-        } else {
-            self.plain(text)
-        }
+    pub fn styled(&mut self, text: &str, style: Style) -> &mut Page {
+        if self.color && !text.is_empty() { self.plain(&format!("{style}{text}{style:#}")) } else { self.plain(text) }
     }
 
     pub fn spaces(&mut self, count: usize) -> &mut Page {
@@ -66,11 +62,11 @@ impl Page {
         self
     }
 
-    pub fn left(&mut self, text: &str, columns: usize, style: &str) -> &mut Page {
+    pub fn left(&mut self, text: &str, columns: usize, style: Style) -> &mut Page {
         self.styled(text, style).spaces(columns.saturating_sub(width(text)))
     }
 
-    pub fn right(&mut self, text: &str, columns: usize, style: &str) -> &mut Page {
+    pub fn right(&mut self, text: &str, columns: usize, style: Style) -> &mut Page {
         self.spaces(columns.saturating_sub(width(text))).styled(text, style)
     }
 

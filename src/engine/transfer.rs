@@ -7,6 +7,8 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::{GameId, Kind, Type, Word};
+use crate::limits::Stopped;
+use crate::platform::stack;
 use crate::runtime::{Result, Runtime};
 use crate::store::{Compound, InstanceId, Position, PositionView};
 use crate::theory::partisan::Value;
@@ -47,10 +49,15 @@ impl<'a> Transfer<'a> {
         }
         let copy = match kind {
             Kind::Value => {
-                Word::from(self.to.store.values.parse(&self.from.store.values.print(Value(word as u32))?)?.0)
+                let (from, to) = (&mut self.from.store.values, &mut self.to.store.values);
+                // A value may be nested as deeply as the program that made it could recurse.
+                Word::from(
+                    stack::for_program(self.from.stop.memory_limit(), |_| to.parse(&from.print(Value(word as u32))?))?
+                        .0,
+                )
             }
             // Positions can be nested in each other's arguments without limit.
-            Kind::Position => stacker::maybe_grow(256 << 10, 4 << 20, || self.position(Position(word)))?.0,
+            Kind::Position => stack::deeper(|| self.position(Position(word))).ok_or(Stopped::Memory)??.0,
             Kind::Counted | Kind::Number => self.list(word)?,
         };
         self.copied.insert((kind, word), copy);

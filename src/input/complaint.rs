@@ -1,7 +1,6 @@
 //! The words for what was found in place of a token. Quoted input is short and has no control characters.
 
 pub const ZERO_BYTE: &str = "a zero byte; if the input is UTF-16 without a byte order mark, save it as UTF-8";
-pub const BROKEN_UTF16: &str = "UTF-16 that is damaged or cut short";
 pub const EARLY_CTRL_Z: &str = "Ctrl-Z (U+001A), which marks the end of a file, with more input after it";
 
 /// In characters.
@@ -23,22 +22,23 @@ pub fn not_an_int(token: &str) -> String {
     };
     let reason = match token.chars().find(|c| !c.is_ascii_graphic()) {
         Some(character) => format!(", which has {}", named(character)),
-        None if only("") => ", which does not fit in 64 bits".into(),
+        None if only("") && token.starts_with('-') => format!(", which is below the least int, {}", i64::MIN),
+        None if only("") => format!(", which is above the largest int, {}; `read_word` reads it as text", i64::MAX),
         None if only(",_'") => "; an int has no separators, and blanks go between ints".into(),
         None if only(".") => "; an int has no decimal point".into(),
         None if only(".eE+-") && digits.contains(['e', 'E']) => "; an int in the input has no exponent".into(),
         None => String::new(),
     };
-    quoted(token.as_bytes()) + &reason
+    quoted(token) + &reason
 }
 
-pub fn too_long(token: &[u8], longest: usize) -> String {
+pub fn too_long(token: &str, longest: usize) -> String {
     format!("{}, which goes on for more than {longest} bytes", quoted(token))
 }
 
-pub fn not_utf8(before: &[u8], byte: u8) -> String {
+pub fn malformed(before: &str, encoding: &str) -> String {
     let place = if before.is_empty() { String::new() } else { format!(" after {}", quoted(before)) };
-    format!("the byte 0x{byte:02X}{place}, which is not valid UTF-8; save the input as UTF-8")
+    format!("bytes{place} that are not valid {encoding}; save the input as UTF-8")
 }
 
 /// Names the characters that pass for part of a number.
@@ -56,9 +56,8 @@ fn named(character: char) -> String {
     format!("{name} ({code}) in place of `{plain}`")
 }
 
-fn quoted(token: &[u8]) -> String {
-    let head = String::from_utf8_lossy(&token[..token.len().min(4 * LONGEST_QUOTE + 1)]);
+fn quoted(token: &str) -> String {
     let shown = |c: char| if c.is_ascii_graphic() { c.to_string() } else { c.escape_debug().to_string() };
-    let ellipsis = if head.chars().count() > LONGEST_QUOTE { "..." } else { "" };
-    format!("`{}{ellipsis}`", head.chars().take(LONGEST_QUOTE).map(shown).collect::<String>())
+    let ellipsis = if token.chars().nth(LONGEST_QUOTE).is_some() { "..." } else { "" };
+    format!("`{}{ellipsis}`", token.chars().take(LONGEST_QUOTE).map(shown).collect::<String>())
 }

@@ -1,120 +1,74 @@
-//! Chunks of input, read on another thread so that a wait can be stopped.
-//!
-//! The thread reads only when asked, so it takes no line from a terminal that the program did not want.
+//! The text of the input, a chunk at a time.
 
 use std::io::{self, ErrorKind, Read};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
-use std::time::Duration;
 
-use super::complaint;
-use super::encoding::Decoder;
+use crate::encoding::Decoder;
 use crate::limits::{Stop, Stopped};
 
 /// The most bytes in one read.
 pub const CHUNK: usize = 256 << 10;
-/// A read of more than this came from a file or a busy pipe, where reading one chunk ahead does no harm.
-const BULK: usize = 16 << 10;
-const POLL: Duration = Duration::from_millis(10);
 
 pub struct Source {
+    reader: Box<dyn Read + Send>,
     state: State,
-    decoder: Decoder,
+    /// Made on first use, since most programs read nothing.
+    decoding: Option<Box<(Vec<u8>, Decoder)>>,
 }
 
 enum State {
-    Unused(Box<dyn Read + Send>),
-    Reading(Worker),
+    Open,
     Ended,
     /// A failure is kept, so that a later read cannot mistake it for the end.
     Failed(String),
 }
 
-/// The thread reads once for each request. It ends when these channels are closed and it is not reading.
-struct Worker {
-    requests: Sender<()>,
-    replies: Receiver<io::Result<Vec<u8>>>,
-    asked: bool,
-}
-
 impl Source {
     pub fn new(reader: Box<dyn Read + Send>) -> Source {
-        Source { state: State::Unused(reader), decoder: Decoder::default() }
+        Source { reader, state: State::Open, decoding: None }
     }
 
-    /// Waits for one chunk and appends its text. The result is false at the end, or the reason why reading failed.
-    pub fn append_to(&mut self, text: &mut Vec<u8>, stop: &Stop) -> Result<Result<bool, String>, Stopped> {
-        stop.check()?;
-        self.state = match std::mem::replace(&mut self.state, State::Ended) {
-            State::Unused(reader) => Worker::start(reader).map_or_else(failed, State::Reading),
-            started => started,
-        };
-        match &mut self.state {
-            State::Reading(worker) => match worker.receive(stop)? {
-                Ok(chunk) if chunk.is_empty() => {
-                    self.decoder.finish(text);
+    pub fn has_ended(&self) -> bool {
+        matches!(self.state, State::Ended)
+    }
+
+    /// Waits for one chunk and appends its text. The result is that of [`Decoder::decode`], or why reading failed.
+    pub fn append_to(&mut self, text: &mut String, stop: &Stop) -> Result<Result<Option<usize>, String>, Stopped> {
+        match &self.state {
+            State::Open => {}
+            State::Ended => return Ok(Ok(None)),
+            State::Failed(cause) => return Ok(Err(cause.clone())),
+        }
+        let (space, decoder) = &mut **self.decoding.get_or_insert_with(|| Box::new((vec![0; CHUNK], Decoder::new())));
+        Ok(match read_chunk(&mut self.reader, space, stop)? {
+            Ok(chunk) => {
+                if chunk.is_empty() {
                     self.state = State::Ended;
                 }
-                Ok(chunk) => {
-                    if chunk.len() > BULK {
-                        worker.ask();
-                    }
-                    self.decoder.decode(&chunk, text);
-                }
-                Err(error) => self.state = failed(error),
-            },
-            State::Failed(reason) => return Ok(Err(reason.clone())),
-            State::Unused(_) | State::Ended => return Ok(Ok(false)),
-        }
-        Ok(Ok(true))
-    }
-
-    /// Describes a token that goes wrong at `byte`.
-    pub fn complaint(&self, before: &[u8], byte: u8) -> String {
-        if self.decoder.is_utf16() { complaint::BROKEN_UTF16.into() } else { complaint::not_utf8(before, byte) }
-    }
-}
-
-fn failed(error: io::Error) -> State {
-    State::Failed(error.to_string())
-}
-
-impl Worker {
-    fn start(mut reader: Box<dyn Read + Send>) -> io::Result<Worker> {
-        let ((requests, wanted), (results, replies)) = (channel(), channel());
-        std::thread::Builder::new().name("input".into()).spawn(move || {
-            let mut space = vec![0; CHUNK];
-            wanted.iter().try_for_each(|()| results.send(read_once(&mut reader, &mut space)))
-        })?;
-        Ok(Worker { requests, replies, asked: false })
-    }
-
-    fn ask(&mut self) {
-        self.asked = self.asked || self.requests.send(()).is_ok();
-    }
-
-    fn receive(&mut self, stop: &Stop) -> Result<io::Result<Vec<u8>>, Stopped> {
-        self.ask();
-        loop {
-            match self.replies.recv_timeout(POLL) {
-                Ok(reply) => {
-                    self.asked = false;
-                    return Ok(reply);
-                }
-                Err(RecvTimeoutError::Timeout) => stop.check()?,
-                Err(RecvTimeoutError::Disconnected) => return Ok(Err(io::Error::other("the reader panicked"))),
+                Ok(decoder.decode(chunk, chunk.is_empty(), text))
             }
-        }
+            Err(error) => {
+                self.state = State::Failed(error.to_string());
+                Err(error.to_string())
+            }
+        })
+    }
+
+    pub fn encoding(&self) -> &'static str {
+        self.decoding.as_ref().map_or("UTF-8", |decoding| decoding.1.encoding())
     }
 }
 
-fn read_once(reader: &mut dyn Read, space: &mut [u8]) -> io::Result<Vec<u8>> {
+/// One read, which is empty at the end. It is tried again for as long as it is interrupted and the flag stays down.
+pub fn read_chunk<'a>(
+    reader: &mut dyn Read,
+    space: &'a mut [u8],
+    stop: &Stop,
+) -> Result<io::Result<&'a [u8]>, Stopped> {
     loop {
+        stop.check()?;
         match reader.read(space) {
-            Ok(length) => return Ok(space[..length].to_vec()),
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            // A parent process may have left the descriptor non-blocking.
-            Err(error) if error.kind() == ErrorKind::WouldBlock => std::thread::sleep(POLL),
-            Err(error) => return Err(error),
+            result => return Ok(result.map(|length| &space[..length])),
         }
     }
 }

@@ -1,5 +1,5 @@
-use std::io::{self, Cursor, Write};
-use std::time::Duration;
+use std::io::{self, Cursor};
+use std::sync::mpsc;
 
 use super::*;
 
@@ -80,9 +80,11 @@ fn a_bad_int_is_named_with_its_line() {
         ("1.5", "decimal point"),
         ("1,000", "separators"),
         ("1e5", "exponent"),
-        ("9223372036854775808", "64 bits"),
-        ("-9223372036854775809", "64 bits"),
-        ("18446744073709551617", "64 bits"),
+        // The first two fit in 64 bits without a sign, so the message must give the range and not a width.
+        ("9223372036854775808", "above the largest int, 9223372036854775807"),
+        ("+18446744073709551615", "above the largest int, 9223372036854775807"),
+        ("18446744073709551617", "above the largest int, 9223372036854775807"),
+        ("-9223372036854775809", "below the least int, -9223372036854775808"),
         ("１２", "full-width digit (U+FF11) in place of `1`"),
         ("\u{2212}5", "minus sign (U+2212)"),
         ("1\x1b[2J", "`1\\u{1b}[2J`"),
@@ -111,11 +113,11 @@ fn a_faulty_encoding_is_never_read_as_a_token() {
     let faults = [
         (utf16("12 3", u16::to_le_bytes), "without a byte order mark"),
         (utf16("\n12 3", u16::to_be_bytes), "without a byte order mark"),
-        (b"\xff\xfe1\x002".to_vec(), "cut short"),
-        (b"\xff\xfe1\0\x3d\xd8 \0".to_vec(), "damaged"),
-        (b"1\ncaf\xe9 2".to_vec(), "0xE9 after `caf`"),
-        (b"1\xe2\x80".to_vec(), "0xE2 after `1`"),
-        (b"\xff".to_vec(), "0xFF"),
+        (b"\xff\xfe1\x002".to_vec(), "not valid UTF-16LE"),
+        (b"\xff\xfe1\0\x3d\xd8 \0".to_vec(), "after `1` that are not valid UTF-16LE"),
+        (b"1\ncaf\xe9 2".to_vec(), "after `caf` that are not valid UTF-8"),
+        (b"1\xe2\x80".to_vec(), "after `1` that"),
+        (b"\xff".to_vec(), "found bytes that"),
     ];
     for (bytes, expected) in faults {
         let message = complaint(&bytes, Input::read_word);
@@ -125,24 +127,37 @@ fn a_faulty_encoding_is_never_read_as_a_token() {
 }
 
 #[test]
+fn a_replacement_character_is_a_fault_only_where_bytes_were_lost() {
+    for size in [1, usize::MAX] {
+        let mut input = input(b"\xef\xbf\xbd 7 \xe9", size);
+        assert_eq!((input.read_word(), input.read_int()), (Ok("\u{fffd}".into()), Ok(7)));
+        assert!(input.read_word().is_err());
+    }
+}
+
+#[test]
 fn a_read_waits_only_for_its_token_and_survives_being_stopped() {
-    let (reader, mut writer) = io::pipe().unwrap();
-    let stop = Stop::default();
-    let mut input = Input::new(Box::new(reader), stop.clone());
-    writer.write_all(b"7\r").unwrap();
+    /// Gives what has been sent. When there is nothing, the user loses patience.
+    struct Typed(mpsc::Receiver<&'static [u8]>, Stop);
+    impl Read for Typed {
+        fn read(&mut self, space: &mut [u8]) -> io::Result<usize> {
+            let Ok(mut bytes) = self.0.try_recv() else {
+                self.1.raise(Stopped::Interrupted);
+                return Err(io::ErrorKind::Interrupted.into());
+            };
+            bytes.read(space)
+        }
+    }
+    let ((sender, typed), stop) = (mpsc::channel::<&[u8]>(), Stop::default());
+    let mut input = Input::new(Box::new(Typed(typed, stop.clone())), stop.clone());
+    sender.send(b"7\r").unwrap();
     assert_eq!(input.read_int(), Ok(7));
 
-    writer.write_all(b"\n12").unwrap();
+    sender.send(b"\n12").unwrap();
     assert_eq!(input.at_end(), Ok(false));
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            std::thread::sleep(Duration::from_millis(20));
-            stop.raise(Stopped::Interrupted);
-        });
-        assert_eq!(input.read_int(), Err(InputError::Stopped(Stopped::Interrupted)));
-    });
+    assert_eq!(input.read_int(), Err(InputError::Stopped(Stopped::Interrupted)));
     stop.clear();
-    writer.write_all(b"34\n").unwrap();
+    sender.send(b"34\n").unwrap();
     assert_eq!(input.read_int(), Ok(1234));
 }
 

@@ -1,6 +1,5 @@
 //! A whole program: its functions, games, top-level variables and literals. It only ever grows.
 
-use std::ops::{BitOr, BitOrAssign};
 use std::sync::Arc;
 
 use super::{Fold, Function, Kind, Shape, ShapeId, Type, Word};
@@ -125,26 +124,29 @@ impl Game {
     }
 }
 
-/// The constructs that decide which theory applies to a game.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Features(u8);
+bitflags::bitflags! {
+    /// The constructs that decide which theory applies to a game.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Features: u8 {
+        const SIDES = 1;
+        /// `win` or `victory`.
+        const WIN = 1 << 1;
+        const DRAW = 1 << 2;
+        const WINNER = 1 << 3;
+        /// `score` or `gain`.
+        const SCORE = 1 << 4;
+        const AGAIN = 1 << 5;
+        /// A move that may go to a sum.
+        const SUMS = 1 << 6;
+    }
+}
 
 impl Features {
-    pub const NONE: Features = Features(0);
-    pub const SIDES: Features = Features(1);
-    /// `win` or `victory`.
-    pub const WIN: Features = Features(2);
-    pub const DRAW: Features = Features(4);
-    pub const WINNER: Features = Features(8);
-    /// `score` or `gain`.
-    pub const SCORE: Features = Features(16);
-    pub const AGAIN: Features = Features(32);
-    /// A move that may go to a sum.
-    pub const SUMS: Features = Features(64);
+    pub const NONE: Features = Features::empty();
 
     /// Whether any of `others` is present.
     pub fn has(self, others: Features) -> bool {
-        self.0 & others.0 != 0
+        self.intersects(others)
     }
 
     pub fn when(self, present: bool) -> Features {
@@ -171,19 +173,5 @@ impl Features {
     /// Whether Sprague-Grundy theory applies, cycles aside.
     pub fn is_impartial(self) -> bool {
         !self.has(Self::SIDES) && self.solitary().is_none()
-    }
-}
-
-impl BitOrAssign for Features {
-    fn bitor_assign(&mut self, other: Features) {
-        self.0 |= other.0;
-    }
-}
-
-impl BitOr for Features {
-    type Output = Features;
-
-    fn bitor(self, other: Features) -> Features {
-        Features(self.0 | other.0)
     }
 }

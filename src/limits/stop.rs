@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering::Relaxed};
 
+use crate::platform::{memory, watchdog};
+
 /// Why a computation was cut short.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stopped {
@@ -23,6 +25,20 @@ struct State {
     flag: AtomicU8,
     /// In bytes; 0 is no limit.
     memory_limit: AtomicUsize,
+    /// The bytes of all [`Charge`]s.
+    charged: AtomicUsize,
+}
+
+/// The bytes that a store holds.
+pub struct Charge {
+    stop: Stop,
+    bytes: usize,
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.stop.0.charged.fetch_sub(self.bytes, Relaxed);
+    }
 }
 
 /// Smaller allocations are left to the memory watch, since asking costs a system call.
@@ -32,6 +48,7 @@ impl Stop {
     /// Fails once the flag is raised. It costs one load.
     #[inline]
     pub fn check(&self) -> Result<(), Stopped> {
+        watchdog::poll();
         match self.0.flag.load(Relaxed) {
             0 => Ok(()),
             1 => Err(Stopped::Interrupted),
@@ -51,9 +68,21 @@ impl Stop {
     /// The bytes that are left under the memory limit.
     pub fn room(&self) -> usize {
         match self.0.memory_limit.load(Relaxed) {
-            0 => isize::MAX as usize,
-            limit => limit.saturating_sub(super::memory_in_use(limit)),
+            0 => memory::MOST,
+            limit => limit.saturating_sub(memory::in_use(limit)),
         }
+    }
+
+    /// The memory limit, less the bytes that are charged. Unlike [`Stop::room`] it is the same in every run of a
+    /// program, whatever else the process holds, so it may decide how data is laid out.
+    pub fn allowance(&self) -> usize {
+        self.memory_limit().saturating_sub(self.0.charged.load(Relaxed))
+    }
+
+    /// Takes `bytes` off the allowance for as long as the result lives.
+    pub fn charge(&self, bytes: usize) -> Charge {
+        self.0.charged.fetch_add(bytes, Relaxed);
+        Charge { stop: self.clone(), bytes }
     }
 
     /// Raises the flag. The first reason stays.
@@ -68,6 +97,14 @@ impl Stop {
 
     pub fn clear(&self) {
         self.0.flag.store(0, Relaxed);
+    }
+
+    /// In bytes.
+    pub fn memory_limit(&self) -> usize {
+        match self.0.memory_limit.load(Relaxed) {
+            0 => memory::MOST,
+            limit => limit,
+        }
     }
 
     pub fn set_memory_limit(&self, bytes: usize) {

@@ -1,46 +1,35 @@
-//! The thread that looks at the clock and at the memory in use.
+//! Holds one computation to its limits.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::{Stop, Stopped};
+use super::stop::{Stop, Stopped};
+use crate::platform::clock::Instant;
+use crate::platform::stack;
+use crate::platform::watchdog::Duty;
 
-/// How often the watch looks. A program can touch only some megabytes in this time.
-const WATCH_INTERVAL: Duration = Duration::from_millis(4);
-
-/// Raises `stop` when a limit is passed, until it is dropped.
-pub struct Watch {
-    alive: Option<mpsc::Sender<()>>,
-    thread: Option<JoinHandle<()>>,
-}
-
-/// Waits for the thread, so that it cannot raise the flag on a later computation.
-impl Drop for Watch {
-    fn drop(&mut self) {
-        self.alive = None;
-        let _ = self.thread.take().map(JoinHandle::join);
-    }
-}
+/// Raises the flag when a limit is passed, until it is dropped.
+pub struct Watch(Duty);
 
 impl Watch {
-    pub fn start(stop: &Stop, deadline: Option<Instant>) -> Watch {
-        let (alive, dropped) = mpsc::channel();
-        let stop = stop.clone();
-        let watch = move || {
-            while dropped.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                    stop.raise(Stopped::Timeout);
-                } else if stop.room() == 0 {
-                    stop.raise(Stopped::Memory);
-                }
+    /// The time counts from now. Without a limit on it, the clock is never read.
+    pub fn start(stop: &Stop, timeout: Option<Duration>) -> Watch {
+        let (stop, deadline) = (stop.clone(), timeout.and_then(|timeout| Instant::now().checked_add(timeout)));
+        Watch(Duty::start(move |earlier_rounds| {
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                stop.raise(Stopped::Timeout);
+            } else if earlier_rounds > 0 && stop.room() == 0 {
+                // The first round may come at once, before an entry that frees memory has had time to.
+                stop.raise(Stopped::Memory);
             }
-        };
-        Watch { alive: Some(alive), thread: spawn_helper("limits", watch) }
+        }))
     }
 }
 
-/// Starts a thread that takes little of the address space, unless the system refuses.
-pub fn spawn_helper(name: &str, work: impl FnOnce() + Send + 'static) -> Option<JoinHandle<()>> {
-    std::thread::Builder::new().name(name.into()).stack_size(256 << 10).spawn(work).ok()
+/// Only a long computation can have touched much of its stack, whose pages would count against the next one.
+impl Drop for Watch {
+    fn drop(&mut self) {
+        if self.0.has_lasted() {
+            stack::release();
+        }
+    }
 }

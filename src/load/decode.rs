@@ -1,110 +1,73 @@
 //! From the bytes of a file, as an editor saved them, to source text.
 //!
-//! No encoding is ever guessed. Where the bytes leave it in doubt, the file is accepted only if the doubt lies inside
-//! comments, and so cannot change a result.
+//! A file with malformed bytes is accepted only if the doubt lies inside comments, and so cannot change a result.
 
 use crate::diagnostic::Diagnostic;
+use crate::encoding::{CTRL_Z, Decoder};
 use crate::syntax::{TokenKind, tokens};
-
-/// The end-of-file mark that some DOS and Windows tools append.
-const CONTROL_Z: u8 = 0x1a;
 
 const SAVE_AS_UTF8: &str = "save the file as UTF-8";
 
 /// Decodes the file called `name` into text with `\n` line ends and no byte order mark.
 pub fn decode_source(name: &str, bytes: &[u8]) -> Result<String, Diagnostic> {
-    let text = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => return Err(wrong_encoding(name, "UTF-32")),
-        [0xff, 0xfe, rest @ ..] => decode_utf16(name, rest, u16::from_le_bytes)?,
-        [0xfe, 0xff, rest @ ..] => decode_utf16(name, rest, u16::from_be_bytes)?,
-        _ if bytes.contains(&0) => return Err(explain_zero_bytes(name, bytes)),
-        _ => {
-            let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-            match str::from_utf8(bytes) {
-                Ok(text) => text.to_owned(),
-                Err(error) => decode_legacy(name, bytes, error.valid_up_to())?,
-            }
+    let (mut decoder, mut text) = (Decoder::new(), String::with_capacity(bytes.len()));
+    let loss = decoder.decode(bytes, true, &mut text);
+    Decoded { name, lines_before: 0, encoding: decoder.encoding(), text: &text, loss }.into_source()
+}
+
+/// What a [`Decoder`] has made of a file, or of some of its lines.
+pub struct Decoded<'a> {
+    pub name: &'a str,
+    pub lines_before: usize,
+    pub encoding: &'a str,
+    pub text: &'a str,
+    /// Where the first malformed bytes were.
+    pub loss: Option<usize>,
+}
+
+impl Decoded<'_> {
+    /// The text with `\n` line ends, unless its meaning is in doubt.
+    ///
+    /// Next to malformed bytes, those that happen to be valid are in doubt as well: GBK's `茅` has the bytes of UTF-8's
+    /// `é`. The second byte of a GBK character may be a `\`, but that cannot mislead the search, which has stopped at the
+    /// first byte unless both are in a comment. A comment ends at a line break, and no encoding in use hides one inside
+    /// a character.
+    pub fn into_source(self) -> Result<String, Diagnostic> {
+        let text = self.text.strip_suffix(CTRL_Z).unwrap_or(self.text);
+        if self.loss.is_none() && !text.contains('\0') {
+            return Ok(unify_line_ends(text));
         }
-    };
-    Ok(unify_line_ends(text.strip_suffix(char::from(CONTROL_Z)).unwrap_or(&text)))
-}
-
-fn decode_utf16(name: &str, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Diagnostic> {
-    let damaged = |before: &str, cause: &str| {
-        Diagnostic::new(format!("{}: the UTF-16 text is damaged: {cause}", place(name, before))).help(SAVE_AS_UTF8)
-    };
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let mut text = String::with_capacity(pairs.len());
-    for character in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(character.map_err(|_| damaged(&text, "half of a surrogate pair is missing"))?);
+        let tokens = tokens(text);
+        let kind_at = |offset: usize| {
+            let (range, kind) = tokens.get(tokens.partition_point(|(range, _)| range.end <= offset))?;
+            range.contains(&offset).then_some(*kind)
+        };
+        let mut code = text.char_indices().filter(|&(offset, _)| kind_at(offset) != Some(TokenKind::Comment));
+        let is_stray_zero =
+            |&(offset, character): &(usize, char)| character == '\0' && kind_at(offset) != Some(TokenKind::Text);
+        if let Some((offset, _)) = code.clone().find(is_stray_zero) {
+            let error = Diagnostic::new(format!("{}: a program cannot have a zero byte here", self.place(offset)));
+            let causes = "a binary file has them, and so do UTF-16 without a byte order mark and UTF-32";
+            return Err(error.note(causes).help(SAVE_AS_UTF8));
+        }
+        let (Some(loss), Some((offset, _))) = (self.loss, code.find(|(_, character)| !character.is_ascii())) else {
+            return Ok(unify_line_ends(text));
+        };
+        let part = if kind_at(offset) == Some(TokenKind::Text) { "this string" } else { "the character here" };
+        let (place, encoding) = (self.place(offset), self.encoding);
+        let error =
+            Diagnostic::new(format!("{place}: the file is not {encoding}, so {part} cannot be read with certainty"));
+        Err(error
+            .note(format!("the first byte that is not {encoding} is at {}", self.place(loss)))
+            .help(format!("{SAVE_AS_UTF8}; encodings such as GBK and Latin-1 are accepted only in comments")))
     }
-    match odd_byte {
-        [] | [CONTROL_Z] => Ok(text),
-        _ => Err(damaged(&text, "it ends in the middle of a character")),
+
+    /// `name:line:column` of the character at `offset`.
+    fn place(&self, offset: usize) -> String {
+        let before = unify_line_ends(&self.text[..offset]);
+        let column = before.chars().rev().take_while(|&character| character != '\n').count() + 1;
+        format!("{}:{}:{column}", self.name, self.lines_before + before.matches('\n').count() + 1)
     }
-}
-
-/// Reads a file that is not UTF-8 from byte `first_invalid` on, if it is ASCII everywhere outside its comments.
-///
-/// Bytes that happen to be valid UTF-8 are in doubt as well: GBK's `茅` has the bytes of UTF-8's `é`. The second byte
-/// of a GBK character may be a `\`, but that cannot mislead the search, which has stopped at the first byte unless
-/// both are in a comment. A comment ends at a line break, and no encoding in use hides one inside a character.
-fn decode_legacy(name: &str, bytes: &[u8], first_invalid: usize) -> Result<String, Diagnostic> {
-    let text = String::from_utf8_lossy(bytes);
-    let tokens = tokens(&text);
-    let kind_at = |offset: usize| {
-        let (range, kind) = tokens.get(tokens.partition_point(|(range, _)| range.end <= offset))?;
-        range.contains(&offset).then_some(*kind)
-    };
-    let in_doubt =
-        |&(offset, character): &(usize, char)| !character.is_ascii() && kind_at(offset) != Some(TokenKind::Comment);
-    let Some((offset, _)) = text.char_indices().find(in_doubt) else { return Ok(text.into_owned()) };
-    if bytes.iter().any(|&byte| byte < b'\t') {
-        return Err(not_text(name));
-    }
-    let part = if kind_at(offset) == Some(TokenKind::Text) { "this string" } else { "the character here" };
-    let error = Diagnostic::new(format!(
-        "{}: the file is not UTF-8 (it may be GBK or Latin-1), so {part} cannot be read with certainty",
-        place(name, &text[..offset])
-    ));
-    Err(error
-        .note(format!("the first byte that is not UTF-8 is at {}", place(name, &text[..first_invalid])))
-        .help(format!("{SAVE_AS_UTF8}; other encodings are accepted only in comments")))
-}
-
-/// Text in UTF-16 or UTF-32 has zero bytes at regular places, since most of a program is ASCII.
-fn explain_zero_bytes(name: &str, bytes: &[u8]) -> Diagnostic {
-    let is_plain =
-        |code: u32| u8::try_from(code).is_ok_and(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
-    let mostly_plain = |size: usize| {
-        let code = |code: u32, byte: &u8| code << 8 | u32::from(*byte);
-        let units = || bytes.chunks_exact(size);
-        let big_endian = units().filter(|unit| is_plain(unit.iter().fold(0, code))).count();
-        let little_endian = units().filter(|unit| is_plain(unit.iter().rev().fold(0, code))).count();
-        big_endian.max(little_endian) * 3 > units().len()
-    };
-    if mostly_plain(4) {
-        wrong_encoding(name, "UTF-32")
-    } else if mostly_plain(2) {
-        wrong_encoding(name, "UTF-16 without a byte order mark")
-    } else {
-        not_text(name).note("it contains a zero byte")
-    }
-}
-
-fn wrong_encoding(name: &str, encoding: &str) -> Diagnostic {
-    Diagnostic::new(format!("{name} seems to be {encoding}, which cannot be read")).help(SAVE_AS_UTF8)
-}
-
-fn not_text(name: &str) -> Diagnostic {
-    Diagnostic::new(format!("{name} is a binary file, not a program")).help("a program is plain text, saved as UTF-8")
-}
-
-/// `name:line:column` of the character that follows `before`.
-fn place(name: &str, before: &str) -> String {
-    let before = unify_line_ends(before);
-    let column = before.chars().rev().take_while(|&character| character != '\n').count() + 1;
-    format!("{name}:{}:{column}", before.matches('\n').count() + 1)
 }
 
 fn unify_line_ends(text: &str) -> String {
@@ -163,15 +126,31 @@ mod tests {
     }
 
     #[test]
-    fn other_files_are_named_for_what_they_are() {
+    fn odd_characters_that_were_written_on_purpose_are_kept() {
+        let text = "'\u{fffd}\0é' # \0";
+        for bytes in [text.into(), utf16(&format!("\u{feff}{text}"), u16::to_le_bytes)] {
+            assert_eq!(decode_source("a.game", &bytes).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn a_dos_mark_after_utf16_may_be_one_byte() {
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let bytes = [utf16(&format!("\u{feff}{CLEAN}"), order), vec![0x1a]].concat();
+            assert_eq!(decode_source("a.game", &bytes).unwrap(), CLEAN);
+        }
+    }
+
+    #[test]
+    fn other_files_are_refused_at_their_place() {
         let utf32 =
             |text: &str| text.chars().flat_map(|character| u32::from(character).to_le_bytes()).collect::<Vec<_>>();
-        assert!(refusal(&utf16(CLEAN, u16::to_le_bytes)).contains("UTF-16 without"));
-        assert!(refusal(&utf16(CLEAN, u16::to_be_bytes)).contains("UTF-16 without"));
-        assert!(refusal(&utf32(CLEAN)).contains("UTF-32"));
-        assert!(refusal(&utf32("\u{feff}1")).contains("UTF-32"));
-        assert!(refusal(b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0").contains("binary"));
-        assert!(refusal(b"\xff\xfe1\0\n").contains("middle of a character"));
-        assert!(refusal(b"\xff\xfe1\0\x00\xd81\0").starts_with("a.game:1:2:"));
+        let unmarked = [utf16(CLEAN, u16::to_le_bytes), utf16(CLEAN, u16::to_be_bytes), utf32(CLEAN)];
+        for bytes in unmarked.into_iter().chain([utf32("\u{feff}1"), b"\x7fELF\x02\x01\x01\0\0".into()]) {
+            assert!(refusal(&bytes).contains("zero byte"), "{bytes:?}");
+        }
+        for damaged in [&b"\xff\xfe1\0\n"[..], b"\xff\xfe1\0\x00\xd81\0"] {
+            assert!(refusal(damaged).starts_with("a.game:1:2: the file is not UTF-16LE"));
+        }
     }
 }

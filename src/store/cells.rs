@@ -10,7 +10,7 @@ use bytemuck::Pod;
 use super::keys::hash_words;
 use super::layout::{Layout, MOST_AXES};
 use crate::ir::Word;
-use crate::limits::{Stop, Stopped};
+use crate::limits::{Charge, Stop, Stopped};
 
 pub const UNSEEN: u64 = 0;
 /// The key is on the path that is being solved.
@@ -51,13 +51,16 @@ pub struct Cells {
     count: usize,
     /// Changes whenever the cells move, so that a place can be kept across a call.
     pub epoch: u32,
+    /// The bytes of `storage`, once it has grown.
+    charge: Option<Charge>,
 }
 
 impl Cells {
     pub fn new(axes: usize, cell_bytes: usize) -> Cells {
         let slots = if axes > MOST_AXES { 4 } else { 0 };
         let storage = vec![0; if axes == 0 { 1 } else { slots * (axes + 1) }];
-        let mut cells = Cells { layout: Layout::default(), storage, slots, axes, cell_bytes, count: 0, epoch: 0 };
+        let mut cells =
+            Cells { layout: Layout::default(), storage, slots, axes, cell_bytes, count: 0, epoch: 0, charge: None };
         cells.layout.address = cells.storage.as_mut_ptr().expose_provenance();
         cells
     }
@@ -244,5 +247,20 @@ mod tests {
             layouts[usize::from(cells.is_dense())] += 1;
         }
         assert!(layouts.iter().all(|&count| count > 20), "{layouts:?}");
+    }
+
+    #[test]
+    fn tables_share_the_allowance_and_give_it_back() {
+        let stop = Stop::default();
+        stop.set_memory_limit(1 << 20);
+        let covered = || {
+            let mut cells = Cells::new(1, 1);
+            cells.cover::<u8>(&[0], &[400_000], &stop).unwrap().then_some(cells)
+        };
+        // The process holds far more than this limit, which makes no difference.
+        let first = covered().unwrap();
+        assert!(covered().is_none());
+        drop(first);
+        assert!(covered().is_some());
     }
 }

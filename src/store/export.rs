@@ -4,6 +4,7 @@ use super::{Compound, InstanceId, Position, PositionView, Store};
 use crate::data::{Data, JsonShape, Outcome, Side, separated};
 use crate::ir::{Type, Word};
 use crate::limits::Stopped;
+use crate::platform::stack;
 use crate::theory::partisan::{Value, ValueError};
 
 /// How many values a message shows of a position before it gives up with `...`.
@@ -144,7 +145,7 @@ impl Exporter<'_> {
             return Err(ValueError::Invalid(format!("cannot print a position that is nested over {MOST_DEPTH} deep")));
         }
         self.depth += 1;
-        let text = stacker::maybe_grow(256 << 10, 4 << 20, || match self.store.positions.view(position) {
+        let text = stack::deeper(|| match self.store.positions.view(position) {
             PositionView::Victory => Ok("victory".into()),
             PositionView::Single(instance, key) => self.single(instance, key),
             PositionView::Compound(Compound::Sum, []) => Ok("nothing".into()),
@@ -157,7 +158,7 @@ impl Exporter<'_> {
             }
         });
         self.depth -= 1;
-        text
+        text.unwrap_or_else(|| Err(ValueError::Invalid("this position is nested too deeply to print".into())))
     }
 
     fn sum(&mut self, sum: Position) -> Result<String, ValueError> {

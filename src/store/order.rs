@@ -6,6 +6,8 @@ use std::cmp::Ordering;
 use super::keys::{interned, unpack};
 use super::{Compound, Position, PositionView, Store};
 use crate::ir::{Kind, Type, Word};
+use crate::limits::Stopped;
+use crate::platform::stack;
 use crate::theory::partisan::Value;
 
 impl Store {
@@ -59,12 +61,17 @@ impl Store {
             return Ordering::Equal;
         }
         // Positions can be nested in each other's arguments without limit.
-        stacker::maybe_grow(64 << 10, 4 << 20, || match (self.positions.view(a), self.positions.view(b)) {
+        let order = stack::deeper(|| match (self.positions.view(a), self.positions.view(b)) {
             (PositionView::Compound(Compound::Sum, _), _) | (_, PositionView::Compound(Compound::Sum, _)) => {
                 let words = |sum| self.ordered_parts(sum).iter().map(|part| part.0).collect::<Vec<_>>();
                 self.compare(&[Kind::Position], &words(a), &words(b))
             }
             (a, b) => self.rank(a).cmp(&self.rank(b)).then_with(|| self.compare_alike(a, b)),
+        });
+        order.unwrap_or_else(|| {
+            // The computation ends at the flag, so this order is never seen.
+            self.stop.raise(Stopped::Memory);
+            a.0.cmp(&b.0)
         })
     }
 

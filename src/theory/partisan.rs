@@ -29,6 +29,7 @@ use number_up_star::NumberUpStar;
 use thermograph::Walls;
 
 use crate::limits::{Stop, Stopped};
+use crate::platform::stack;
 
 /// A value in a [`Values`] store. Ids from one store are equal exactly when the games are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,9 +97,6 @@ const SIDES: [Side; 2] = [Side::Left, Side::Right];
 
 /// The deepest braces that are printed or read.
 const MAX_NESTING: u32 = 100_000;
-
-/// The stack that a recursion leaves for the calls that do not check it.
-const STACK_MARGIN: usize = 128 << 10;
 
 impl Values {
     /// A store that holds only zero.
@@ -236,10 +234,7 @@ impl Values {
     /// Every recursive step calls this, so that it can be stopped and cannot overflow the stack.
     fn descend(&self) -> Result<()> {
         self.stop.check()?;
-        match stacker::remaining_stack() {
-            Some(bytes) if bytes < STACK_MARGIN => Err(invalid("this value is nested too deeply to work with")),
-            _ => Ok(()),
-        }
+        if stack::is_exhausted() { Err(invalid("this value is nested too deeply to work with")) } else { Ok(()) }
     }
 }
 

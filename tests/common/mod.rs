@@ -9,6 +9,7 @@ pub mod terminal;
 use std::ffi::OsStr;
 use std::io::Write;
 use std::process::{Command, Stdio};
+use std::sync::Once;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_sprague");
 
@@ -45,9 +46,16 @@ impl Run {
 
 /// The binary with arguments, for a test that needs to set more.
 pub fn command(arguments: &[impl AsRef<OsStr>]) -> Command {
+    heed_ctrl_c();
     let mut command = Command::new(BINARY);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
+}
+
+/// Lets the processes that this one starts hear Ctrl-C. They would inherit an order to ignore it, but not a handler.
+pub fn heed_ctrl_c() {
+    static HANDLER: Once = Once::new();
+    HANDLER.call_once(|| ctrlc::set_handler(|| std::process::exit(130)).unwrap());
 }
 
 /// Runs a command to its end, with `stdin` as its input.

@@ -16,6 +16,7 @@ pub struct Terminal(pub PtySession);
 impl Terminal {
     /// Starts in `folder`, which also holds the history. The result includes what came before the first prompt.
     pub fn start(folder: &Path, arguments: &[&str]) -> (Terminal, String) {
+        super::heed_ctrl_c();
         let mut command = Command::new(super::BINARY);
         command.args(arguments).current_dir(folder).env("TERM", "xterm").env("NO_COLOR", "1");
         command.env("SPRAGUE_HISTORY", folder.join("state/history"));

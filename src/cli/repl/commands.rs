@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Repl, Reply, help, refusal, saving};
+use super::{Repl, Reply, editor, help, refusal, saving};
 use crate::cli::{play, stats};
 use crate::data::Side;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Errors, MAIN, Part};
-use crate::files::write_file;
 use crate::load::{File, Origin};
+use crate::platform::files;
 
 type Result<T = ()> = std::result::Result<T, Errors>;
 
@@ -133,7 +133,7 @@ impl Repl<'_> {
                 let file = tempfile::Builder::new().prefix("sprague-").suffix(".game").tempfile();
                 let draft = file.map_err(|error| cannot_write(&std::env::temp_dir(), &error))?.into_temp_path();
                 let text = saving::program(&mut self.engine, &draft)?;
-                write_file(&draft, &text).map_err(|error| cannot_write(&draft, &error))?;
+                files::write(&draft, &text).map_err(|error| cannot_write(&draft, &error))?;
                 draft
             }
         };
@@ -149,28 +149,10 @@ impl Repl<'_> {
     }
 
     fn run_editor(&self, file: &Path) -> Result {
-        let chosen = ["VISUAL", "EDITOR"]
-            .into_iter()
-            .find_map(|name| std::env::var(name).ok().filter(|it| !it.trim().is_empty()));
-        let editor = chosen.unwrap_or_else(|| if cfg!(windows) { "notepad" } else { "vi" }.into());
-        // The variable may hold arguments too, as in `code --wait`.
-        let words: Vec<&str> =
-            if Path::new(&editor).is_file() { vec![&editor] } else { editor.split_whitespace().collect() };
-        let mut command = std::process::Command::new(words[0]);
-        if !self.console.is_terminal() {
-            command.stdin(std::process::Stdio::null());
-        }
-        // A relative path must not be taken for an option.
-        let status = command.args(&words[1..]).arg(Path::new(".").join(file)).status();
+        let edited = editor::edit(file, self.console.is_terminal());
         // Ctrl-C in the editor reaches this process too.
         self.engine.runtime.stop.clear();
-        match status {
-            Ok(status) if status.success() => Ok(()),
-            Ok(status) => Err(vec![Diagnostic::new(format!("`{editor}` failed ({status}), so nothing was loaded"))]),
-            Err(error) => {
-                Err(refusal(format!("cannot start `{editor}`: {error}"), "set VISUAL or EDITOR to your editor"))
-            }
-        }
+        Ok(edited?)
     }
 
     fn save(&mut self, file: &str) -> Result {
@@ -193,7 +175,7 @@ impl Repl<'_> {
                 return Ok(());
             }
         }
-        write_file(&path, &text).map_err(|error| cannot_write(&path, &error))?;
+        files::write(&path, &text).map_err(|error| cannot_write(&path, &error))?;
         self.remark(&format!("Saved {name}"));
         Ok(())
     }

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
+use etcetera::BaseStrategy;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{Behavior, ColorMode, CompletionType, Config, Editor, EventHandler, KeyCode, KeyEvent, Modifiers};
@@ -87,9 +88,11 @@ impl Terminal {
             editor.bind_sequence(KeyEvent(key, Modifiers::NONE), EventHandler::Conditional(indenter));
         }
         editor.set_helper(Some(assistant));
-        let history = history_file().filter(|_| keeps_history);
-        // There may be no history yet, and the REPL works without one.
-        let _ = history.as_ref().filter(|path| path.is_file()).map(|path| editor.load_history(path));
+        let history = if keeps_history { history_file() } else { None };
+        if let Some(path) = history.as_ref().filter(|path| path.is_file()) {
+            // The REPL works without a history.
+            let _ = editor.load_history(path);
+        }
         Ok(Terminal { editor, history, stop: stop.clone(), has_failed: false })
     }
 
@@ -135,7 +138,12 @@ fn history_file() -> Option<PathBuf> {
     if let Some(path) = std::env::var_os("SPRAGUE_HISTORY") {
         return (!path.is_empty()).then(|| path.into());
     }
-    let folder = |name| std::env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let state = folder("XDG_STATE_HOME").or_else(|| folder("LOCALAPPDATA"));
-    Some(state.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("sprague").join("history"))
+    let file_in = |folder: PathBuf| folder.join("sprague").join("history");
+    // Release 0.1 took the first of these variables on every system, and a history that it left stays in use.
+    let mut named = ["XDG_STATE_HOME", "LOCALAPPDATA"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
+    named.find(|folder| folder.is_absolute()).map(file_in).filter(|file| file.is_file()).or_else(|| {
+        let folders = etcetera::choose_base_strategy().ok()?;
+        // Windows has no state folder, and its cache folder is the local application data.
+        Some(file_in(folders.state_dir().unwrap_or_else(|| folders.cache_dir())))
+    })
 }

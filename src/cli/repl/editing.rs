@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use anstyle::{AnsiColor, Style};
 use rustyline::completion::{Completer, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::{Hint, Hinter};
@@ -173,28 +174,32 @@ impl Highlighter for Assistant {
         for (range, kind) in tokens(line) {
             let token = &line[range.clone()];
             let style = match kind {
-                _ if is_command && range.start <= 1 => "1",
+                _ if is_command && range.start <= 1 => Style::new().bold(),
                 _ if is_command && !line.starts_with(":type") && !line.starts_with(":play") => continue,
-                TokenKind::Keyword => "35",
-                TokenKind::Number => "33",
-                TokenKind::Text => "32",
-                TokenKind::Comment => "2",
-                TokenKind::Other => "31",
-                TokenKind::Name if line[range.end..].starts_with('(') && self.calls.contains_key(token) => "36",
+                TokenKind::Keyword => AnsiColor::Magenta.on_default(),
+                TokenKind::Number => AnsiColor::Yellow.on_default(),
+                TokenKind::Text => AnsiColor::Green.on_default(),
+                TokenKind::Comment => Style::new().dimmed(),
+                TokenKind::Other => AnsiColor::Red.on_default(),
+                TokenKind::Name if line[range.end..].starts_with('(') && self.calls.contains_key(token) => {
+                    AnsiColor::Cyan.on_default()
+                }
                 _ => continue,
             };
-            text += &format!("{}\x1b[{style}m{token}\x1b[0m", &line[end..range.start]);
+            text += &format!("{}{style}{token}{style:#}", &line[end..range.start]);
             end = range.end;
         }
         (text + &line[end..]).into()
     }
 
     fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
-        format!("\x1b[1;34m{prompt}\x1b[0m").into()
+        let style = AnsiColor::Blue.on_default().bold();
+        format!("{style}{prompt}{style:#}").into()
     }
 
     fn highlight_hint<'h>(&self, hint: &'h str) -> Cow<'h, str> {
-        format!("\x1b[2m{hint}\x1b[0m").into()
+        let style = Style::new().dimmed();
+        format!("{style}{hint}{style:#}").into()
     }
 
     fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {

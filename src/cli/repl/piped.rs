@@ -2,23 +2,27 @@
 //! printed before more input is needed.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, Read};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
-use std::time::Duration;
+use std::io;
 
 use super::console::Reply;
+use crate::cli::stdin::Stdin;
 use crate::diagnostic::{Diagnostic, ErrorKind};
+use crate::encoding::Decoder;
+use crate::input::{CHUNK, read_chunk};
 use crate::limits::Stop;
-use crate::load::decode_source;
+use crate::load::Decoded;
 use crate::syntax::{MAX_SOURCE_BYTES, TokenKind, is_incomplete, tokens};
 
-/// How often a wait for input looks for Ctrl-C.
-const PATIENCE: Duration = Duration::from_millis(20);
 /// A longer entry is looked at as a whole only when its brackets are closed, so that reading it takes linear time.
 const SHORT_ENTRY: usize = 4096;
 
 pub struct Piped {
-    chunks: Receiver<io::Result<Vec<u8>>>,
+    space: Vec<u8>,
+    decoder: Box<Decoder>,
+    /// The start of a line, and where the first malformed bytes in it were.
+    unfinished: String,
+    loss: Option<usize>,
+    has_ended: bool,
     /// Decoded, but not yet handed out. A line that cannot be decoded is its error.
     lines: VecDeque<Result<String, Diagnostic>>,
     lines_taken: usize,
@@ -26,22 +30,17 @@ pub struct Piped {
 }
 
 impl Piped {
-    /// A thread does the reading, since a blocked read would not notice Ctrl-C.
     pub fn new(stop: &Stop) -> Piped {
-        let (sender, chunks) = sync_channel(64);
-        let read = move || {
-            while let Some(chunk) = read_chunk().transpose() {
-                let has_failed = chunk.is_err();
-                if sender.send(chunk).is_err() || has_failed {
-                    break;
-                }
-            }
-        };
-        let mut lines = VecDeque::new();
-        if let Err(error) = std::thread::Builder::new().name("entries".into()).stack_size(256 << 10).spawn(read) {
-            lines.push_back(Err(unreadable(&error)));
+        Piped {
+            space: vec![0; CHUNK],
+            decoder: Box::new(Decoder::new()),
+            unfinished: String::new(),
+            loss: None,
+            has_ended: false,
+            lines: VecDeque::new(),
+            lines_taken: 0,
+            stop: stop.clone(),
         }
-        Piped { chunks, lines, lines_taken: 0, stop: stop.clone() }
     }
 
     /// The next entry, and the number of lines before it. The last one may be unfinished.
@@ -101,44 +100,55 @@ impl Piped {
 
     /// Waits until `count` lines are at hand. The result is false if the input ends first, or after Ctrl-C.
     fn fill(&mut self, count: usize) -> bool {
-        while self.lines.len() < count {
-            let bytes = match self.chunks.recv_timeout(PATIENCE) {
-                Err(RecvTimeoutError::Timeout) if self.stop.check().is_ok() => continue,
-                Err(_) => return false,
-                Ok(chunk) => chunk,
-            };
-            let number = self.lines_taken + self.lines.len() + 1;
-            match bytes.map_err(|error| unreadable(&error)).and_then(|bytes| decode(&bytes, number)) {
-                Ok(text) => self.lines.extend(text.lines().map(|line| Ok(line.into()))),
-                Err(error) => self.lines.push_back(Err(error)),
+        let mut space = std::mem::take(&mut self.space);
+        while self.lines.len() < count && !self.has_ended {
+            match read_chunk(&mut Stdin, &mut space, &self.stop) {
+                Err(_) => break,
+                Ok(Ok([])) => self.decode(&[], true),
+                // A piece has at most one line end, so malformed bytes count against their own line alone.
+                Ok(Ok(chunk)) => {
+                    chunk.split_inclusive(|&byte| byte == b'\n').for_each(|piece| self.decode(piece, false))
+                }
+                Ok(Err(error)) => self.fail(&error),
+            }
+            if self.unfinished.len() > MAX_SOURCE_BYTES {
+                self.fail(&io::ErrorKind::FileTooLarge.into());
             }
         }
-        true
+        self.space = space;
+        self.lines.len() >= count
+    }
+
+    fn decode(&mut self, bytes: &[u8], is_last: bool) {
+        let start = self.unfinished.len();
+        self.loss = self.loss.or(self.decoder.decode(bytes, is_last, &mut self.unfinished));
+        self.has_ended = is_last;
+        let end = match self.unfinished[start..].rfind('\n') {
+            _ if is_last => self.unfinished.len(),
+            Some(index) => start + index + 1,
+            None => return,
+        };
+        let loss = self.loss.take_if(|offset| *offset < end);
+        self.loss = self.loss.map(|offset| offset - end);
+        let (lines_before, encoding) = (self.lines_taken + self.lines.len(), self.decoder.encoding());
+        match (Decoded { name: "<stdin>", lines_before, encoding, text: &self.unfinished[..end], loss }).into_source() {
+            // Joining files leaves their byte order marks at the starts of lines.
+            Ok(text) => self.lines.extend(text.trim_start_matches('\u{feff}').lines().map(|line| Ok(line.into()))),
+            Err(error) => self.lines.push_back(Err(error)),
+        }
+        self.unfinished.drain(..end);
+    }
+
+    fn fail(&mut self, error: &io::Error) {
+        self.lines.push_back(Err(unreadable(error)));
+        self.has_ended = true;
     }
 
     /// Drops the rest of the input, since there is no telling where the next entry starts.
     fn give_up(&mut self) -> Diagnostic {
-        (self.lines, self.chunks) = (VecDeque::new(), sync_channel(0).1);
+        (self.lines, self.has_ended) = (VecDeque::new(), true);
         unreadable(&io::ErrorKind::FileTooLarge.into())
     }
-}
-
-/// One line, or all the rest of an input in UTF-16, whose line ends are not single bytes.
-fn read_chunk() -> io::Result<Option<Vec<u8>>> {
-    let (mut input, mut bytes) = (io::stdin().lock().take(2 * MAX_SOURCE_BYTES as u64), Vec::new());
-    input.read_until(b'\n', &mut bytes)?;
-    if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) || bytes.contains(&0) {
-        input.read_to_end(&mut bytes)?;
-    }
-    if input.limit() == 0 { Err(io::ErrorKind::FileTooLarge.into()) } else { Ok((!bytes.is_empty()).then_some(bytes)) }
-}
-
-/// Decodes what starts at the line with this number.
-fn decode(bytes: &[u8], number: usize) -> Result<String, Diagnostic> {
-    decode_source("<stdin>", bytes).map_err(|mut error| {
-        error.message = error.message.replacen("<stdin>:1:", &format!("<stdin>:{number}:"), 1);
-        error
-    })
 }
 
 fn unreadable(error: &io::Error) -> Diagnostic {

@@ -12,6 +12,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::engine::{Action, Engine, Errors, MAIN, Own, Part};
 use crate::ir::Type;
 use crate::load::{File, Origin};
+use crate::platform::stack;
 use crate::runtime::Fault;
 use crate::syntax::ast::{Pattern, PatternKind, StatementKind};
 
@@ -24,7 +25,10 @@ pub fn program(engine: &mut Engine, path: &Path) -> Result<String, Errors> {
     let text = engine.guarded(|engine| {
         globals.into_iter().try_for_each(|global| engine.run(Action::Evaluate(global)))?;
         let folder = path.parent().unwrap_or(Path::new(""));
-        let text = write(engine, Some(folder), |ty, words| Ok(literal(&engine.runtime.store.export(ty, words)?)));
+        // A value may be nested as deeply as the program that made it could recurse.
+        let text = stack::for_program(engine.settings.memory_limit(), |_| {
+            write(engine, Some(folder), |ty, words| Ok(literal(&engine.runtime.store.export(ty, words)?)))
+        });
         engine.attempt(|_| text)
     });
     engine.recover();

@@ -5,7 +5,7 @@ use super::raster::{Bins, Raster};
 use super::scale::{BLUE, Color, Ink, RED, Scale, shade};
 use super::{Cases, Figure, Plot, Thermograph};
 use crate::draw::Screen;
-use crate::draw::text::{BOLD, DIM, Page, shortened, width};
+use crate::draw::text::{BOLD, DIM, Page, UNSTYLED, shortened, width};
 
 /// One character of a picture.
 #[derive(Clone, Copy, PartialEq)]
@@ -182,10 +182,10 @@ impl<'a> Frame<'a> {
 
     fn write(&self, page: &mut Page, x: &Axis, body: &[Vec<Cell>]) {
         if !self.plot.y_name.is_empty() {
-            page.right(&shortened(&self.plot.y_name, self.screen.width), self.margin, "").end_line();
+            page.right(&shortened(&self.plot.y_name, self.screen.width), self.margin, UNSTYLED).end_line();
         }
         for (label, line) in self.labels.iter().zip(body) {
-            page.right(label.as_deref().unwrap_or(""), self.margin - 2, "");
+            page.right(label.as_deref().unwrap_or(""), self.margin - 2, UNSTYLED);
             page.styled(if label.is_some() { " ┤" } else { " │" }, DIM);
             write_cells(page, line);
             page.end_line();
@@ -231,8 +231,8 @@ impl<'a> Frame<'a> {
 
 fn write_cells(page: &mut Page, cells: &[Cell]) {
     for run in cells.chunk_by(|a, b| (a.foreground, a.background) == (b.foreground, b.background)) {
-        let layers = [(38, run[0].foreground), (48, run[0].background)].into_iter();
-        let codes: Vec<_> = layers.filter_map(|(layer, color)| Some(format!("{layer};5;{}", color?.ansi))).collect();
-        page.styled(&run.iter().map(|cell| cell.glyph).collect::<String>(), &codes.join(";"));
+        let ansi = |color: Option<Color>| color.map(|color| anstyle::Ansi256Color(color.ansi).into());
+        let style = UNSTYLED.fg_color(ansi(run[0].foreground)).bg_color(ansi(run[0].background));
+        page.styled(&run.iter().map(|cell| cell.glyph).collect::<String>(), style);
     }
 }

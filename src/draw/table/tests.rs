@@ -34,7 +34,7 @@ fn a_grid_leaves_gaps_and_marks_lost_positions() {
     let expected =
         ["f(a, b)", "a \\ b │ 0  1  2", "──────┼─────────", "    0 │[0] 1  2", "    1 │   [0] 3", "    2 │      [0]"];
     assert_eq!(table(&cases, PLAIN).lines().collect::<Vec<_>>(), expected);
-    assert_eq!(table(&cases, COLOR).matches("\x1b[1;31m0").count(), 3);
+    assert_eq!(table(&cases, COLOR).matches("\x1b[1m\x1b[31m0").count(), 3);
 }
 
 #[test]

@@ -98,7 +98,7 @@ impl Cells {
         for start in (0..keys.cell_count(self.axes) as usize).step_by(row) {
             stop.check()?;
             keys.key(start as u64, &mut key);
-            if let Some(place) = self.layout.index(&key).filter(|_| is_inside) {
+            if is_inside && let Some(place) = self.layout.index(&key) {
                 for (cell, index) in
                     bytemuck::cast_slice_mut::<_, C>(&mut self.storage)[place..][..row].iter_mut().zip(start..)
                 {

@@ -1,12 +1,17 @@
 //! Chooses the layout of a table that has run out of room, and moves its cells there.
 //!
 //! A dense table grows its box on a miss outside it. When the box would be mostly empty it turns into a hash table,
-//! and it turns back once its keys fill their box.
+//! and it turns back once its keys fill their box. The choice depends on the keys, the memory limit and the bytes of the
+//! other tables, so it is the same in every run. The process's memory only rules out a box that would end the run.
 
 use super::{Cell, Cells, is_blank};
 use crate::ir::Word;
 use crate::limits::{Stop, Stopped};
 use crate::store::layout::{Layout, MOST_AXES};
+
+/// In bytes: a box that may be mostly empty, and one that a caller is about to fill.
+const LARGEST_SPARSE_BOX: u64 = 8 << 30;
+const LARGEST_COVER: u64 = 32 << 30;
 
 impl Cells {
     #[cold]
@@ -22,16 +27,14 @@ impl Cells {
                 [(3100, usual, if lengthens { 8 } else { 1 }), (700, usual, 1), (usual, usual, 1), (25, 25, 1)]
             {
                 let layout = self.layout.stretched(key, down, up);
-                if self.affords(&layout, 2 * trust, stop)
-                    && stop.reserve::<C>(layout.cell_count(self.axes) as usize).is_ok()
-                {
+                if self.affords(&layout, 2 * trust, stop) && self.has_room_for(&layout, stop) {
                     return self.make_dense::<C>(layout, stop);
                 }
             }
         } else if self.axes <= MOST_AXES {
             let layout = self.bounds::<C>(key, stop)?;
             // It is trusted less than a table that is dense already, so that it does not turn back at once.
-            if self.affords(&layout, 1, stop) {
+            if self.affords(&layout, 1, stop) && self.has_room_for(&layout, stop) {
                 return self.make_dense::<C>(layout, stop);
             }
         }
@@ -42,9 +45,18 @@ impl Cells {
     /// far emptier than a hash table.
     fn affords(&self, layout: &Layout, trust: u64, stop: &Stop) -> bool {
         let (cells, count) = (layout.cell_count(self.axes), self.count as u64 + 1);
-        let (bytes, allowance) = (cells.saturating_mul(self.cell_bytes as u64), trust * count);
-        let roomy = || bytes < 4 << 20 || (bytes <= 8 << 30 && bytes <= stop.room() as u64 / 4);
-        bytes <= 512 || cells <= 8 * count * trust.min(2) || (bytes <= 256 * allowance && roomy())
+        let bytes = cells.saturating_mul(self.cell_bytes as u64);
+        let is_modest = bytes < 4 << 20 || bytes <= LARGEST_SPARSE_BOX.min(stop.allowance() as u64 / 4);
+        bytes <= 512 || cells <= 8 * count * trust.min(2) || (bytes <= 256 * trust * count && is_modest)
+    }
+
+    fn has_room_for(&self, layout: &Layout, stop: &Stop) -> bool {
+        self.words_for(layout).is_some_and(|words| stop.reserve::<u64>(words).is_ok())
+    }
+
+    /// The storage that a box needs, unless there are not that many addresses.
+    fn words_for(&self, layout: &Layout) -> Option<usize> {
+        Some(usize::try_from(layout.cell_count(self.axes)).ok()?.checked_mul(self.cell_bytes)?.div_ceil(8))
     }
 
     /// Makes the table dense over a box that holds `low`, `high` and what it has, if memory allows.
@@ -56,7 +68,8 @@ impl Cells {
             return Ok(true);
         }
         let layout = self.box_with::<C>(low, high, stop)?;
-        let fits = layout.cell_count(self.axes) <= (stop.room().min(1 << 36) / 2 / self.cell_bytes) as u64;
+        let most_cells = LARGEST_COVER.min(stop.allowance() as u64 / 2) / self.cell_bytes as u64;
+        let fits = layout.cell_count(self.axes) <= most_cells && self.has_room_for(&layout, stop);
         if fits {
             self.make_dense::<C>(layout, stop)?;
         }
@@ -83,7 +96,7 @@ impl Cells {
     }
 
     fn make_dense<C: Cell>(&mut self, layout: Layout, stop: &Stop) -> Result<(), Stopped> {
-        let words = (layout.cell_count(self.axes) as usize * self.cell_bytes).div_ceil(8);
+        let words = self.words_for(&layout).ok_or(Stopped::Memory)?;
         stop.reserve::<u64>(words)?;
         let mut storage = vec![0u64; words];
         let cells: &mut [C] = bytemuck::cast_slice_mut(&mut storage);
@@ -95,7 +108,7 @@ impl Cells {
                 Ok(())
             })?;
         }
-        self.replace(layout, storage, 0);
+        self.replace(layout, storage, 0, stop);
         Ok(())
     }
 
@@ -125,19 +138,20 @@ impl Cells {
 
     fn make_hashed<C: Cell>(&mut self, stop: &Stop) -> Result<(), Stopped> {
         let slots = (2 * self.count + 4).next_power_of_two().max(2 * self.slots);
-        stop.reserve::<u64>(slots * (self.axes + 1))?;
+        stop.reserve::<u64>(slots.saturating_mul(self.axes + 1))?;
         let mut hashed = Cells { storage: vec![0; slots * (self.axes + 1)], slots, ..Cells::new(self.axes, 8) };
         self.for_each::<C>(stop, |key, raw| {
             hashed.occupy(hashed.probe(key), key, raw);
             Ok(())
         })?;
-        self.replace(Layout::default(), hashed.storage, slots);
+        self.replace(Layout::default(), hashed.storage, slots, stop);
         Ok(())
     }
 
-    fn replace(&mut self, layout: Layout, storage: Vec<u64>, slots: usize) {
+    fn replace(&mut self, layout: Layout, storage: Vec<u64>, slots: usize, stop: &Stop) {
         (self.layout, self.storage, self.slots) = (layout, storage, slots);
         self.layout.address = self.storage.as_mut_ptr().expose_provenance();
+        self.charge = Some(stop.charge(self.bytes()));
         self.epoch = self.epoch.wrapping_add(1);
     }
 }

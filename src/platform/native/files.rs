@@ -1,17 +1,35 @@
-//! Writing a file so that a failure never leaves half of it.
+//! Reading files, and writing one so that a failure never leaves half of it.
 
 use std::fs::{self, OpenOptions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
 
+pub fn open(path: &Path) -> io::Result<impl Read + use<>> {
+    fs::File::open(path)
+}
+
+/// Whether there is something to read at the path, which may also be a pipe or a device.
+pub fn is_file(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|found| !found.is_dir())
+}
+
+pub fn is_folder(path: &Path) -> bool {
+    path.is_dir()
+}
+
+/// The same for every way of spelling the path of a file that exists.
+pub fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
 /// Writes through a temporary file and a rename, so that a failed write leaves the old file whole.
 ///
 /// A symbolic link is followed, and an old file keeps its permissions. What is not a regular file, such as
 /// `/dev/stdout`, is written straight through.
-pub fn write_file(path: &Path, text: &str) -> io::Result<()> {
+pub fn write(path: &Path, text: &str) -> io::Result<()> {
     let target = follow_links(path)?;
     if is_descriptor(&target) {
         // The standard streams may lead to a regular file, where opening them again would lose their position.
@@ -82,11 +100,11 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (usual, path) = (folder.path().join("usual"), folder.path().join("plot.svg"));
         fs::write(&usual, "").unwrap();
-        write_file(&path, "a long first text").unwrap();
+        write(&path, "a long first text").unwrap();
         assert_eq!(mode(&path), mode(&usual));
 
         fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
-        write_file(&path, "second").unwrap();
+        write(&path, "second").unwrap();
         assert_eq!((mode(&path), fs::read_to_string(&path).unwrap().as_str()), (0o640, "second"));
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
     }
@@ -97,7 +115,7 @@ mod tests {
         let link = folder.path().join("link");
         symlink("real", &link).unwrap();
         for text in ["while the link dangles", "once it does not"] {
-            write_file(&link, text).unwrap();
+            write(&link, text).unwrap();
             assert!(link.is_symlink());
             assert_eq!(fs::read_to_string(folder.path().join("real")).unwrap(), text);
         }
@@ -108,7 +126,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         symlink("cycle", folder.path().join("cycle")).unwrap();
         for name in ["cycle", "missing/plot.svg", "missing/", "."] {
-            assert!(write_file(&folder.path().join(name), "text").is_err(), "{name}");
+            assert!(write(&folder.path().join(name), "text").is_err(), "{name}");
         }
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
@@ -117,7 +135,7 @@ mod tests {
     fn an_open_descriptor_is_written_straight_through() {
         let (reader, writer) = io::pipe().unwrap();
         let path = format!("/dev/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&writer));
-        write_file(Path::new(&path), "text").unwrap();
+        write(Path::new(&path), "text").unwrap();
         drop(writer);
         assert_eq!(io::read_to_string(reader).unwrap(), "text");
     }
@@ -129,7 +147,7 @@ mod tests {
         assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
         std::thread::scope(|scope| {
             let reader = scope.spawn(|| fs::read_to_string(&pipe).unwrap());
-            write_file(&pipe, "text").unwrap();
+            write(&pipe, "text").unwrap();
             assert_eq!(reader.join().unwrap(), "text");
         });
         assert!(!pipe.is_file());

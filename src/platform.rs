@@ -1,0 +1,16 @@
+//! All that the core asks of the machine: the clock, files, memory, the stack and threads.
+//!
+//! There are two platforms with the same modules and functions, and the target chooses between them. `native` is a
+//! process of an operating system. `wasm` is a WebAssembly module that imports nothing: it has no files and no threads,
+//! and a clock only if its host gives it one.
+
+cfg_select! {
+    target_family = "wasm" => {
+        mod wasm;
+        pub use wasm::{clock, files, memory, stack, threads, watchdog};
+    }
+    _ => {
+        mod native;
+        pub use native::{clock, files, memory, stack, threads, watchdog};
+    }
+}

@@ -1,0 +1,90 @@
+//! How much memory the process may use, and how much it does.
+
+use std::sync::LazyLock;
+
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// The highest limit that has a meaning.
+pub const MOST: usize = isize::MAX as usize;
+/// What a machine that does not tell is taken to have.
+const ASSUMED: u64 = 8 << 30;
+
+/// Half of the memory that the machine, the container and the process's own limits leave.
+pub fn default_limit() -> usize {
+    static HALF: LazyLock<usize> = LazyLock::new(|| {
+        let available = available().unwrap_or(ASSUMED);
+        usize::try_from(available).unwrap_or(usize::MAX).min(address_space().unwrap_or(usize::MAX)) / 2
+    });
+    *HALF
+}
+
+/// The memory that counts against the limit: the pages that the process has touched. Where addresses are rationed,
+/// those that are merely reserved count too, and so does the room that a growing array needs while it moves.
+pub fn in_use(limit: usize) -> usize {
+    let Some(usage) = memory_stats::memory_stats() else { return 0 };
+    let Some(cap) = address_space() else { return usage.physical_mem };
+    let left = cap.saturating_sub(usage.virtual_mem).saturating_sub(usage.physical_mem);
+    usage.physical_mem.max(limit.saturating_sub(left))
+}
+
+/// Keeps threads from using up a rationed address space. glibc would reserve 64 MB for each that allocates.
+/// This is for a process to call before it starts any thread.
+pub fn spare_address_space() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if address_space().is_some() {
+        // SAFETY: `mallopt` takes two integers, and sets a parameter of the allocator under the allocator's own lock.
+        #[allow(unsafe_code)]
+        unsafe {
+            libc::mallopt(libc::M_ARENA_MAX, 1)
+        };
+    }
+}
+
+/// Makes freed memory count no more. glibc keeps its pages unless it is asked for them.
+pub fn give_back() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code)]
+    // SAFETY: `malloc_trim` takes no pointer, is thread-safe, and touches only memory that is already free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
+/// The limit that `ulimit -v` or `ulimit -d` had set when it was first asked for.
+pub(super) fn address_space() -> Option<usize> {
+    #[cfg(unix)]
+    static CAP: LazyLock<Option<usize>> = LazyLock::new(|| {
+        let resources = [
+            rlimit::Resource::DATA,
+            #[cfg(not(target_os = "openbsd"))]
+            rlimit::Resource::AS,
+        ];
+        let caps = resources.into_iter().filter_map(|resource| resource.get_soft().ok());
+        caps.filter(|&bytes| bytes != rlimit::INFINITY).min()?.try_into().ok()
+    });
+    cfg_select! {
+        unix => *CAP,
+        _ => None,
+    }
+}
+
+/// The memory that the machine has free and the container allows.
+fn available() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0);
+    machine.into_iter().chain(group_limit(&mut system)).min()
+}
+
+/// The least limit on the control group of this process and those above it, which need not be the container's root.
+fn group_limit(system: &mut System) -> Option<u64> {
+    // Other systems have no such groups, and list every process to find one.
+    if !cfg!(target_os = "linux") {
+        return None;
+    }
+    let own = sysinfo::get_current_pid().ok()?;
+    let nothing = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, nothing);
+    let limits = system.process(own)?.cgroup_limits().or_else(|| system.cgroup_limits());
+    limits.map(|limits| limits.total_memory)
+}

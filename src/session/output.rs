@@ -1,0 +1,32 @@
+//! What a program shows, as plain text. A session records it, and the command line prints it.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use crate::data::Data;
+use crate::diagnostic::Diagnostic;
+use crate::draw::{self, Screen};
+use crate::platform::files;
+use crate::runtime::Event;
+
+/// Appends the lines of an event to `text`, or writes the file that it is for. `screen` is asked only for a layout.
+pub fn show(event: Event, screen: impl FnOnce() -> Screen, text: &mut String) -> Result<(), Diagnostic> {
+    match event {
+        Event::Result(data, _) => append_line(&[data], text),
+        Event::Print(items) => append_line(&items, text),
+        Event::Table(rows) => *text += &draw::table(&rows, screen()),
+        Event::Plot(plot, None) => *text += &plot.terminal(screen()),
+        Event::Plot(plot, Some(name)) => files::write(Path::new(&name), &plot.svg())
+            .map_err(|error| Diagnostic::new(format!("cannot write `{name}`: {error}")))?,
+        Event::Report(report, _) => *text += &report,
+    }
+    Ok(())
+}
+
+fn append_line(items: &[Data], text: &mut String) {
+    for (index, item) in items.iter().enumerate() {
+        text.push_str(if index == 0 { "" } else { " " });
+        write!(text, "{item}").expect("a string accepts any text");
+    }
+    text.push('\n');
+}
