@@ -140,17 +140,21 @@ impl Diagnostic {
 
     /// Adds "did you mean" if one of `known` is close to `name`.
     pub fn suggest<'a>(self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let allowed = name.chars().count().div_ceil(4).min(3);
-        let lowered = name.to_lowercase();
-        let distance = |other: &str| strsim::osa_distance(&lowered, &other.to_lowercase());
-        let plausible = |other: &&str| *other != name && other.len().abs_diff(name.len()) <= 9 && name.len() <= 200;
-        match known.into_iter().filter(plausible).map(|other| (distance(other), other)).min() {
-            Some((edits, other)) if edits <= allowed && edits < name.chars().count() => {
-                self.help(format!("did you mean `{other}`?"))
-            }
-            _ => self,
+        match closest(name, known) {
+            Some(other) => self.help(format!("did you mean `{other}`?")),
+            None => self,
         }
     }
+}
+
+/// The one of `known` that `name` is most likely a misspelling of, if any is close.
+pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let allowed = name.chars().count().div_ceil(4).min(3);
+    let lowered = name.to_lowercase();
+    let distance = |other: &str| strsim::osa_distance(&lowered, &other.to_lowercase());
+    let plausible = |other: &&str| *other != name && other.len().abs_diff(name.len()) <= 9 && name.len() <= 200;
+    let (edits, other) = known.into_iter().filter(plausible).map(|other| (distance(other), other)).min()?;
+    (edits <= allowed && edits < name.chars().count()).then_some(other)
 }
 
 /// Lets `?` pass one error on where there may be several.

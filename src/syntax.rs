@@ -1,19 +1,22 @@
 //! From text to a syntax tree.
 //!
 //! The `lexer` cuts the text into tokens, `layout` matches brackets and decides which line breaks end a statement, pest
-//! parses the result with `grammar/sprague.pest`, and `builder` makes the [`ast`]. Within the limits below all of this
-//! takes linear time, and the tree is shallow enough for later stages to recurse over it.
+//! parses each top-level item with `grammar/sprague.pest`, and `builder` makes the [`ast`]. Within the limits below all
+//! of this takes linear time, and the tree is shallow enough for later stages to recurse over it.
 
 pub mod ast;
 mod builder;
 mod characters;
 mod expressions;
-mod habits;
+mod hints;
+mod items;
+pub mod keywords;
 mod layout;
 mod lexer;
 mod literals;
 mod mistakes;
 mod operators;
+mod recovery;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -22,7 +25,7 @@ use std::ops::Range;
 
 use grammar::{Grammar, Rule};
 pub use layout::is_incomplete;
-pub use lexer::{KEYWORDS, TokenKind, tokens};
+pub use lexer::{TokenKind, tokens};
 use pest::Parser;
 
 use crate::diagnostic::{Diagnostic, ErrorKind, SourceId, Span};
@@ -36,28 +39,29 @@ pub const MAX_NESTING: usize = 200;
 /// How deep the syntax tree may be. Each link in a chain of operators, comparisons or clauses is a level.
 pub const MAX_DEPTH: usize = 2_000;
 
-/// Parses a whole file or REPL entry, and stops at the first mistake. Deeply nested input needs a large stack.
-pub fn parse(source: SourceId, text: &str) -> Result<ast::File, Diagnostic> {
+/// A text with more mistakes than this is not read to its end.
+pub const MOST_ERRORS: usize = 100;
+
+/// Parses a whole file or REPL entry. The result has the items that are sound, and an error for each of the others.
+/// Deeply nested input needs a large stack.
+pub fn parse(source: SourceId, text: &str) -> (ast::File, Vec<Diagnostic>) {
     let input = Input { source, text, offset: 0 };
     if text.len() > MAX_SOURCE_BYTES {
-        return Err(Diagnostic::new(format!("the source is larger than the limit of {} MB", MAX_SOURCE_BYTES >> 20))
+        let error = Diagnostic::new(format!("the source is larger than the limit of {} MB", MAX_SOURCE_BYTES >> 20))
             .with_kind(ErrorKind::Limit)
             .at(input.span(0..0))
-            .help("read large data from the input, with `read_ints`"));
+            .help("read large data from the input, with `read_ints`");
+        return (ast::File { items: Vec::new(), undefined: ast::Undefined::any() }, vec![error]);
     }
-    let prepared = layout::prepare(input)?;
-    match Grammar::parse(Rule::file, &prepared) {
-        Ok(pairs) => builder::build(input, pairs),
-        Err(error) => Err(mistakes::explain(input, &prepared, &error)),
-    }
+    items::parse(input)
 }
 
 /// Parses `text`, which is what `span` covers of a source, if it is exactly one expression.
 pub fn parse_expression(text: &str, span: Span) -> Option<ast::Expr> {
     let input = Input { source: span.source, text, offset: span.start as usize };
-    let prepared = layout::prepare(input).ok()?;
+    let prepared = layout::Layout::new(input).prepare(0).ok()?.text;
     let pair = Grammar::parse(Rule::expression, &prepared).ok()?.next()?;
-    prepared[pair.as_span().end()..].trim().is_empty().then(|| builder::Builder::new(input).expression(pair).ok())?
+    text[pair.as_span().end()..].trim().is_empty().then(|| builder::Builder::new(input).expression(pair).ok())?
 }
 
 mod grammar {
@@ -76,6 +80,11 @@ struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
+    /// The text from byte `start` on.
+    fn after(self, start: usize) -> Input<'a> {
+        Input { text: &self.text[start..], offset: self.offset + start, ..self }
+    }
+
     fn span(self, range: Range<usize>) -> Span {
         Span { source: self.source, start: (self.offset + range.start) as u32, end: (self.offset + range.end) as u32 }
     }

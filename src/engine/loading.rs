@@ -24,9 +24,10 @@ impl Engine {
         })
     }
 
-    pub fn parse(&mut self, file: &File) -> Result<Vec<Item>, Diagnostic> {
+    pub fn parse(&mut self, file: &File) -> Result<Vec<Item>, Errors> {
         let source = self.sources.add(file.origin.name(), file.text.as_str());
-        self.guarded(|_| Ok(parse(source, &file.text)?.items))
+        let (file, errors) = self.guarded(|_| parse(source, &file.text));
+        if errors.is_empty() { Ok(file.items) } else { Err(errors) }
     }
 
     /// Adds parsed items to the main scope. After an error nothing has been added.
@@ -128,7 +129,7 @@ impl Engine {
     }
 
     /// Carries out one `--set name=EXPR`.
-    fn replace_let(&mut self, items: &mut Vec<Item>, change: &str) -> Result<(), Diagnostic> {
+    fn replace_let(&mut self, items: &mut Vec<Item>, change: &str) -> Result<(), Errors> {
         let malformed = || {
             Diagnostic::new(format!("`--set {change}` is not of the form `name=EXPR`"))
                 .help("for example: `--set limit=100`")
@@ -136,20 +137,20 @@ impl Engine {
         let name = change.split_once('=').ok_or_else(malformed)?.0.trim();
         let parsed = <[Item; 1]>::try_from(self.parse(&File::from_text("--set", &format!("let {change}"))?)?)
             .map_err(|_| malformed())?;
-        let [Item::Statement(mut replacement)] = parsed else { return Err(malformed()) };
+        let [Item::Statement(mut replacement)] = parsed else { return Err(malformed().into()) };
         let binds = |item: &Item| {
             let_pattern(item).is_some_and(|pattern| names_in(pattern).iter().any(|(bound, _)| *bound == name))
         };
         let Some(index) = items.iter().position(binds) else {
             let known = items.iter().filter_map(let_pattern).flat_map(names_in).map(|(name, _)| name);
-            return Err(
-                Diagnostic::new(format!("`--set`: the file has no top-level `let {name}`")).suggest(name, known)
-            );
+            return Err(Diagnostic::new(format!("`--set`: the file has no top-level `let {name}`"))
+                .suggest(name, known)
+                .into());
         };
         let Item::Statement(ast::Statement { kind: StatementKind::Let { pattern, annotation, .. }, .. }) =
             &mut items[index]
         else {
-            return Err(malformed());
+            return Err(malformed().into());
         };
         if let (PatternKind::Name(_), StatementKind::Let { annotation: kept, .. }) =
             (&pattern.kind, &mut replacement.kind)

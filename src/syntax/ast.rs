@@ -1,5 +1,7 @@
 //! The syntax tree. It keeps what the user wrote: nothing is resolved, typed or lowered yet.
 
+use hashbrown::HashSet;
+
 pub use crate::data::Side;
 use crate::diagnostic::Span;
 
@@ -7,6 +9,22 @@ use crate::diagnostic::Span;
 #[derive(Clone, Debug, Default)]
 pub struct File {
     pub items: Vec<Item>,
+    /// What the items with syntax errors would have defined.
+    pub undefined: Undefined,
+}
+
+/// Names that lack a definition because of a mistake that has been reported. A use of one is no further mistake.
+#[derive(Clone, Debug, Default)]
+pub struct Undefined {
+    pub names: HashSet<String>,
+    /// Whether there may be others, as after an `import` that has failed.
+    pub may_be_any: bool,
+}
+
+impl Undefined {
+    pub fn any() -> Undefined {
+        Undefined { names: HashSet::new(), may_be_any: true }
+    }
 }
 
 #[derive(Clone, Debug)]

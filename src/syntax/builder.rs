@@ -1,32 +1,17 @@
-//! Turns pest's pairs into the syntax tree: files, definitions, types and patterns here, the rest in the sibling
+//! Turns pest's pairs into the syntax tree: items, definitions, types and patterns here, the rest in the sibling
 //! modules. It also measures the tree as it grows, and refuses one deeper than [`MAX_DEPTH`].
 
 use pest::iterators::Pairs;
 
 use super::ast::{
-    Block, Definition, DefinitionKind, File, Import, Item, Name, Parameter, Pattern, PatternKind, Statement,
-    StatementKind, TypeName,
+    Block, Definition, DefinitionKind, Import, Item, Name, Parameter, Pattern, PatternKind, Statement, StatementKind,
+    TypeName,
 };
 use super::{Input, MAX_DEPTH, Rule, literals};
 use crate::diagnostic::{Diagnostic, ErrorKind, Span};
 
 pub(super) type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 pub(super) type Built<T> = Result<T, Diagnostic>;
-
-pub(super) fn build<'a>(input: Input<'a>, pairs: Pairs<'a, Rule>) -> Built<File> {
-    let mut builder = Builder::new(input);
-    let mut items = Vec::new();
-    let mut previous = None;
-    for pair in pairs.flat_map(Children::of) {
-        builder.check_detached_minus(previous.replace(builder.span(&pair)), &pair)?;
-        items.push(match pair.as_rule() {
-            Rule::game | Rule::function => Item::Definition(builder.definition(pair)?),
-            Rule::import => Item::Import(builder.import(pair)?),
-            _ => Item::Statement(builder.statement(pair)?),
-        });
-    }
-    Ok(File { items })
-}
 
 pub(super) struct Builder<'a> {
     pub input: Input<'a>,
@@ -39,6 +24,15 @@ pub(super) struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(input: Input<'a>) -> Self {
         Builder { input, tallest: 0, recursion: 0 }
+    }
+
+    pub fn item(&mut self, pairs: Pairs<'a, Rule>) -> Built<Item> {
+        let pair = pairs.flat_map(Children::of).next().expect("the grammar requires an item");
+        Ok(match pair.as_rule() {
+            Rule::game | Rule::function => Item::Definition(self.definition(pair)?),
+            Rule::import => Item::Import(self.import(pair)?),
+            _ => Item::Statement(self.statement(pair)?),
+        })
     }
 
     fn definition(&mut self, pair: Pair<'a>) -> Built<Definition> {
@@ -132,10 +126,11 @@ impl<'a> Builder<'a> {
             return Ok(tuple(parts));
         }
         let has_comma = pair.clone().into_inner().any(|child| child.as_rule() == Rule::comma);
-        parts.pop().filter(|_| !has_comma).ok_or_else(|| {
-            let error = Diagnostic::new("a tuple has two or more parts").at(self.span(pair));
-            error.help("a single part needs no comma; a list, `[x]`, can have any length")
-        })
+        if !has_comma && let Some(only) = parts.pop() {
+            return Ok(only);
+        }
+        let error = Diagnostic::new("a tuple has two or more parts").at(self.span(pair));
+        Err(error.help("a single part needs no comma; a list, `[x]`, can have any length"))
     }
 
     pub fn name(&self, pair: &Pair) -> Name {

@@ -3,43 +3,91 @@
 //! Whether a line break ends a statement depends on the innermost bracket, which a pest grammar could only express by
 //! having every expression rule twice. It is decided here instead, along with the mistakes that single tokens show.
 
-use super::characters::{self, is_line_break};
+use std::ops::Range;
+
+use super::characters::{self, is_blank, is_line_break};
 use super::lexer::{Token, TokenKind, lex};
 use super::{Input, MAX_NESTING, abbreviate};
 use crate::diagnostic::{Diagnostic, ErrorKind};
 
-/// Returns the text with every token in its place, a `\n` where a line break ends a statement, and spaces elsewhere.
-/// Its strings are closed, and its brackets match and nest no deeper than [`MAX_NESTING`].
-pub(super) fn prepare(input: Input) -> Result<String, Diagnostic> {
-    let mut lexed = lex(input.text);
-    lexed.tokens.retain(|token| token.kind != TokenKind::Comment);
-    let mut prepared = String::with_capacity(input.text.len());
-    let mut open: Vec<Token> = Vec::new();
-    for (index, token) in lexed.tokens.iter().enumerate() {
-        if lexed.unclosed_string == Some(token.start) {
-            return Err(unclosed_string(input, token));
-        }
-        check_token(input, &lexed.tokens, index)?;
-        let continues = open.last().is_some_and(|opener| opener.text != "{")
-            || lexed.tokens[..index].last().is_some_and(continues_statement)
-            || token.text == "else";
-        fill_gap(&mut prepared, &input.text[..token.start], continues);
-        prepared.push_str(token.text);
-        match token.kind {
-            TokenKind::Open if open.len() == MAX_NESTING => {
-                let message = format!("brackets and blocks nest deeper than the limit of {MAX_NESTING}");
-                let error = input.error(token.range(), message).with_kind(ErrorKind::Limit);
-                return Err(error.help("name the inner parts with `let` or `fn`"));
+/// A text and its tokens, without the comments.
+pub(super) struct Layout<'a> {
+    pub input: Input<'a>,
+    pub tokens: Vec<Token<'a>>,
+    unclosed_strings: Vec<usize>,
+}
+
+/// One top-level item, ready for the grammar. Its strings are closed, and its brackets match and nest no deeper than
+/// [`MAX_NESTING`].
+pub(super) struct Prepared {
+    /// From its first token on: each token in its place, a `\n` where a line break ends a statement, and spaces
+    /// elsewhere.
+    pub text: String,
+    /// The indices of its tokens, with the `;` that ends it if one does.
+    pub tokens: Range<usize>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(input: Input<'a>) -> Self {
+        let mut lexed = lex(input.text);
+        lexed.tokens.retain(|token| token.kind != TokenKind::Comment);
+        Layout { input, tokens: lexed.tokens, unclosed_strings: lexed.unclosed_strings }
+    }
+
+    /// The item that starts at the token with index `first`.
+    pub fn prepare(&self, first: usize) -> Result<Prepared, Diagnostic> {
+        let (input, tokens) = (self.input, &self.tokens);
+        let (mut text, mut open, mut end) = (String::new(), Vec::<Token>::new(), first);
+        while let Some(token) = tokens.get(end) {
+            if end > first {
+                let previous = &tokens[end - 1];
+                let continues = open.last().is_some_and(|opener| opener.text != "{")
+                    || continues_statement(previous)
+                    || token.text == "else";
+                if open.is_empty() && (previous.text == ";" || (!continues && self.starts_line(end))) {
+                    break;
+                }
+                let gap = input.text[previous.end()..token.start].bytes();
+                text.extend(gap.map(|byte| if is_line_break(byte as char) && !continues { '\n' } else { ' ' }));
             }
-            TokenKind::Open => open.push(*token),
-            TokenKind::Close => close(input, &mut open, token)?,
-            _ => {}
+            if self.unclosed_strings.binary_search(&token.start).is_ok() {
+                return Err(unclosed_string(input, token));
+            }
+            check_token(input, tokens, end)?;
+            text.push_str(token.text);
+            match token.kind {
+                TokenKind::Open if open.len() == MAX_NESTING => {
+                    let message = format!("brackets and blocks nest deeper than the limit of {MAX_NESTING}");
+                    let error = input.error(token.range(), message).with_kind(ErrorKind::Limit);
+                    return Err(error.help("name the inner parts with `let` or `fn`"));
+                }
+                TokenKind::Open => open.push(*token),
+                TokenKind::Close => close(input, &mut open, token)?,
+                _ => {}
+            }
+            end += 1;
+        }
+        match open.last() {
+            Some(opener) => Err(unclosed_bracket(input, opener)),
+            None => Ok(Prepared { text, tokens: first..end }),
         }
     }
-    match open.last() {
-        Some(opener) => Err(unclosed_bracket(input, opener)),
-        None => Ok(prepared),
+
+    /// Whether the token with this index is the first of its line.
+    pub fn starts_line(&self, index: usize) -> bool {
+        index == 0 || breaks_line(self.input, &self.tokens[index - 1], &self.tokens[index])
     }
+
+    /// The number of blanks that start the line of the token with this index.
+    pub fn indentation(&self, index: usize) -> usize {
+        indentation(self.input.text, self.tokens[index].start)
+    }
+}
+
+/// The number of blanks that start the line which byte `position` is on.
+pub(super) fn indentation(text: &str, position: usize) -> usize {
+    let line = text[..position].rsplit(is_line_break).next().unwrap_or_default();
+    line.chars().take_while(|&character| is_blank(character)).count()
 }
 
 /// Whether more lines could finish a REPL entry: a bracket is open, or it ends in an operator, `=` or a comma.
@@ -59,21 +107,16 @@ pub fn is_incomplete(text: &str) -> bool {
         [.., last] => continues_statement(last),
         [] => false,
     };
-    lexed.unclosed_string.is_none() && (dangling || !closers.is_empty())
+    lexed.unclosed_strings.is_empty() && (dangling || !closers.is_empty())
 }
 
-fn continues_statement(token: &Token) -> bool {
+/// Whether a statement goes on after this token, even over a line break.
+pub(super) fn continues_statement(token: &Token) -> bool {
     match token.kind {
         TokenKind::Operator => !matches!(token.text, ";" | ":" | "." | "?" | "//" | "/*" | "::" | ":=" | "=>"),
         TokenKind::Keyword => matches!(token.text, "and" | "or" | "not" | "in"),
         _ => false,
     }
-}
-
-/// Extends `prepared` to the length of `text`, whose remainder holds only blanks, line breaks and comments.
-fn fill_gap(prepared: &mut String, text: &str, continues: bool) {
-    let gap = text[prepared.len()..].bytes();
-    prepared.extend(gap.map(|byte| if is_line_break(byte as char) && !continues { '\n' } else { ' ' }));
 }
 
 fn closer(opener: &Token) -> &'static str {
@@ -155,12 +198,35 @@ fn check_token(input: Input, tokens: &[Token], index: usize) -> Result<(), Diagn
                 && fraction.kind == TokenKind::Number
                 && previous.is_none_or(|previous| previous.text != ".") =>
         {
-            let number = abbreviate(&input.text[token.start..fraction.end()]);
-            let message = format!("`{number}` is not an integer, and there are no floating-point numbers");
-            refuse(fraction.end(), &message, "scale to integers; a fraction as a game value is `value(\"3/2\")`")
+            Err(decimal_fraction(input, &tokens[..index], token.start..fraction.end()))
+        }
+        (TokenKind::Operator, [fraction, ..])
+            if token.text == "."
+                && fraction.kind == TokenKind::Number
+                && previous
+                    .is_none_or(|previous| previous.kind == TokenKind::Open || matches!(previous.text, "," | "=")) =>
+        {
+            Err(decimal_fraction(input, &tokens[..index], token.start..fraction.end()))
         }
         _ => Ok(()),
     }
+}
+
+/// The error for a number with a point in it, which comes after the tokens `before`. Octal codes are printed that way.
+fn decimal_fraction(input: Input, before: &[Token], range: Range<usize>) -> Diagnostic {
+    let number = abbreviate(&input.text[range.clone()]);
+    let code = if number.starts_with('.') { format!("0{number}") } else { number.clone() };
+    if matches!(before, [.., name, bracket] if name.text == "octal" && bracket.text == "(") {
+        let error = input.error(range, format!("the octal code `{number}` needs quotes"));
+        return error.help(format!("a code is a string: `octal(\"{code}\", n)`"));
+    }
+    let could_be_code =
+        matches!(code.split_once('.'), Some(("0" | "4", digits)) if digits.chars().all(|it| it.is_digit(8)));
+    let mut help = "scale to integers; a fraction as a game value is `value(\"3/2\")`".to_owned();
+    if could_be_code {
+        help += &format!(", and an octal code is a string, `\"{code}\"`");
+    }
+    input.error(range, format!("`{number}` is not an integer, and there are no floating-point numbers")).help(help)
 }
 
 /// Whether two tokens spell `++` or `--`.

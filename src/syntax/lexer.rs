@@ -6,16 +6,7 @@
 use std::ops::Range;
 
 use super::characters::{continues_name, is_blank, is_line_break, starts_name};
-
-/// The reserved words, then the words that begin a statement but can also name a variable.
-pub const KEYWORDS: &[&str] = &[
-    "game", "fn", "memo", "let", "var", "if", "else", "for", "in", "while", "break", "continue", "return", "move",
-    "import", "and", "or", "not", "true", "false", "left", "right", "lose", "win", "draw", "winner", "score", "check",
-    "table", "plot", "guess", "explain",
-];
-
-/// How many of [`KEYWORDS`] are reserved.
-const RESERVED_COUNT: usize = 20;
+use super::keywords::{self, Role};
 
 /// Longer operators come before their prefixes. Some belong to other languages, and are here to be named in errors.
 const OPERATORS: &[&str] = &[
@@ -68,22 +59,18 @@ impl Token<'_> {
 
 pub(super) struct Lexed<'a> {
     pub tokens: Vec<Token<'a>>,
-    /// Where the first string starts that its line does not close.
-    pub unclosed_string: Option<usize>,
+    /// Where each string starts that its line does not close, in order.
+    pub unclosed_strings: Vec<usize>,
 }
 
 pub(super) fn lex(text: &str) -> Lexed<'_> {
-    let lexed = Lexed { tokens: Vec::new(), unclosed_string: None };
+    let lexed = Lexed { tokens: Vec::new(), unclosed_strings: Vec::new() };
     let mut lexer = Lexer { text, position: 0, holes: Vec::new(), at_statement_start: true, lexed };
     while let Some(character) = lexer.rest().chars().next() {
         lexer.step(character);
     }
     lexer.abandon_holes();
     lexer.lexed
-}
-
-pub(super) fn is_reserved(word: &str) -> bool {
-    KEYWORDS[..RESERVED_COUNT].contains(&word)
 }
 
 #[derive(Clone, Copy)]
@@ -153,7 +140,11 @@ impl<'a> Lexer<'a> {
         let used_as_name = || {
             after.starts_with(['(', '[']) || after.trim_start_matches(is_blank).starts_with(['=', '.', ',', '+', '*'])
         };
-        let keyword = is_reserved(word) || (self.at_statement_start && KEYWORDS.contains(&word) && !used_as_name());
+        let keyword = match keywords::role(word) {
+            Some(Role::Reserved | Role::Infix) => true,
+            Some(Role::Statement) => self.at_statement_start && !used_as_name(),
+            Some(Role::Modifier) | None => false,
+        };
         self.emit(if keyword { TokenKind::Keyword } else { TokenKind::Name }, length);
     }
 
@@ -163,7 +154,7 @@ impl<'a> Lexer<'a> {
             match self.rest().as_bytes()[length..] {
                 [] | [b'\n' | b'\r', ..] => {
                     let outermost = self.holes.first().map_or(string, |hole| hole.string);
-                    self.lexed.unclosed_string.get_or_insert(outermost.start);
+                    self.lexed.unclosed_strings.push(outermost.start);
                     return self.emit(TokenKind::Text, length);
                 }
                 [byte, ..] if byte == string.quote => return self.emit(TokenKind::Text, length + 1),
@@ -191,7 +182,7 @@ impl<'a> Lexer<'a> {
     /// A string ends with its line, even inside a hole.
     fn abandon_holes(&mut self) {
         if let Some(hole) = self.holes.first() {
-            self.lexed.unclosed_string.get_or_insert(hole.string.start);
+            self.lexed.unclosed_strings.push(hole.string.start);
         }
         self.holes.clear();
     }

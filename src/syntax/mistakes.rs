@@ -1,31 +1,19 @@
 //! Turns the place where the grammar got stuck into a message in the user's terms. No rule's name gets through.
 
-use pest::error::{Error, ErrorVariant, InputLocation};
-
-use super::builder::too_deep;
-use super::lexer::{Token, TokenKind, lex};
-use super::{Input, Rule, abbreviate, habits};
+use super::layout::{Layout, Prepared};
+use super::lexer::{Token, TokenKind};
+use super::{Input, Rule, abbreviate};
 use crate::diagnostic::Diagnostic;
 
-/// Explains the `error` that pest found in `prepared`, the text after layout.
-pub(super) fn explain(input: Input, prepared: &str, error: &Error<Rule>) -> Diagnostic {
-    let (InputLocation::Pos(position) | InputLocation::Span((position, _))) = error.location;
-    let ErrorVariant::ParsingError { positives, .. } = &error.variant else {
-        // pest's only other error is that it ran out of stack.
-        return too_deep(input.span(position..position));
-    };
-    let tokens = lex(prepared).tokens;
-    let scene = Scene::new(input, prepared, &tokens, position, positives);
-    habits::recognize(&scene).unwrap_or_else(|| scene.unexpected())
-}
-
 /// The surroundings of a syntax error.
-pub(super) struct Scene<'a> {
+pub(super) struct ErrorSite<'a> {
     pub input: Input<'a>,
     /// The token that does not fit. There is none at the end of a line or of the text.
     pub found: Option<Token<'a>>,
     /// The tokens of the innermost statement, up to the error.
     pub statement: &'a [Token<'a>],
+    /// The first token of the statement before that one, in the same block.
+    pub previous: Option<Token<'a>>,
     /// The tokens before the error, and those from it on.
     pub before: &'a [Token<'a>],
     pub after: &'a [Token<'a>],
@@ -34,28 +22,44 @@ pub(super) struct Scene<'a> {
     expected: &'a [Rule],
 }
 
-impl<'a> Scene<'a> {
-    fn new(input: Input<'a>, prepared: &str, tokens: &'a [Token<'a>], position: usize, expected: &'a [Rule]) -> Self {
+impl<'a> ErrorSite<'a> {
+    /// `position` is in the text of `item`, and `previous` is the index of the first token of the item before that.
+    pub fn new(
+        layout: &'a Layout<'a>,
+        item: &Prepared,
+        mut previous: Option<usize>,
+        position: usize,
+        expected: &'a [Rule],
+    ) -> Self {
+        let (tokens, offset) = (&layout.tokens, layout.tokens[item.tokens.start].start);
+        let position = offset + position;
+        let has_break = |from: usize, to: usize| item.text[from - offset..to - offset].contains('\n');
         let (before, after) = tokens.split_at(tokens.partition_point(|token| token.end() <= position));
-        let found =
-            after.first().copied().filter(|token| !prepared[position.min(token.start)..token.start].contains('\n'));
-        // Each open bracket is kept with the start of the statement around it.
-        let mut open: Vec<(usize, usize)> = Vec::new();
-        let mut start = 0;
-        for (index, token) in before.iter().enumerate() {
+        let found = match after.first() {
+            Some(&token) if before.len() < item.tokens.end && !has_break(position.min(token.start), token.start) => {
+                Some(token)
+            }
+            _ => None,
+        };
+        // Each open bracket is kept with the starts of the statement around it and of the one before that.
+        let mut open: Vec<(usize, usize, Option<usize>)> = Vec::new();
+        let mut start = item.tokens.start;
+        for (index, token) in before.iter().enumerate().skip(start) {
             match token.kind {
-                TokenKind::Open => open.push((index, start)),
-                TokenKind::Close => start = open.pop().map_or(start, |(_, outer)| outer),
+                TokenKind::Open => open.push((index, start, previous)),
+                TokenKind::Close => (_, start, previous) = open.pop().unwrap_or((index, start, previous)),
                 _ => {}
             }
-            let in_block = open.last().is_none_or(|&(opener, _)| before[opener].text == "{");
+            let in_block = open.last().is_none_or(|&(opener, ..)| before[opener].text == "{");
             let gap_end = before.get(index + 1).map_or(position, |next| next.start);
-            if (in_block && matches!(token.text, "{" | ";")) || prepared[token.end()..gap_end].contains('\n') {
-                start = index + 1;
+            if in_block && matches!(token.text, "{" | ";") {
+                (previous, start) = (None, index + 1);
+            } else if has_break(token.end(), gap_end) {
+                (previous, start) = (Some(start), index + 1);
             }
         }
-        let opener = open.last().map(|&(opener, _)| opener);
-        Scene { input, found, statement: &before[start..], before, after, opener, expected }
+        let (opener, previous) = (open.last().map(|&(opener, ..)| opener), previous.map(|index| tokens[index]));
+        ErrorSite { input: layout.input, found, statement: &before[start..], previous, before, after, opener, expected }
     }
 
     /// The text of the token that does not fit, or nothing at the end of a line.
@@ -146,7 +150,7 @@ impl<'a> Scene<'a> {
             (Rule::close_bracket, "`]`"),
             (Rule::close_brace, "`}`"),
         ];
-        if self.expects(Rule::statement) || self.expects(Rule::file) {
+        if self.expects(Rule::statement) || self.expects(Rule::lone_item) {
             return vec!["a statement"];
         }
         if self.expects_operand() {

@@ -1,18 +1,20 @@
 //! Builds blocks, statements and their clauses, and refuses clauses on the statements that take none.
 
-use super::Rule;
 use super::ast::{Block, Clause, Expr, MoveTarget, Side, Statement, StatementKind};
 use super::builder::{Builder, Built, Children, Pair, check_depth};
 use super::characters::is_blank;
 use super::operators::arithmetic;
-use crate::diagnostic::{Diagnostic, Span};
+use super::{Input, Rule};
+use crate::diagnostic::Diagnostic;
 
 impl<'a> Builder<'a> {
     pub fn block(&mut self, pair: Pair<'a>) -> Built<Block> {
         let span = self.span(&pair);
         let mut statements: Vec<Statement> = Vec::new();
         for child in Children::of(pair) {
-            self.check_detached_minus(statements.last().map(|previous| previous.span), &child)?;
+            if let Some(previous) = statements.last() {
+                refuse_detached_minus(self.input, self.input.range(previous.span).start, child.as_span().start())?;
+            }
             statements.push(self.statement(child)?);
         }
         Ok(Block { statements, span })
@@ -159,7 +161,7 @@ impl<'a> Builder<'a> {
     fn check_clauses(&self, head: &Pair, clauses: &Children<'a>) -> Built<()> {
         let refuse =
             |clause: &Pair, message: &str, help: &str| Err(Diagnostic::new(message).at(self.span(clause)).help(help));
-        let Some(first) = clauses.peek().filter(|_| is_clause(clauses)) else { return Ok(()) };
+        let (Some(first), true) = (clauses.peek(), is_clause(clauses)) else { return Ok(()) };
         match head.as_rule() {
             Rule::binding => refuse(
                 first,
@@ -186,27 +188,28 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Refuses `- b` on a line indented under the `previous` statement. It parses as a statement of its own, and would
-    /// silently drop out of the difference that was meant.
-    pub fn check_detached_minus(&self, previous: Option<Span>, statement: &Pair) -> Built<()> {
-        let Some(previous) = previous.filter(|_| statement.as_str().starts_with("- ")) else { return Ok(()) };
-        let indentation = |start: usize| {
-            let before = &self.input.text[..start];
-            let trimmed = before.trim_end_matches(is_blank);
-            (trimmed.is_empty() || trimmed.ends_with('\n')).then(|| before[trimmed.len()..].chars().count())
-        };
-        let start = statement.as_span().start();
-        match (indentation(self.input.range(previous).start), indentation(start)) {
-            (Some(above), Some(own)) if own > above => Err(self
-                .input
-                .error(start..start + 1, "this `-` starts a new statement, and does not continue the one above")
-                .help("put the operator at the end of the previous line, or the whole expression in `( )`")),
-            _ => Ok(()),
-        }
-    }
-
     fn optional_expression(&mut self, children: &mut Children<'a>) -> Built<Option<Expr>> {
         children.next().map(|pair| self.expression(pair)).transpose()
+    }
+}
+
+/// Refuses `- b` at byte `start`, on a line indented under the statement at byte `previous`. It parses as a statement
+/// of its own, and would silently drop out of the difference that was meant.
+pub(super) fn refuse_detached_minus(input: Input, previous: usize, start: usize) -> Built<()> {
+    let is_spaced = |rest: &str| rest.starts_with(|next| is_blank(next) || matches!(next, '\n' | '\r' | '#'));
+    if !input.text[start..].strip_prefix('-').is_some_and(is_spaced) {
+        return Ok(());
+    }
+    let indentation = |start: usize| {
+        let before = &input.text[..start];
+        let trimmed = before.trim_end_matches(is_blank);
+        (trimmed.is_empty() || trimmed.ends_with('\n')).then(|| before[trimmed.len()..].chars().count())
+    };
+    match (indentation(previous), indentation(start)) {
+        (Some(above), Some(own)) if own > above => Err(input
+            .error(start..start + 1, "this `-` starts a new statement, and does not continue the one above")
+            .help("put the operator at the end of the previous line, or the whole expression in `( )`")),
+        _ => Ok(()),
     }
 }
 

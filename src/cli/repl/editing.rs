@@ -17,7 +17,7 @@ use super::help;
 use crate::builtins::{self, CONSTANTS};
 use crate::engine::{Engine, MAIN};
 use crate::load::all_bundled;
-use crate::syntax::{KEYWORDS, TokenKind, is_incomplete, tokens};
+use crate::syntax::{TokenKind, is_incomplete, keywords, tokens};
 
 const INDENT: &str = "  ";
 
@@ -58,7 +58,7 @@ impl Assistant {
 
     fn names(&self, line: &str, start: usize) -> Vec<String> {
         let calls = self.calls.keys().map(String::as_str);
-        let words = self.variables.iter().map(String::as_str).chain(KEYWORDS.iter().copied());
+        let words = self.variables.iter().map(String::as_str).chain(keywords::all().map(|(word, _)| word));
         let bundled = || all_bundled().into_iter().map(|file| file.name.to_string());
         match line[..start].split_whitespace().last() {
             Some("import") => bundled().collect(),

@@ -6,6 +6,7 @@ use crate::check::ScopeId;
 use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::engine::{Engine, MAIN};
 use crate::load::{all_bundled, bundled};
+use crate::syntax::keywords::{self, CONSTRUCTS};
 
 /// A longer definition is cut short.
 const MOST_LINES: usize = 30;
@@ -23,90 +24,9 @@ const ADVICE: &str = "\
 `_` is the last result. Tab completes. Ctrl-C stops a computation.
 More: `:help builtins`, `:help statements`, `:help games`, or `:help sg`.";
 
-/// The words that share an entry, how they are written, and what they do.
-const WORDS: &[(&str, &str, &str)] = &[
-    (
-        "game",
-        "game heap(n) { move heap(k) for k in 0..n }",
-        "Declares a family of positions by their moves. A player with no move loses.",
-    ),
-    (
-        "move with gain again as",
-        "move P gain e again as \"label\"\nmove with a = e, b = f",
-        "The player to move may go to P, or to the same game with some parameters replaced.\nEach of these is optional: `gain` collects points, `again` keeps the turn, and `as` names the move.",
-    ),
-    (
-        "left right mover",
-        "left move P\nright { ... }",
-        "In a game, only when that side is to move; `mover` is that side.",
-    ),
-    ("lose", "lose if n == 0", "In a game, an ending: this position has no moves."),
-    ("win", "win if n == 0", "In a game, an ending: the player to move has won the whole game."),
-    ("draw", "draw if n == 0", "In a game, an ending: the game is drawn."),
-    ("winner", "winner left if n == 0", "In a game, an ending: that side has won, whoever is to move."),
-    ("score", "score e\nscore e to left", "In a game, an ending: the player to move, or that side, collects e points."),
-    (
-        "fn return",
-        "fn gap(a, b) = abs(a - b)\nfn first(xs: [int]) -> int { return xs[0] }",
-        "Declares a function. A parameter with no type is an int.",
-    ),
-    (
-        "memo",
-        "memo fn ways(n) = if n < 2 { 1 } else { ways(n - 1) + ways(n - 2) }",
-        "Declares a pure function whose results are remembered.",
-    ),
-    ("let", "let limit = 100", "Names a value. Here a new `let` replaces the old one in all that uses it."),
-    ("var", "var total = 0", "Declares a variable that can be assigned to. Games cannot use a top-level one."),
-    (
-        "if else",
-        "if a { x } else { y }\nmove P if c",
-        "Chooses between blocks. After a simple statement, it is a condition.",
-    ),
-    (
-        "for in",
-        "for x in xs { ... }\nprint(n) for n in 0..10 if n % 2 == 0",
-        "Goes through a list, a range or a map. `a..b` leaves b out, and `a..=b` keeps it.",
-    ),
-    (
-        "while break continue",
-        "while c { ... }",
-        "Repeats a block. `break` leaves a loop, and `continue` starts its next round.",
-    ),
-    (
-        "and or not true false",
-        "a and not (b or c)",
-        "Logic on the bools `true` and `false`. `&&`, `||` and `!` mean the same.",
-    ),
-    (
-        "import",
-        "import kayles\nimport \"lib/boards.game\"",
-        "Brings the definitions and `let`s of a bundled game or a file.",
-    ),
-    (
-        "check",
-        "check sg(nim(n)) == n for n in 0..100",
-        "Is silent if the condition holds, and otherwise shows the first case that fails.",
-    ),
-    (
-        "table",
-        "table sg(nim(n)), wins(nim(n)) for n in 0..10",
-        "Prints a row for each case. One expression over two variables gives a grid.",
-    ),
-    (
-        "plot to",
-        "plot sg(octal(\"0.77\", n)) for n in 0..100",
-        "Draws a scatter plot, or for two variables a heat map. Add `to \"file.svg\"` for a file.",
-    ),
-    (
-        "guess",
-        "guess sg(subtraction([1, 2, 3], n)) for n in 0..100",
-        "Looks for a formula, and prints it as a function that can be pasted.",
-    ),
-    (
-        "explain",
-        "explain nim(3) + nim(5)\nexplain P, left",
-        "Shows the outcome, each part's value, the best moves and the method.",
-    ),
+/// The names that only some places have, with an example and the help for each.
+const SPECIAL_NAMES: [(&str, &str, &str); 2] = [
+    ("mover", "lose if mover == left", "In a game, the side to move."),
     ("_", "_ + 1", "The last result that was printed. Statements and `let`s can use it, but definitions cannot."),
 ];
 
@@ -126,8 +46,10 @@ pub fn about(engine: &Engine, name: &str) -> Result<String, Diagnostic> {
         let example = indented(&format!("{}\n>>> {program}\n{output}", builtin.help));
         pieces.push(format!("{}\n{example}", builtin.signature));
     }
-    let word = WORDS.iter().find(|(words, ..)| words.split(' ').any(|word| word == name));
-    pieces.extend(word.map(|(_, form, meaning)| format!("{form}\n{}", indented(meaning))));
+    let construct = CONSTRUCTS.iter().find(|construct| construct.keywords.iter().any(|(word, _)| *word == name));
+    pieces.extend(construct.map(|it| format!("{}\n{}", it.form, indented(it.help))));
+    let special = SPECIAL_NAMES.iter().find(|(special, ..)| *special == name);
+    pieces.extend(special.map(|(_, example, help)| format!("{example}\n{}", indented(help))));
     let command = COMMANDS.iter().find(|command| command.name == name.trim_start_matches(':'));
     pieces.extend(command.map(|it| format!(":{} {}\n{}", it.name, it.arguments, indented(it.help))));
     pieces.extend(topic(name));
@@ -138,7 +60,8 @@ pub fn about(engine: &Engine, name: &str) -> Result<String, Diagnostic> {
     if pieces.is_empty() {
         let own = engine.names.checker.visible(MAIN).flat_map(|scope| scope.calls.keys().chain(scope.variables.keys()));
         let known = (own.map(String::as_str).chain(builtins::all().iter().map(|builtin| builtin.name())))
-            .chain(WORDS.iter().flat_map(|(words, ..)| words.split(' ')))
+            .chain(keywords::all().map(|(word, _)| word))
+            .chain(SPECIAL_NAMES.map(|(name, ..)| name))
             .chain(TOPICS);
         let error =
             Diagnostic::new(format!("there is no help on `{name}`")).help("`:help builtins` lists the built-ins");
@@ -166,7 +89,7 @@ fn topic(name: &str) -> Option<String> {
             };
             GROUPS.iter().map(group).collect()
         }
-        "statements" => WORDS.iter().flat_map(|(_, form, _)| form.lines()).map(|form| format!("  {form}")).collect(),
+        "statements" => CONSTRUCTS.iter().flat_map(|it| it.form.lines()).map(|form| format!("  {form}")).collect(),
         "games" => vec![wrapped(all_bundled().iter().filter(|file| !file.is_library).map(|file| file.name))],
         _ => return None,
     };

@@ -45,6 +45,7 @@ fn every_form_nests() {
         "if a { return if @ { } }",
         "if a { table[@] = 1 }",
         "if a { table[@] }",
+        "if a { table[@..] }",
         "if a { table[f'{@}'] }",
         "if a { score (@) }",
         "if a { plot (@) }",

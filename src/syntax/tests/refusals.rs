@@ -66,6 +66,30 @@ fn numbers() {
 }
 
 #[test]
+fn octal_codes_without_quotes() {
+    check(&[
+        ("octal(@0.77, 5)", "`octal(\"0.77\", n)`"),
+        ("octal(@.007, 5)", "`octal(\"0.007\", n)`"),
+        ("let code = @4.07", "`\"4.07\"`"),
+        ("f(@.5)", "floating-point"),
+    ]);
+}
+
+#[test]
+fn clauses_on_the_next_line() {
+    check(&[
+        ("check n > 0\n  @for n in 1..3", "does not continue the one above"),
+        ("check n > 0\n@for n in 1..3 if n > 1\nf(1)", "does not continue"),
+        ("check a > b for a in c\n  @for b in c\n  if a != b", "does not continue"),
+        ("print(n) for n in 1..3\n  @if n > 1", "does not continue"),
+        ("game g(n) {\n  move g(k)\n    @for k in 0..n\n}", "does not continue"),
+        ("game g(n) {\n  move g(0)\n    @gain 1\n}", "does not continue"),
+        ("check a\nfor n in @b\n  print(n)", "a block goes between"),
+        ("check a\nif @b\n{ }", "end of this line"),
+    ]);
+}
+
+#[test]
 fn habits_from_other_languages() {
     check(&[
         ("a @// 2", "divide with `/`"),
