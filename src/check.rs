@@ -221,7 +221,7 @@ impl Unit<'_> {
     fn use_local(&mut self, id: LocalId, span: Span) -> Node {
         self.context.clock += 1;
         self.context.locals[id.0].last_use = self.context.clock;
-        Node::leaf(Kind::Local(id), self.context.locals[id.0].ty.clone(), span)
+        Node::new(Kind::Local(id), self.context.locals[id.0].ty.clone(), span)
     }
 
     /// Runs `check`, and then takes the locals that it declared out of scope.

@@ -2,7 +2,7 @@
 
 use super::effects::{Owner, Used};
 use super::inference::Use;
-use super::tree::{DefinitionId, Kind, Node};
+use super::tree::{Call, DefinitionId, Kind, Node};
 use super::{Result, Signature, Unit, hints};
 use crate::builtins;
 use crate::diagnostic::{Diagnostic, Span};
@@ -47,8 +47,8 @@ impl Unit<'_> {
         };
         self.uses.outside.extend(builtins::row(row).effect.map(|what| (self.context.owner, what, span)));
         let arguments = operands.iter().map(|operand| (operand.ty.clone(), operand.span)).collect();
-        let (ty, choice) = self.types.choose(Use { name: format!("`{}`", name.text), schemes, arguments, span })?;
-        Ok(Node::new(Kind::Builtin(choice), operands, ty, span))
+        let (ty, overload) = self.types.choose(Use { name: format!("`{}`", name.text), schemes, arguments, span })?;
+        Ok(Node::new(Kind::Builtin { overload, arguments: operands }, ty, span))
     }
 
     fn call_definition(&mut self, id: DefinitionId, arguments: &[ast::Argument], span: Span) -> Result<Node> {
@@ -91,7 +91,11 @@ impl Unit<'_> {
             }
             operands.push(node);
         }
-        Ok(Node::new(Kind::Call(id), operands, self.types.head(&signature.result), span))
+        Ok(Node::new(
+            Kind::Call(Call { callee: id, arguments: operands, span }),
+            self.types.head(&signature.result),
+            span,
+        ))
     }
 
     pub(super) fn method(
@@ -101,9 +105,9 @@ impl Unit<'_> {
         arguments: &[ast::Expr],
         span: Span,
     ) -> Result<Node> {
-        let (kind, count) = match name.text.as_str() {
-            "push" => (Kind::Push, 1),
-            "pop" => (Kind::Pop, 0),
+        let count = match name.text.as_str() {
+            "push" => 1,
+            "pop" => 0,
             _ => return Err(hints::unknown_method(name)),
         };
         if arguments.len() != count {
@@ -113,12 +117,11 @@ impl Unit<'_> {
         let (item, list) = (self.types.fresh(), self.place(receiver)?);
         let is_string = self.types.head(&list.ty) == Type::Str;
         let list = self.expect(list, &Type::list(item.clone()));
-        let mut operands =
-            vec![list.map_err(|error| if is_string { error.help("a string grows with `+=`") } else { error })?];
-        for argument in arguments {
-            operands.push(self.typed(argument, &item)?);
-        }
-        Ok(Node::new(kind, operands, if count == 0 { self.types.head(&item) } else { Type::Unit }, span))
+        let list = list.map_err(|error| if is_string { error.help("a string grows with `+=`") } else { error })?.into();
+        Ok(match arguments.first() {
+            Some(argument) => Node::statement(Kind::Push { list, item: self.typed(argument, &item)?.into() }, span),
+            None => Node::new(Kind::Pop { list }, self.types.head(&item), span),
+        })
     }
 
     pub(super) fn game_named(&self, name: &Name) -> Result<DefinitionId> {

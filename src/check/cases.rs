@@ -5,29 +5,34 @@ use crate::ir::{Step, Type};
 
 /// Puts each case of a checked statement under the question whether it is this thread's to run.
 pub fn with_claims(mut statement: Node) -> Node {
-    let is_step = |node: &Node| matches!(node.kind, Kind::Check(_) | Kind::Experiment(_));
     // A statement inside another would mix its cases with the outer one's.
     let mut collections = 0;
     statement.walk(&mut |node| {
         collections += usize::from(matches!(
             node.kind,
-            Kind::Check(_) | Kind::Experiment(Step::Row | Step::Subject | Step::Explain)
+            Kind::Check { .. } | Kind::Experiment { step: Step::Row | Step::Subject | Step::Explain, .. }
         ))
     });
-    let loops = statement.operands.iter_mut().find(|node| !is_step(node));
-    if let Some(loops) = loops.filter(|_| collections == 1) {
+    let is_step = |node: &Node| matches!(node.kind, Kind::Check { .. } | Kind::Experiment { .. });
+    if collections == 1
+        && let Kind::Block { statements } = &mut statement.kind
+        && let Some(loops) = statements.iter_mut().find(|node| !is_step(node))
+    {
         claim(loops);
     }
     statement
 }
 
-/// Goes in through the clauses, each of which has the rest as its last operand.
+/// Goes in through the clauses, to the case.
 fn claim(node: &mut Node) {
-    if let Kind::Check(_) | Kind::Experiment(Step::Row) = node.kind {
-        let span = node.span;
-        let case = std::mem::replace(node, Node::leaf(Kind::If, Type::Unit, span));
-        node.operands = vec![Node::leaf(Kind::Experiment(Step::Claim), Type::Bool, span), case];
-    } else if let (Kind::For(_) | Kind::If | Kind::Block, Some(rest)) = (&node.kind, node.operands.last_mut()) {
-        claim(rest);
+    match &mut node.kind {
+        Kind::Check { .. } | Kind::Experiment { step: Step::Row, .. } => {
+            let question = Kind::Experiment { step: Step::Claim, arguments: Vec::new() };
+            *node = Node::when(Node::new(question, Type::Bool, node.span), node.clone(), node.span);
+        }
+        Kind::For { body, .. } => claim(body),
+        Kind::If { branches, .. } => branches.iter_mut().for_each(|branch| claim(&mut branch.then)),
+        Kind::Block { statements } => statements.last_mut().into_iter().for_each(claim),
+        _ => {}
     }
 }

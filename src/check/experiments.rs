@@ -12,7 +12,7 @@ use crate::syntax::ast::{self, Clause, Comparison, Prefix, StatementKind};
 impl Unit<'_> {
     pub(super) fn experiment(&mut self, statement: &ast::Statement) -> Result<Node> {
         let (clauses, span) = (statement.clauses.as_slice(), statement.span);
-        let block = |steps| Ok(Node::new(Kind::Block, steps, Type::Unit, span));
+        let block = |steps| Ok(Node::block(steps, span));
         if let StatementKind::Check(condition) = &statement.kind {
             return block(vec![self.check(condition, clauses, span)?]);
         }
@@ -56,10 +56,10 @@ impl Unit<'_> {
         self.with_clauses(clauses, span, |unit| {
             let help = unit.help_with_check(span);
             let condition = unit.typed(condition, &Type::Bool);
-            let mut operands = vec![condition.map_err(|error| help.into_iter().fold(error, Diagnostic::help))?];
+            let condition = condition.map_err(|error| help.into_iter().fold(error, Diagnostic::help))?.into();
             shown.extend(&unit.context.declared[outer..]);
-            operands.extend(shown.iter().map(|&id| unit.use_local(id, span)));
-            Ok(Node::new(Kind::Check(unit.names(&shown)), operands, Type::Unit, span))
+            let shown = unit.names(&shown).into_iter().zip(shown.iter().map(|&id| unit.use_local(id, span))).collect();
+            Ok(Node::statement(Kind::Check { condition, shown }, span))
         })
     }
 
@@ -112,7 +112,7 @@ impl Unit<'_> {
                 }
             }
             steps.push(step(Step::Row, operands, span));
-            Ok(Node::new(Kind::Block, steps, Type::Unit, span))
+            Ok(Node::block(steps, span))
         })?;
         self.context.confinements -= 1;
         let headings = columns
@@ -136,21 +136,24 @@ impl Unit<'_> {
             View::Loses => Some((View::Wins, position)),
             _ => None,
         };
-        match (&node.kind, node.operands.as_slice()) {
-            (Kind::Builtin(choice), [position]) => match builtins::row(self.types.choice(*choice)).name() {
-                "sg" => Some((View::Grundy, position)),
-                "wins" => Some((View::Wins, position)),
-                "outcome" => Some((View::Outcome, position)),
-                _ => None,
-            },
-            (Kind::Unary(Prefix::Not), [operand]) => flipped(self.view_of(operand)?),
-            (Kind::Compare(comparisons), [left, Node { kind: Kind::Word(word), .. }]) => {
-                let equal = match (self.view_of(left)?, word) {
+        match &node.kind {
+            Kind::Builtin { overload, arguments } => {
+                match (builtins::row(self.types.row(*overload)).name(), arguments.as_slice()) {
+                    ("sg", [position]) => Some((View::Grundy, position)),
+                    ("wins", [position]) => Some((View::Wins, position)),
+                    ("outcome", [position]) => Some((View::Outcome, position)),
+                    _ => None,
+                }
+            }
+            Kind::Unary { prefix: Prefix::Not, operand } => flipped(self.view_of(operand)?),
+            Kind::Compare { first, rest } => {
+                let [(comparison, Node { kind: Kind::Word(word), .. })] = rest.as_slice() else { return None };
+                let equal = match (self.view_of(first)?, word) {
                     ((View::Grundy | View::Outcome, position), 0) => (View::Loses, position),
                     ((View::Outcome, position), 2) => (View::Wins, position),
                     _ => return None,
                 };
-                match comparisons[0] {
+                match comparison {
                     Comparison::Equal => Some(equal),
                     Comparison::NotEqual => flipped(equal),
                     Comparison::Greater if *word == 0 => flipped(equal),
@@ -163,14 +166,14 @@ impl Unit<'_> {
 
     /// Whether a position is one game with the one variable as an argument, and the others the same in every case.
     fn is_family(&self, position: &Node, bound: &[LocalId], variables: &[LocalId]) -> bool {
-        let (Kind::Call(id), [variable]) = (&position.kind, variables) else { return false };
+        let (Kind::Call(call), [variable]) = (&position.kind, variables) else { return false };
         let varies = |node: &Node| match node.kind {
             Kind::Local(local) => bound.contains(&local),
-            Kind::Builtin(_) | Kind::Call(_) | Kind::Assign(_) | Kind::Push | Kind::Pop => true,
+            Kind::Builtin { .. } | Kind::Call(_) | Kind::Assign { .. } | Kind::Push { .. } | Kind::Pop { .. } => true,
             _ => false,
         };
-        let varying: Vec<&Node> = position.operands.iter().filter(|argument| argument.holds(&varies)).collect();
-        self.checker.definitions[id.0].kind == ast::DefinitionKind::Game
+        let varying: Vec<&Node> = call.arguments.iter().filter(|argument| argument.holds(&varies)).collect();
+        self.checker.definitions[call.callee.0].kind == ast::DefinitionKind::Game
             && matches!(varying.as_slice(), [Node { kind: Kind::Local(local), .. }] if local == variable)
     }
 
@@ -182,6 +185,6 @@ impl Unit<'_> {
     }
 }
 
-fn step(step: Step, operands: Vec<Node>, span: Span) -> Node {
-    Node::new(Kind::Experiment(step), operands, Type::Unit, span)
+pub(super) fn step(step: Step, arguments: Vec<Node>, span: Span) -> Node {
+    Node::statement(Kind::Experiment { step, arguments }, span)
 }

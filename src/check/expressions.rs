@@ -2,7 +2,7 @@
 
 use super::effects::{Owner, Used};
 use super::inference::MOST_FIELDS;
-use super::tree::{Kind, Node, VariableId};
+use super::tree::{Branch, Kind, Node, VariableId};
 use super::{Result, Unit, hints};
 use crate::builtins::{self, CONSTANTS};
 use crate::diagnostic::{Diagnostic, Span};
@@ -36,65 +36,65 @@ impl Unit<'_> {
     /// `is_wanted` is false where the value is thrown away, so that the branches of an `if` need not agree.
     pub(super) fn expression(&mut self, expr: &ast::Expr, is_wanted: bool) -> Result<Node> {
         let span = expr.span;
-        let node = |kind, operands, ty| Ok(Node::new(kind, operands, ty, span));
+        let node = |kind, ty| Ok(Node::new(kind, ty, span));
         match &expr.kind {
-            ExprKind::Int(number) => node(Kind::Word(*number), vec![], Type::Int),
-            ExprKind::Bool(truth) => node(Kind::Word(i64::from(*truth)), vec![], Type::Bool),
-            ExprKind::Str(text) => node(Kind::Str(text.clone()), vec![], Type::Str),
-            ExprKind::Format(pieces) => node(Kind::Format, self.values(pieces)?, Type::Str),
+            ExprKind::Int(number) => node(Kind::Word(*number), Type::Int),
+            ExprKind::Bool(truth) => node(Kind::Word(i64::from(*truth)), Type::Bool),
+            ExprKind::Str(text) => node(Kind::Str(text.clone()), Type::Str),
+            ExprKind::Format(pieces) => node(Kind::Format { pieces: self.values(pieces)? }, Type::Str),
             ExprKind::Name(name) => self.variable(name, span),
             ExprKind::Tuple(fields) if fields.len() > MOST_FIELDS => {
                 Err(Diagnostic::new(format!("a tuple has at most {MOST_FIELDS} fields")).at(span).help("use a list"))
             }
             ExprKind::Tuple(fields) => {
-                let tuple = tuple(self.values(fields)?, span);
+                let tuple = Node::tuple(self.values(fields)?, span);
                 self.types.resolve_within_limits(&tuple.ty, span).map(|_| tuple)
             }
             ExprKind::List(items) => {
                 let ty = self.types.fresh();
                 let items = items.iter().map(|item| self.typed(item, &ty)).collect::<Result<_>>();
-                node(Kind::List, items?, Type::list(self.types.head(&ty)))
+                node(Kind::List { items: items? }, Type::list(self.types.head(&ty)))
             }
             ExprKind::Repeat { item, count } => {
                 let (item, count) = (self.value(item)?, self.typed(count, &Type::Int)?);
                 let ty = Type::list(item.ty.clone());
-                node(Kind::Repeat, vec![item, count], ty)
+                node(Kind::Repeat { item: item.into(), count: count.into() }, ty)
             }
             ExprKind::Map(entries) => {
                 let (key, value) = (self.types.fresh(), self.types.fresh());
-                let entries = entries
-                    .iter()
-                    .map(|(k, v)| Ok(tuple(vec![self.typed(k, &key)?, self.typed(v, &value)?], k.span.to(v.span))));
-                node(Kind::Map, entries.collect::<Result<_>>()?, Type::Map(key.into(), value.into()))
+                let entries = entries.iter().map(|(k, v)| {
+                    Ok(Node::tuple(vec![self.typed(k, &key)?, self.typed(v, &value)?], k.span.to(v.span)))
+                });
+                node(Kind::Map { entries: entries.collect::<Result<_>>()? }, Type::Map(key.into(), value.into()))
             }
             ExprKind::Comprehension { item, clauses, bare } => {
                 let ty = self.types.fresh();
-                let body = self.gathered(clauses, span, |unit| unit.typed(item, &ty))?;
-                node(Kind::Gather { lazy: *bare }, vec![body], Type::list(self.types.head(&ty)))
+                let loops = self.comprehension(clauses, span, |unit| unit.typed(item, &ty))?;
+                node(Kind::Comprehension { loops: loops.into(), is_lazy: *bare }, Type::list(self.types.head(&ty)))
             }
             ExprKind::MapComprehension { key, value, clauses } => {
                 let types = [self.types.fresh(), self.types.fresh()];
-                let entry =
-                    |unit: &mut Self| Ok(tuple(vec![unit.typed(key, &types[0])?, unit.typed(value, &types[1])?], span));
-                let body = self.gathered(clauses, span, entry)?;
+                let entry = |unit: &mut Self| {
+                    Ok(Node::tuple(vec![unit.typed(key, &types[0])?, unit.typed(value, &types[1])?], span))
+                };
+                let loops = self.comprehension(clauses, span, entry)?;
                 let [key, value] = types;
-                node(Kind::Gather { lazy: false }, vec![body], Type::Map(key.into(), value.into()))
+                node(Kind::Comprehension { loops: loops.into(), is_lazy: false }, Type::Map(key.into(), value.into()))
             }
             ExprKind::Range { start, end, inclusive } => {
-                let bounds = vec![self.typed(start, &Type::Int)?, self.typed(end, &Type::Int)?];
-                node(Kind::Range { inclusive: *inclusive }, bounds, Type::list(Type::Int))
+                let (start, end) = (self.typed(start, &Type::Int)?.into(), self.typed(end, &Type::Int)?.into());
+                node(Kind::Range { start, end, inclusive: *inclusive }, Type::list(Type::Int))
             }
-            ExprKind::And(left, right) => {
-                node(Kind::And, vec![self.typed(left, &Type::Bool)?, self.typed(right, &Type::Bool)?], Type::Bool)
-            }
-            ExprKind::Or(left, right) => {
-                node(Kind::Or, vec![self.typed(left, &Type::Bool)?, self.typed(right, &Type::Bool)?], Type::Bool)
+            ExprKind::And(left, right) | ExprKind::Or(left, right) => {
+                let (left, right) = (self.typed(left, &Type::Bool)?.into(), self.typed(right, &Type::Bool)?.into());
+                let is_and = matches!(expr.kind, ExprKind::And(..));
+                node(if is_and { Kind::And { left, right } } else { Kind::Or { left, right } }, Type::Bool)
             }
             ExprKind::Unary(prefix, operand) => self.unary(*prefix, operand, span),
             ExprKind::Binary(operator, left, right) => {
-                let operands = vec![self.value(left)?, self.value(right)?];
-                let ty = self.binary(*operator, &operands, span)?;
-                node(Kind::Binary(*operator), operands, ty)
+                let (left, right) = (self.value(left)?, self.value(right)?);
+                let ty = self.binary(*operator, &left, &right, span)?;
+                node(Kind::Binary { operator: *operator, left: left.into(), right: right.into() }, ty)
             }
             ExprKind::Compare(first, rest) => self.comparison(first, rest, span),
             ExprKind::Call(name, arguments) => self.call(name, arguments, span),
@@ -106,7 +106,7 @@ impl Unit<'_> {
             ExprKind::Field(base, index) => {
                 let base = self.value(base)?;
                 let ty = self.types.field(&base.ty, *index, span)?;
-                node(Kind::Field(*index), vec![base], ty)
+                node(Kind::Field { tuple: base.into(), index: *index }, ty)
             }
             ExprKind::If { branches, otherwise } => self.conditional(branches, otherwise.as_ref(), is_wanted, span),
         }
@@ -117,34 +117,35 @@ impl Unit<'_> {
     }
 
     /// The loops of a comprehension. No statement inside it may leave it.
-    fn gathered(
+    fn comprehension(
         &mut self,
         clauses: &[ast::Clause],
         span: Span,
         item: impl FnOnce(&mut Self) -> Result<Node>,
     ) -> Result<Node> {
         self.context.confinements += 1;
-        let body =
-            self.with_clauses(clauses, span, |unit| Ok(Node::new(Kind::Yield, vec![item(unit)?], Type::Unit, span)));
+        let body = self
+            .with_clauses(clauses, span, |unit| Ok(Node::statement(Kind::Yield { item: item(unit)?.into() }, span)));
         self.context.confinements -= 1;
         body
     }
 
     fn conditional(
         &mut self,
-        branches: &[(ast::Expr, ast::Block)],
+        written: &[(ast::Expr, ast::Block)],
         otherwise: Option<&ast::Block>,
         is_wanted: bool,
         span: Span,
     ) -> Result<Node> {
-        let (is_wanted, mut operands) = (is_wanted && otherwise.is_some(), Vec::new());
-        for (condition, block) in branches {
-            operands.extend([self.typed(condition, &Type::Bool)?, self.block(block, is_wanted)?]);
+        let (is_wanted, mut branches) = (is_wanted && otherwise.is_some(), Vec::new());
+        for (condition, block) in written {
+            branches
+                .push(Branch { condition: self.typed(condition, &Type::Bool)?, then: self.block(block, is_wanted)? });
         }
-        operands.extend(otherwise.map(|block| self.block(block, is_wanted)).transpose()?);
-        let blocks = || operands.iter().skip(1).step_by(2).chain(operands.last());
+        let otherwise = otherwise.map(|block| self.block(block, is_wanted).map(Box::new)).transpose()?;
+        let blocks = || branches.iter().map(|branch| &branch.then).chain(otherwise.as_deref());
         if !is_wanted || blocks().any(|block| self.types.head(&block.ty) == Type::Unit) {
-            return Ok(Node::new(Kind::If, operands, Type::Unit, span));
+            return Ok(Node::statement(Kind::If { branches, otherwise }, span));
         }
         let ty = self.types.fresh();
         for block in blocks() {
@@ -155,13 +156,14 @@ impl Unit<'_> {
                     .note("the branches of an `if` must give the same type"));
             }
         }
-        let ending = blocks().filter_map(|block| block.operands.last()).find(|last| matches!(last.kind, Kind::End(_)));
-        if let Some(ending) = ending.filter(|_| matches!(self.types.head(&ty), Type::Unknown(_) | Type::Outcome)) {
+        let ending =
+            blocks().filter_map(|block| block.children().pop()).find(|last| matches!(last.kind, Kind::End { .. }));
+        if let (Some(ending), Type::Unknown(_) | Type::Outcome) = (ending, self.types.head(&ty)) {
             let error =
                 Diagnostic::new("at the start of a statement in a game, this word is an ending and not a value");
             return Err(error.at(ending.span).help("for the outcome, put it in parentheses: `(win)`"));
         }
-        Ok(Node::new(Kind::If, operands, self.types.head(&ty), span))
+        Ok(Node::new(Kind::If { branches, otherwise }, self.types.head(&ty), span))
     }
 
     fn variable(&mut self, name: &str, span: Span) -> Result<Node> {
@@ -178,11 +180,11 @@ impl Unit<'_> {
             }
             self.check_now(Owner::Global(variable.global));
             self.uses.names.push((self.context.owner, Used::Variable(id), span));
-            return Ok(Node::leaf(Kind::Variable(id), self.types.head(&variable.ty), span));
+            return Ok(Node::new(Kind::Variable(id), self.types.head(&variable.ty), span));
         }
         match CONSTANTS.iter().find(|constant| constant.name == name) {
-            Some(constant) => Ok(Node::leaf(Kind::Word(constant.word), constant.ty.clone(), span)),
-            None if name == "mover" && self.game().is_some() => Ok(Node::leaf(Kind::Mover, Type::Side, span)),
+            Some(constant) => Ok(Node::new(Kind::Word(constant.word), constant.ty.clone(), span)),
+            None if name == "mover" && self.game().is_some() => Ok(Node::new(Kind::Mover, Type::Side, span)),
             None => Err(self.unknown_variable(name, span)),
         }
     }
@@ -245,9 +247,4 @@ impl Unit<'_> {
         };
         error.label(local.span, caption).help(help)
     }
-}
-
-fn tuple(fields: Vec<Node>, span: Span) -> Node {
-    let ty = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
-    Node::new(Kind::Tuple, fields, ty, span)
 }

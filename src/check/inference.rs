@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::tree::ChoiceId;
+use super::tree::OverloadId;
 use super::{Result, hints};
 use crate::builtins::Scheme;
 use crate::diagnostic::{Diagnostic, Span};
@@ -22,7 +22,7 @@ pub struct Inference {
     /// The unknowns that were bound, in order, so that a trial can be undone.
     trail: Vec<u32>,
     pending: Vec<Pending>,
-    choices: Vec<usize>,
+    rows: Vec<usize>,
     values: Vec<(Type, Span)>,
     /// Types that must have an order; with the flag, a lone `value` will do.
     ordered: Vec<(Type, bool, Span, String)>,
@@ -43,7 +43,7 @@ pub struct Use {
 }
 
 enum Pending {
-    Choice(Box<Use>, Type, ChoiceId),
+    Overload(Box<Use>, Type, OverloadId),
     Field { tuple: Type, index: usize, result: Type, span: Span },
 }
 
@@ -93,8 +93,8 @@ impl Inference {
     }
 
     /// The row of the table that a use of a built-in means.
-    pub fn choice(&self, id: ChoiceId) -> usize {
-        self.choices[id.0]
+    pub fn row(&self, id: OverloadId) -> usize {
+        self.rows[id.0]
     }
 
     /// Makes two types equal, or changes nothing and returns false.
@@ -189,10 +189,10 @@ impl Inference {
     }
 
     /// The type of a use, and the name under which its meaning will be known.
-    pub(super) fn choose(&mut self, usage: Use) -> Result<(Type, ChoiceId)> {
-        let (result, id) = (self.fresh(), ChoiceId(self.choices.len()));
-        self.choices.push(0);
-        self.add(Pending::Choice(Box::new(usage), result.clone(), id))?;
+    pub(super) fn choose(&mut self, usage: Use) -> Result<(Type, OverloadId)> {
+        let (result, id) = (self.fresh(), OverloadId(self.rows.len()));
+        self.rows.push(0);
+        self.add(Pending::Overload(Box::new(usage), result.clone(), id))?;
         Ok((self.head(&result), id))
     }
 
@@ -243,7 +243,7 @@ impl Inference {
             let first = self
                 .pending
                 .iter()
-                .position(|it| matches!(it, Pending::Choice(..)))
+                .position(|it| matches!(it, Pending::Overload(..)))
                 .filter(|_| count == 1)
                 .unwrap_or(0);
             for pending in self.pending.drain(first..first + count).collect::<Vec<_>>() {
@@ -279,7 +279,7 @@ impl Inference {
     /// Whether the use is now settled. With `force` it always is.
     fn try_to_settle(&mut self, pending: &Pending, force: bool) -> Result<bool> {
         let (usage, result, id) = match pending {
-            Pending::Choice(usage, result, id) => (usage, result, id),
+            Pending::Overload(usage, result, id) => (usage, result, id),
             Pending::Field { tuple, index, result, span } => {
                 return self.try_field(tuple, *index, result, *span, force);
             }
@@ -298,7 +298,7 @@ impl Inference {
                         .ordered
                         .map(|(index, partly)| (parameters[index].clone(), partly, usage.span, usage.name.clone())),
                 );
-                self.choices[id.0] = *row;
+                self.rows[id.0] = *row;
                 Ok(true)
             }
             [(_, first), ..] => {

@@ -153,7 +153,7 @@ impl<'a> Unit<'a> {
                     .note(format!("`{name}` gives `{result}`")),
             });
         }
-        Ok(Node::new(Kind::Return, vec![body], Type::Unit, definition.span))
+        Ok(Node::statement(Kind::Return { value: Some(body.into()) }, definition.span))
     }
 
     fn global(&mut self, variables: &[VariableId], statement: &ast::Statement) -> Result<Node> {
@@ -169,14 +169,8 @@ impl<'a> Unit<'a> {
             }
             values.push(value);
         }
-        let ty = Type::Tuple(values.iter().map(|value| value.ty.clone()).collect());
-        let result = Node::new(
-            Kind::Return,
-            vec![Node::new(Kind::Tuple, values, ty, statement.span)],
-            Type::Unit,
-            statement.span,
-        );
-        Ok(Node::new(Kind::Block, vec![binding, result], Type::Unit, statement.span))
+        let value = Some(Node::tuple(values, statement.span).into());
+        Ok(Node::block(vec![binding, Node::statement(Kind::Return { value }, statement.span)], statement.span))
     }
 
     pub(super) fn finish(&mut self, first_definition: usize, first_variable: usize) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Checks the statements that only a game's body has: moves, sides and endings.
 
 use super::effects::Owner;
-use super::tree::{DefinitionId, Kind, LocalId, Node};
+use super::tree::{Call, DefinitionId, Kind, LocalId, Move, Node};
 use super::{Result, Unit};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Ending, Type, Word};
@@ -21,38 +21,37 @@ impl Unit<'_> {
                 .help("declare one: `game name(n) { ... }`"));
         };
         self.refuse_in_comprehension("a move or an ending", span)?;
-        let node = |kind, operands| Ok(Node::new(kind, operands, Type::Unit, span));
+        let end = |ending, points: Option<Node>, side: Option<Node>| {
+            Ok(Node::statement(Kind::End { ending, points: points.map(Box::new), side: side.map(Box::new) }, span))
+        };
         match kind {
             StatementKind::Sided(side, block) => {
-                let sides = vec![
-                    Node::leaf(Kind::Mover, Type::Side, span),
-                    Node::leaf(Kind::Word(*side as Word), Type::Side, span),
-                ];
-                let condition = Node::new(Kind::Compare(vec![Comparison::Equal]), sides, Type::Bool, span);
-                node(Kind::If, vec![condition, self.block(block, false)?])
+                let first = Node::new(Kind::Mover, Type::Side, span).into();
+                let rest = vec![(Comparison::Equal, Node::new(Kind::Word(*side as Word), Type::Side, span))];
+                let condition = Node::new(Kind::Compare { first, rest }, Type::Bool, span);
+                Ok(Node::when(condition, self.block(block, false)?, span))
             }
             StatementKind::Move { target, gain, again, label } => {
-                let mut operands = vec![match target {
+                let position = match target {
                     MoveTarget::Position(position) => self.typed(position, &Type::Position)?,
                     MoveTarget::With(changes) => self.changed_position(game, changes, span)?,
-                }];
-                operands.extend(gain.as_ref().map(|gain| self.typed(gain, &Type::Int)).transpose()?);
-                operands.extend(label.as_ref().map(|label| self.label(label)).transpose()?);
-                node(Kind::Move { gains: gain.is_some(), again: *again }, operands)
+                };
+                let gain = gain.as_ref().map(|gain| self.typed(gain, &Type::Int)).transpose()?;
+                let label = label.as_ref().map(|label| self.label(label)).transpose()?;
+                Ok(Node::statement(Kind::Move(Box::new(Move { position, gain, again: *again, label })), span))
             }
-            StatementKind::Winner(side) => node(Kind::End(Ending::Win), vec![self.typed(side, &Type::Side)?]),
+            StatementKind::Winner(side) => end(Ending::Win, None, Some(self.typed(side, &Type::Side)?)),
             StatementKind::Score { points, to } => {
                 let points = self.value(points)?;
                 let is_query = self.types.head(&points.ty) == Type::Position;
                 let help = "at the start of a statement `score` is the ending; for the query, write `(score(p))`";
                 let points = self.expect(points, &Type::Int);
-                let mut operands = vec![points.map_err(|error| if is_query { error.help(help) } else { error })?];
-                operands.extend(to.as_ref().map(|side| self.typed(side, &Type::Side)).transpose()?);
-                node(Kind::End(Ending::Score), operands)
+                let points = points.map_err(|error| if is_query { error.help(help) } else { error })?;
+                end(Ending::Score, Some(points), to.as_ref().map(|side| self.typed(side, &Type::Side)).transpose()?)
             }
-            StatementKind::Win => node(Kind::End(Ending::Win), vec![]),
-            StatementKind::Draw => node(Kind::End(Ending::Draw), vec![]),
-            _ => node(Kind::End(Ending::Lose), vec![]),
+            StatementKind::Win => end(Ending::Win, None, None),
+            StatementKind::Draw => end(Ending::Draw, None, None),
+            _ => end(Ending::Lose, None, None),
         }
     }
 
@@ -86,6 +85,6 @@ impl Unit<'_> {
             .into_iter()
             .enumerate()
             .map(|(index, changed)| changed.unwrap_or_else(|| self.use_local(LocalId(index), span)));
-        Ok(Node::new(Kind::Call(game), arguments.collect(), Type::Position, span))
+        Ok(Node::new(Kind::Call(Call { callee: game, arguments: arguments.collect(), span }), Type::Position, span))
     }
 }

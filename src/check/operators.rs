@@ -35,7 +35,7 @@ meanings! {
 }
 
 impl Unit<'_> {
-    fn apply(&mut self, name: &str, meanings: &'static Meanings, operands: &[Node], span: Span) -> Result<Type> {
+    fn apply(&mut self, name: &str, meanings: &'static Meanings, operands: &[&Node], span: Span) -> Result<Type> {
         let arguments = operands.iter().map(|operand| (operand.ty.clone(), operand.span)).collect();
         Ok(self
             .types
@@ -43,73 +43,68 @@ impl Unit<'_> {
             .0)
     }
 
-    fn are_ints(&self, operands: &[Node]) -> bool {
+    fn are_ints(&self, operands: &[&Node]) -> bool {
         operands.iter().all(|operand| self.types.head(&operand.ty) == Type::Int)
     }
 
     pub(super) fn unary(&mut self, prefix: Prefix, operand: &ast::Expr, span: Span) -> Result<Node> {
-        let operands = vec![match prefix {
+        let operand = match prefix {
             Prefix::Not => self.typed(operand, &Type::Bool)?,
             Prefix::Complement => self.typed(operand, &Type::Int)?,
             Prefix::Negate => self.value(operand)?,
-        }];
-        let ty = if prefix == Prefix::Negate {
-            self.apply("`-`", &NEGATE, &operands, span)?
-        } else {
-            operands[0].ty.clone()
         };
-        Ok(Node::new(Kind::Unary(prefix), operands, ty, span))
+        let ty =
+            if prefix == Prefix::Negate { self.apply("`-`", &NEGATE, &[&operand], span)? } else { operand.ty.clone() };
+        Ok(Node::new(Kind::Unary { prefix, operand: operand.into() }, ty, span))
     }
 
-    pub(super) fn binary(&mut self, operator: Operator, operands: &[Node], span: Span) -> Result<Type> {
-        if self.are_ints(operands) {
+    pub(super) fn binary(&mut self, operator: Operator, left: &Node, right: &Node, span: Span) -> Result<Type> {
+        if self.are_ints(&[left, right]) {
             return Ok(Type::Int);
         }
-        self.refuse_fractions(operands);
+        self.refuse_fractions(left, right);
         let name = ["`+`", "`-`", "`*`", "`/`", "`%`", "`**`", "`|`", "`^`", "`&`", "`<<`", "`>>`"][operator as usize];
         let meanings = match operator {
             Operator::Add => &ADD,
             Operator::Subtract => &SUBTRACT,
             _ => &ARITHMETIC,
         };
-        self.apply(name, meanings, operands, span)
+        self.apply(name, meanings, &[left, right], span)
     }
 
     pub(super) fn comparison(
         &mut self,
         first: &ast::Expr,
-        rest: &[(Comparison, ast::Expr)],
+        written: &[(Comparison, ast::Expr)],
         span: Span,
     ) -> Result<Node> {
-        let mut operands = vec![self.value(first)?];
-        for (comparison, operand) in rest {
-            operands.push(self.value(operand)?);
-            let pair = &operands[operands.len() - 2..];
-            let meanings = match comparison {
-                Comparison::In | Comparison::NotIn => &IN,
-                _ if self.are_ints(pair) => continue,
-                Comparison::Equal | Comparison::NotEqual => &EQUAL,
-                _ => &LESS,
-            };
-            self.refuse_fractions(pair);
-            let name = ["`==`", "`!=`", "`<`", "`<=`", "`>`", "`>=`", "`in`", "`not in`"][*comparison as usize];
-            self.apply(name, meanings, pair, pair[0].span.to(pair[1].span))?;
+        let (first, mut rest) = (self.value(first)?, Vec::<(Comparison, Node)>::new());
+        for (comparison, right) in written {
+            let right = self.value(right)?;
+            self.compare(*comparison, rest.last().map_or(&first, |(_, left)| left), &right)?;
+            rest.push((*comparison, right));
         }
-        Ok(Node::new(
-            Kind::Compare(rest.iter().map(|(comparison, _)| *comparison).collect()),
-            operands,
-            Type::Bool,
-            span,
-        ))
+        Ok(Node::new(Kind::Compare { first: first.into(), rest }, Type::Bool, span))
+    }
+
+    fn compare(&mut self, comparison: Comparison, left: &Node, right: &Node) -> Result<()> {
+        let meanings = match comparison {
+            Comparison::In | Comparison::NotIn => &IN,
+            _ if self.are_ints(&[left, right]) => return Ok(()),
+            Comparison::Equal | Comparison::NotEqual => &EQUAL,
+            _ => &LESS,
+        };
+        self.refuse_fractions(left, right);
+        let name = ["`==`", "`!=`", "`<`", "`<=`", "`>`", "`>=`", "`in`", "`not in`"][comparison as usize];
+        self.apply(name, meanings, &[left, right], left.span.to(right.span)).map(drop)
     }
 
     /// Beside a `value`, `3/4` was surely meant as a fraction, and would silently be 0.
-    fn refuse_fractions(&mut self, pair: &[Node]) {
-        for (operand, other) in [(&pair[0], &pair[1]), (&pair[1], &pair[0])] {
-            if let Some(quotient) = inexact_quotient(operand, 8) {
-                let [whole, a, b] =
-                    [quotient, &quotient.operands[0], &quotient.operands[1]].map(|it| self.sources.text(it.span));
-                let fraction = match quotient.operands[1].kind {
+    fn refuse_fractions(&mut self, left: &Node, right: &Node) {
+        for (operand, other) in [(left, right), (right, left)] {
+            if let Some([quotient, dividend, divisor]) = inexact_quotient(operand, 8) {
+                let [whole, a, b] = [quotient, dividend, divisor].map(|it| self.sources.text(it.span));
+                let fraction = match divisor.kind {
                     Kind::Word(_) => format!("value(\"{a}/{b}\")"),
                     _ => format!("value(f\"{a}/{{{b}}}\")"),
                 };
@@ -121,16 +116,15 @@ impl Unit<'_> {
     }
 
     pub(super) fn index(&mut self, base: &ast::Expr, index: &ast::Expr, span: Span) -> Result<Node> {
-        let operands = vec![self.value(base)?, self.value(index)?];
-        let container = self.types.head(&operands[0].ty);
-        if let (Type::List(_) | Type::Str, Kind::Word(negative @ ..0)) = (&container, &operands[1].kind) {
-            return Err(Operation::Index.error(*negative, 0).at(index.span));
-        }
-        let ty = match container {
-            Type::List(item) if self.are_ints(&operands[1..]) => self.types.head(&item),
-            _ => self.apply("indexing", &INDEX, &operands, span)?,
+        let (container, subscript) = (self.value(base)?, self.value(index)?);
+        let ty = match (self.types.head(&container.ty), &subscript.kind) {
+            (Type::List(_) | Type::Str, Kind::Word(negative @ ..0)) => {
+                return Err(Operation::Index.error(*negative, 0).at(index.span));
+            }
+            (Type::List(item), _) if self.are_ints(&[&subscript]) => self.types.head(&item),
+            _ => self.apply("indexing", &INDEX, &[&container, &subscript], span)?,
         };
-        Ok(Node::new(Kind::Index, operands, ty, span))
+        Ok(Node::new(Kind::Index { container: container.into(), subscript: subscript.into() }, ty, span))
     }
 
     pub(super) fn slice(
@@ -141,34 +135,40 @@ impl Unit<'_> {
         inclusive: bool,
         span: Span,
     ) -> Result<Node> {
-        let mut operands = vec![self.value(base)?];
-        let ty = self.apply("slicing", &SLICE, &operands, span)?;
-        operands
-            .push(start.map_or(Ok(Node::leaf(Kind::Word(0), Type::Int, span)), |start| self.typed(start, &Type::Int))?);
-        operands.extend(end.map(|end| self.typed(end, &Type::Int)).transpose()?);
-        Ok(Node::new(Kind::Slice { inclusive }, operands, ty, span))
+        let container = self.value(base)?;
+        let ty = self.apply("slicing", &SLICE, &[&container], span)?;
+        let start =
+            start.map_or(Ok(Node::new(Kind::Word(0), Type::Int, span)), |start| self.typed(start, &Type::Int))?;
+        let end = end.map(|end| self.typed(end, &Type::Int).map(Box::new)).transpose()?;
+        Ok(Node::new(Kind::Slice { container: container.into(), start: start.into(), end, inclusive }, ty, span))
     }
 
     /// The type that a `for` over `source` binds.
     pub(super) fn item_of(&mut self, source: &Node) -> Result<Type> {
         match self.types.head(&source.ty) {
             Type::List(item) => Ok(self.types.head(&item)),
-            _ => self.apply("`for`", &ITEMS, std::slice::from_ref(source), source.span),
+            _ => self.apply("`for`", &ITEMS, &[source], source.span),
         }
     }
 }
 
 /// A literal over another that leaves a remainder, or an odd one over a power, within `depth` levels of sums
-/// and signs.
-fn inexact_quotient(node: &Node, depth: usize) -> Option<&Node> {
-    match (&node.kind, node.operands.as_slice()) {
-        (Kind::Binary(Operator::Divide), [Node { kind: Kind::Word(a), .. }, divisor]) => match divisor.kind {
-            Kind::Word(b) => a.checked_rem(b).is_some_and(|rest| rest != 0).then_some(node),
-            Kind::Binary(Operator::Power | Operator::ShiftLeft) => (a % 2 != 0).then_some(node),
-            _ => None,
-        },
-        (Kind::Binary(Operator::Add | Operator::Subtract) | Kind::Unary(Prefix::Negate), operands) if depth > 0 => {
-            operands.iter().find_map(|operand| inexact_quotient(operand, depth - 1))
+/// and signs. The result is the quotient, its dividend and its divisor.
+fn inexact_quotient(node: &Node, depth: usize) -> Option<[&Node; 3]> {
+    match &node.kind {
+        Kind::Binary { operator: Operator::Divide, left, right } => {
+            let is_inexact = match (&left.kind, &right.kind) {
+                (Kind::Word(a), Kind::Word(b)) => a.checked_rem(*b).is_some_and(|rest| rest != 0),
+                (Kind::Word(a), Kind::Binary { operator: Operator::Power | Operator::ShiftLeft, .. }) => a % 2 != 0,
+                _ => false,
+            };
+            is_inexact.then_some([node, left, right])
+        }
+        Kind::Binary { operator: Operator::Add | Operator::Subtract, .. }
+        | Kind::Unary { prefix: Prefix::Negate, .. }
+            if depth > 0 =>
+        {
+            node.children().into_iter().find_map(|operand| inexact_quotient(operand, depth - 1))
         }
         _ => None,
     }

@@ -4,16 +4,13 @@ use super::tree::{Kind, Node};
 use super::{Result, Unit};
 use crate::builtins;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::Type;
 use crate::syntax::ast::{self, ExprKind};
 
 impl Unit<'_> {
     /// The target of a plain assignment: a place, or a tuple of them.
     pub(super) fn places(&mut self, target: &ast::Expr) -> Result<Node> {
         let ExprKind::Tuple(fields) = &target.kind else { return self.place(target) };
-        let fields = fields.iter().map(|field| self.places(field)).collect::<Result<Vec<_>>>()?;
-        let ty = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
-        Ok(Node::new(Kind::Tuple, fields, ty, target.span))
+        Ok(Node::tuple(fields.iter().map(|field| self.places(field)).collect::<Result<_>>()?, target.span))
     }
 
     /// A `var`, or an item or a field of one.
@@ -40,7 +37,7 @@ impl Unit<'_> {
             );
         }
         let mut step = &node;
-        while let (Kind::Index | Kind::Field(_), Some(base)) = (&step.kind, step.operands.first()) {
+        while let Some(base) = step.container() {
             self.types.refuse_if_string(&base.ty, step.span);
             step = base;
         }

@@ -1,6 +1,7 @@
 //! Checks blocks and statements, and turns trailing clauses into the nested blocks that they stand for.
 
 use super::effects::Owner;
+use super::experiments::step;
 use super::tree::{Kind, LocalId, Node};
 use super::{Result, Unit, written_type};
 use crate::diagnostic::{Diagnostic, Span};
@@ -18,13 +19,13 @@ impl Unit<'_> {
             (StatementKind::Expr(expr), _) | (_, Some(expr)) => self.with_clauses(&statement.clauses, span, |unit| {
                 let value = unit.expression(expr, true)?;
                 unit.types.resolve_within_limits(&value.ty, value.span)?;
-                Ok(Node::new(Kind::Experiment(Step::Show), vec![value], Type::Unit, expr.span))
+                Ok(step(Step::Show, vec![value], expr.span))
             }),
             _ => self.statement(statement, false),
         };
         // Each `check` in the text counts once, however many cases it has.
-        let confirmed = vec![Node::leaf(Kind::Experiment(Step::Confirm), Type::Unit, span); self.context.checks];
-        Ok(Node::new(Kind::Block, std::iter::once(node?).chain(confirmed).collect(), Type::Unit, span))
+        let confirmed = vec![step(Step::Confirm, Vec::new(), span); self.context.checks];
+        Ok(Node::block(std::iter::once(node?).chain(confirmed).collect(), span))
     }
 
     /// A block. If its value `is_wanted`, that is its last statement's.
@@ -51,9 +52,10 @@ impl Unit<'_> {
             let dropping = |(node, locals): (Node, Vec<LocalId>)| {
                 let span = node.span;
                 std::iter::once(node)
-                    .chain(locals.into_iter().map(move |local| Node::leaf(Kind::Drop(local), Type::Unit, span)))
+                    .chain(locals.into_iter().map(move |local| Node::statement(Kind::Drop(local), span)))
             };
-            Ok(Node::new(Kind::Block, nodes.into_iter().zip(drops).flat_map(dropping).collect(), ty, block.span))
+            let statements = nodes.into_iter().zip(drops).flat_map(dropping).collect();
+            Ok(Node::new(Kind::Block { statements }, ty, block.span))
         })
     }
 
@@ -83,12 +85,10 @@ impl Unit<'_> {
         let rest = |unit: &mut Self| unit.with_clauses(rest, span, inner);
         match clause {
             Clause::For(pattern, source) => self.for_loop(pattern, source, span, rest),
-            Clause::If(condition) => {
-                Ok(Node::new(Kind::If, vec![self.typed(condition, &Type::Bool)?, rest(self)?], Type::Unit, span))
-            }
+            Clause::If(condition) => Ok(Node::when(self.typed(condition, &Type::Bool)?, rest(self)?, span)),
             Clause::Let(pattern, value) => self.scoped(|unit| {
                 let binding = unit.binding(pattern, None, value, false, span)?;
-                Ok(Node::new(Kind::Block, vec![binding, rest(unit)?], Type::Unit, span))
+                Ok(Node::block(vec![binding, rest(unit)?], span))
             }),
         }
     }
@@ -108,7 +108,7 @@ impl Unit<'_> {
             unit.context.loop_variables.extend((first..unit.context.locals.len()).map(LocalId));
             let body = unit.in_loop(body)?;
             unit.context.loop_variables.truncate(outer);
-            Ok(Node::new(Kind::For(pattern), vec![source, body], Type::Unit, span))
+            Ok(Node::statement(Kind::For { pattern, source: source.into(), body: body.into() }, span))
         })
     }
 
@@ -147,11 +147,11 @@ impl Unit<'_> {
             None => self.value(value)?,
         };
         let pattern = self.pattern(pattern, &value.ty, is_var)?;
-        Ok(Node::new(Kind::Let(pattern), vec![value], Type::Unit, span))
+        Ok(Node::statement(Kind::Let { pattern, value: value.into() }, span))
     }
 
     fn simple_statement(&mut self, kind: &StatementKind, is_wanted: bool, span: Span) -> Result<Node> {
-        let node = |kind, operands| Ok(Node::new(kind, operands, Type::Unit, span));
+        let node = |kind| Ok(Node::statement(kind, span));
         match kind {
             StatementKind::Expr(expr) => {
                 let node = self.expression(expr, is_wanted)?;
@@ -163,22 +163,25 @@ impl Unit<'_> {
             StatementKind::Assign { target, operator: None, value } => {
                 let target = self.places(target)?;
                 let value = self.typed(value, &target.ty)?;
-                node(Kind::Assign(None), vec![target, value])
+                node(Kind::Assign { target: target.into(), operator: None, value: value.into() })
             }
             StatementKind::Assign { target, operator: Some(operator), value } => {
-                let operands = vec![self.place(target)?, self.value(value)?];
-                let result = self.binary(*operator, &operands, span)?;
-                if !self.types.unify(&result, &operands[0].ty) {
-                    return Err(self.types.mismatch(&operands[0].ty, &result, span));
+                let (target, value) = (self.place(target)?, self.value(value)?);
+                let result = self.binary(*operator, &target, &value, span)?;
+                if !self.types.unify(&result, &target.ty) {
+                    return Err(self.types.mismatch(&target.ty, &result, span));
                 }
-                node(Kind::Assign(Some(*operator)), operands)
+                node(Kind::Assign { target: target.into(), operator: Some(*operator), value: value.into() })
             }
             StatementKind::For { pattern, source, body } => {
                 self.for_loop(pattern, source, span, |unit| unit.loop_block(body))
             }
             StatementKind::While { condition, body } => {
                 let condition = self.in_loop_head(|unit| unit.typed(condition, &Type::Bool))?;
-                node(Kind::While, vec![condition, self.in_loop(|unit| unit.loop_block(body))?])
+                node(Kind::While {
+                    condition: condition.into(),
+                    body: self.in_loop(|unit| unit.loop_block(body))?.into(),
+                })
             }
             StatementKind::Break | StatementKind::Continue => {
                 let (kind, word) =
@@ -189,9 +192,9 @@ impl Unit<'_> {
                 if self.context.loops == 0 {
                     return Err(Diagnostic::new(format!("`{word}` is not inside a loop's body")).at(span));
                 }
-                node(kind, vec![])
+                node(kind)
             }
-            StatementKind::Return(value) => node(Kind::Return, self.returned(value.as_ref(), span)?),
+            StatementKind::Return(value) => node(Kind::Return { value: self.returned(value.as_ref(), span)? }),
             StatementKind::Explain { position, side } => self.explain(position, side.as_ref(), span),
             _ => self.game_statement(kind, span),
         }
@@ -200,8 +203,8 @@ impl Unit<'_> {
     /// Refuses a statement whose author surely expected it to do something: a position on its own in a game, or a call
     /// that gives a changed copy of a `var`.
     fn refuse_lost_result(&self, expr: &ast::Expr, node: &Node) -> Result<()> {
-        if let (ExprKind::Call(name, _), Kind::Builtin(_), Some(first)) =
-            (&expr.kind, &node.kind, node.operands.first())
+        if let (ExprKind::Call(name, _), Kind::Builtin { arguments, .. }) = (&expr.kind, &node.kind)
+            && let Some(first) = arguments.first()
             && matches!(name.text.as_str(), "sorted" | "reversed" | "unique" | "replace" | "remove" | "insert")
             && self.declaration(first.root()).is_some_and(|(_, is_var, _)| is_var)
         {
@@ -209,10 +212,13 @@ impl Unit<'_> {
             return Err(error.at(node.span).help(format!(
                 "assign it: `xs = {}(xs{})`",
                 name.text,
-                if node.operands.len() > 1 { ", ..." } else { "" }
+                if arguments.len() > 1 { ", ..." } else { "" }
             )));
         }
-        if self.game().is_some() && self.types.head(&node.ty) == Type::Position && !matches!(node.kind, Kind::Pop) {
+        if self.game().is_some()
+            && self.types.head(&node.ty) == Type::Position
+            && !matches!(node.kind, Kind::Pop { .. })
+        {
             let error = Diagnostic::new("this position is built and then thrown away");
             return Err(error.at(node.span).help("to make it a move, write `move` before it"));
         }
@@ -230,7 +236,7 @@ impl Unit<'_> {
         Ok(())
     }
 
-    fn returned(&mut self, value: Option<&ast::Expr>, span: Span) -> Result<Vec<Node>> {
+    fn returned(&mut self, value: Option<&ast::Expr>, span: Span) -> Result<Option<Box<Node>>> {
         self.refuse_in_comprehension("`return`", span)?;
         let Owner::Definition(id) = self.context.owner else {
             return Err(Diagnostic::new("`return` is not inside a function").at(span));
@@ -249,15 +255,15 @@ impl Unit<'_> {
                 format!("this `return` gives {}, but `{}` gives {}", gives(&found), signature.name, gives(&expected));
             return Err(Diagnostic::new(message).at(span));
         }
-        Ok(value.into_iter().collect())
+        Ok(value.map(Box::new))
     }
 }
 
 /// Whether control never reaches the end of a statement.
 fn never_ends(node: &Node) -> bool {
-    match (&node.kind, node.operands.as_slice()) {
-        (Kind::Return | Kind::Break | Kind::Continue | Kind::End(_), _) => true,
-        (Kind::While, [Node { kind: Kind::Word(1), .. }, body]) => !breaks(body),
+    match &node.kind {
+        Kind::Return { .. } | Kind::Break | Kind::Continue | Kind::End { .. } => true,
+        Kind::While { condition, body } => matches!(condition.kind, Kind::Word(1)) && !breaks(body),
         _ => false,
     }
 }
@@ -265,7 +271,7 @@ fn never_ends(node: &Node) -> bool {
 fn breaks(node: &Node) -> bool {
     match node.kind {
         Kind::Break => true,
-        Kind::For(_) | Kind::While => false,
-        _ => node.operands.iter().any(breaks),
+        Kind::For { .. } | Kind::While { .. } => false,
+        _ => node.children().into_iter().any(breaks),
     }
 }

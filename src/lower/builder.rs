@@ -158,17 +158,19 @@ impl<'a, 'c> Builder<'a, 'c> {
             return self.finish(|it| it.tabled_body(&game));
         }
         self.function.results = self.registers(signature.result.width());
-        let mut lent = Vec::new();
+        let mut handed_back = Vec::new();
         for (index, parameter) in signature.parameters.iter().enumerate() {
             let value = self.fresh(&parameter.ty, if parameter.is_var { Hold::Owned } else { Hold::Stable });
             self.function.parameters.extend(value.words.iter().map(|word| register(*word)));
-            lent.extend(value.words.iter().filter(|_| parameter.is_var).map(|word| register(*word)));
+            if parameter.is_var {
+                handed_back.extend(value.words.iter().map(|word| register(*word)));
+            }
             self.locals[index] = Some(value);
         }
         // A `var` parameter outlives every `return`, and is then handed back.
         self.exit.first_inner = self.function.registers;
         let mut function = self.finish(|it| it.statement(&it.body.root));
-        for parameter in lent {
+        for parameter in handed_back {
             let result = function.register();
             function.body.extend([Op::Copy(result, parameter.into()), Op::Copy(parameter, 0.into())]);
             function.results.push(result);
@@ -256,9 +258,11 @@ impl<'a, 'c> Builder<'a, 'c> {
         if counted.is_empty() {
             return Value { hold: Hold::Stable, ..value };
         }
-        for owner in counted.into_iter().map(register).filter(|_| hold == Hold::Owned) {
-            self.function.owners.push(owner);
-            self.live.insert(owner.0);
+        if hold == Hold::Owned {
+            for owner in counted.into_iter().map(register) {
+                self.function.owners.push(owner);
+                self.live.insert(owner.0);
+            }
         }
         value
     }
@@ -292,7 +296,10 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     /// Ends the use of a value.
     pub fn release(&mut self, value: Value) {
-        for word in value.counted().into_iter().filter(|_| value.hold == Hold::Owned) {
+        if value.hold != Hold::Owned {
+            return;
+        }
+        for word in value.counted() {
             self.live.remove(&register(word).0);
             self.emit(Op::Release(register(word)));
         }
@@ -341,10 +348,10 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     /// Whether running a node can change a variable.
     pub fn can_change(&self, node: &Node) -> bool {
-        node.holds(&|node| match node.kind {
-            NodeKind::Assign(_) | NodeKind::Push | NodeKind::Pop => true,
-            NodeKind::Call(id) => self.context.checker.definitions[id.0].can_change_variables(),
-            NodeKind::Variable(id) => self.context.checker.read_can_change_variables(id),
+        node.holds(&|node| match &node.kind {
+            NodeKind::Assign { .. } | NodeKind::Push { .. } | NodeKind::Pop { .. } => true,
+            NodeKind::Call(call) => self.context.checker.definitions[call.callee.0].can_change_variables(),
+            NodeKind::Variable(id) => self.context.checker.read_can_change_variables(*id),
             _ => false,
         })
     }
@@ -362,11 +369,12 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     /// The values of nodes, from left to right.
-    pub fn values(&mut self, nodes: &[Node]) -> Vec<Value> {
+    pub fn values<'n>(&mut self, nodes: impl IntoIterator<Item = &'n Node>) -> Vec<Value> {
+        let nodes: Vec<&Node> = nodes.into_iter().collect();
         let (mut values, mut last_change) = (Vec::with_capacity(nodes.len()), None);
         for (index, node) in nodes.iter().enumerate() {
             let value = self.value(node);
-            let find_change = || (index + 1..nodes.len()).rfind(|&later| self.can_change(&nodes[later]));
+            let find_change = || (index + 1..nodes.len()).rfind(|&later| self.can_change(nodes[later]));
             let is_exposed = value.hold == Hold::Volatile && *last_change.get_or_insert_with(find_change) > Some(index);
             values.push(if is_exposed { self.own(value) } else { value });
         }

@@ -2,42 +2,43 @@
 
 use super::builder::{Builder, Hold, Value, register};
 use crate::builtins::{self, Inline, Question, Reduction};
-use crate::check::tree::{DefinitionId, Kind, Node};
+use crate::check::tree::{Call, Kind, Node};
 use crate::data::Outcome;
+use crate::diagnostic::Span;
 use crate::ir::{Features, Fold, Op, Operand, Operation, Query, Routine, Type, Word};
 use crate::syntax::ast::DefinitionKind;
 
 impl Builder<'_, '_> {
-    pub fn call(&mut self, id: DefinitionId, node: &Node) -> Value {
-        let signature = self.context.checker.definitions[id.0].clone();
+    pub fn call(&mut self, call: &Call) -> Value {
+        let signature = self.context.checker.definitions[call.callee.0].clone();
         match signature.kind {
-            DefinitionKind::Game => self.position(id, node),
+            DefinitionKind::Game => self.position(call),
             // The table keeps its results for good.
-            DefinitionKind::Memo => match self.query(Fold::Memo, id, node, None) {
+            DefinitionKind::Memo => match self.query(Fold::Memo, call, None) {
                 word if signature.result.width() == 1 => Value::plain(word, signature.result.clone()),
                 boxed => self.load(boxed, 0.into(), &signature.result, Hold::Stable),
             },
-            DefinitionKind::Function => self.call_function(id, node),
+            DefinitionKind::Function => self.call_function(call),
         }
     }
 
-    fn call_function(&mut self, id: DefinitionId, node: &Node) -> Value {
+    fn call_function(&mut self, &Call { callee: id, ref arguments, span }: &Call) -> Value {
         let signature = self.context.checker.definitions[id.0].clone();
         let (mut values, mut places) = (Vec::new(), Vec::new());
-        for (index, (argument, parameter)) in node.operands.iter().zip(&signature.parameters).enumerate() {
+        for (index, (argument, parameter)) in arguments.iter().zip(&signature.parameters).enumerate() {
             if parameter.is_var {
                 places.push((index, self.place(argument)));
                 values.push(Value::unit());
             } else {
                 let value = self.value(argument);
                 let is_exposed = value.hold == Hold::Volatile && signature.can_change_variables();
-                values.push(if is_exposed { self.own(value) } else { self.steady(value, &node.operands[index + 1..]) });
+                values.push(if is_exposed { self.own(value) } else { self.steady(value, &arguments[index + 1..]) });
             }
         }
         for (index, _) in &places {
-            if let Kind::Variable(variable) = node.operands[*index].root().kind {
+            if let Kind::Variable(variable) = arguments[*index].root().kind {
                 let lets = self.context.checker.lets_depending_on(id, variable);
-                self.ops.extend(lets.into_iter().map(|global| Op::Require(global, node.span)));
+                self.ops.extend(lets.into_iter().map(|global| Op::Require(global, span)));
             }
         }
         // Every place is found before any value is taken out, so that a bad index loses nothing.
@@ -62,22 +63,21 @@ impl Builder<'_, '_> {
     }
 
     /// Looks up a call of a game or a `memo fn` without building anything.
-    fn query(&mut self, fold: Fold, id: DefinitionId, node: &Node, side: Option<&Node>) -> Operand {
-        let mut call = self.table_call(id, node, Some(fold));
+    fn query(&mut self, fold: Fold, written: &Call, side: Option<&Node>) -> Operand {
+        let mut call = self.table_call(written, Some(fold));
         let side = side.map_or(0.into(), |side| self.word(side));
-        if self.game_of(id).1.by_side {
+        if self.game_of(written.callee).1.by_side {
             call.key.insert(0, side);
         }
         let result = self.function.register();
-        self.emit(Op::Query(Box::new(Query { result, fold, call, span: node.span })));
+        self.emit(Op::Query(Box::new(Query { result, fold, call, span: written.span })));
         result.into()
     }
 
     /// Answers a question from a table, if the position is named outright and the table alone can tell.
-    fn ask(&mut self, question: Question, node: &Node) -> Option<Operand> {
-        let (position, side) = (&node.operands[0], node.operands.get(1));
-        let id = self.context.game_called(position)?;
-        let game = self.game_of(id).1;
+    fn ask(&mut self, question: Question, position: &Node, side: Option<&Node>) -> Option<Operand> {
+        let position = self.context.game_call(position)?;
+        let game = self.game_of(position.callee).1;
         let has = |features| game.features.has(features);
         if game.opaque || (has(Features::SIDES) && side.is_none()) {
             return None;
@@ -85,17 +85,17 @@ impl Builder<'_, '_> {
         let outcome = match question {
             Question::Other => return None,
             Question::Grundy if has(Features::SIDES | Features::SCORE | Features::AGAIN) => return None,
-            Question::Grundy => return Some(self.query(Fold::Grundy, id, position, side)),
-            Question::Score => return Some(self.query(Fold::Score, id, position, side)),
+            Question::Grundy => return Some(self.query(Fold::Grundy, position, side)),
+            Question::Score => return Some(self.query(Fold::Score, position, side)),
             _ if has(Features::SCORE) => {
-                let score = self.query(Fold::Score, id, position, side);
+                let score = self.query(Fold::Score, position, side);
                 let (not_lost, won) = (
                     self.compute(Operation::LessOrEqual, 0.into(), score),
                     self.compute(Operation::Less, 0.into(), score),
                 );
                 self.compute(Operation::Add, not_lost, won)
             }
-            Question::Outcome | Question::Wins => self.query(Fold::Outcome, id, position, side),
+            Question::Outcome | Question::Wins => self.query(Fold::Outcome, position, side),
         };
         Some(if question == Question::Wins {
             self.compute(Operation::Equal, outcome, (Outcome::Win as Word).into())
@@ -104,35 +104,32 @@ impl Builder<'_, '_> {
         })
     }
 
-    pub fn builtin(&mut self, row: usize, node: &Node) -> Value {
-        let (ty, span, operands) = (self.ty(node), node.span, node.operands.as_slice());
-        let word = match builtins::row(row).inline {
-            Some(Inline::Operation(operation)) => {
-                let (left, right) =
-                    (self.word(&operands[0]), operands.get(1).map_or(0.into(), |right| self.word(right)));
+    pub fn builtin(&mut self, row: usize, arguments: &[Node], node: &Node) -> Value {
+        let (ty, span) = (self.ty(node), node.span);
+        let word = match (builtins::row(row).inline, arguments) {
+            (Some(Inline::Operation(operation)), [left, others @ ..]) => {
+                let (left, right) = (self.word(left), others.first().map_or(0.into(), |right| self.word(right)));
                 Some(self.checked(operation, left, right, span))
             }
-            Some(Inline::Same) => Some(self.word(&operands[0])),
-            Some(Inline::Opposite) => {
-                Some(self.word(&operands[0])).map(|side| self.compute(Operation::Xor, side, 1.into()))
+            (Some(Inline::Same), [argument]) => Some(self.word(argument)),
+            (Some(Inline::Opposite), [side]) => {
+                let side = self.word(side);
+                Some(self.compute(Operation::Xor, side, 1.into()))
             }
-            Some(Inline::Length) => Some(self.count_items(&operands[0])),
-            Some(Inline::Reduce(reduction)) if operands.len() == 2 && ty == Type::Int => {
-                let (left, right) = (self.word(&operands[0]), self.word(&operands[1]));
-                Some(self.compute(
-                    if reduction == Reduction::Min { Operation::Min } else { Operation::Max },
-                    left,
-                    right,
-                ))
+            (Some(Inline::Length), [container]) => Some(self.count_items(container)),
+            (Some(Inline::Reduce(reduction)), [left, right]) if ty == Type::Int => {
+                let operation = if reduction == Reduction::Min { Operation::Min } else { Operation::Max };
+                let (left, right) = (self.word(left), self.word(right));
+                Some(self.compute(operation, left, right))
             }
-            Some(Inline::Reduce(reduction)) => return self.reduce(reduction, node),
-            Some(Inline::Adapter(_) | Inline::Enumerator(_)) => return self.materialise(node),
-            Some(Inline::Pick) => return self.pick(row, node),
-            Some(Inline::Query(question)) => self.ask(question, node),
-            Some(Inline::SumOfPositions | Inline::RemoveKey) | None => None,
+            (Some(Inline::Reduce(reduction)), _) => return self.reduce(reduction, arguments, &ty, span),
+            (Some(Inline::Adapter(_) | Inline::Enumerator(_)), _) => return self.materialise(node),
+            (Some(Inline::Pick), [items]) => return self.pick(row, items, &ty, span),
+            (Some(Inline::Query(question)), [position, others @ ..]) => self.ask(question, position, others.first()),
+            _ => None,
         };
         word.map(|word| Value::plain(word, ty.clone())).unwrap_or_else(|| {
-            let arguments = self.values(operands);
+            let arguments = self.values(arguments);
             self.routine(Routine::Builtin(row), arguments, &ty, span)
         })
     }
@@ -140,8 +137,8 @@ impl Builder<'_, '_> {
     fn count_items(&mut self, container: &Node) -> Operand {
         let mut count = Operand::Constant(0);
         self.scoped(|it| match (&container.kind, it.context.inline(container)) {
-            (Kind::Range { .. }, _) | (_, Some(Inline::Adapter(_))) => count = it.indexed(container).count,
-            (_, Some(Inline::Enumerator(_))) => {
+            (Kind::Range { .. }, _) | (_, Some((Inline::Adapter(_), _))) => count = it.indexed(container).count,
+            (_, Some((Inline::Enumerator(_), _))) => {
                 let result = it.copy(0.into());
                 let add = Op::unchecked(result, Operation::Add, result, 1);
                 it.for_each(container, None, &mut |it, _| it.emit(add.clone()));
@@ -156,13 +153,12 @@ impl Builder<'_, '_> {
     }
 
     /// `random`: the built-in draws an index, so that a range need not be built.
-    fn pick(&mut self, row: usize, node: &Node) -> Value {
-        let result = self.fresh(&self.ty(node), Hold::Owned);
+    fn pick(&mut self, row: usize, items: &Node, ty: &Type, span: Span) -> Value {
+        let result = self.fresh(ty, Hold::Owned);
         self.scoped(|it| {
-            let items = it.indexed(&node.operands[0]);
-            let index =
-                it.routine(Routine::Builtin(row), vec![Value::plain(items.count, Type::Int)], &Type::Int, node.span);
-            let item = it.item_at(&items, index.words[0], node.span);
+            let items = it.indexed(items);
+            let index = it.routine(Routine::Builtin(row), vec![Value::plain(items.count, Type::Int)], &Type::Int, span);
+            let item = it.item_at(&items, index.words[0], span);
             it.move_into(&result.words, item);
         });
         result

@@ -12,13 +12,13 @@ const MOST_INLINE_ITEMS: usize = 8;
 impl Builder<'_, '_> {
     /// Runs `then` if a condition holds. A conjunction becomes nested tests, from which range analysis can learn.
     pub fn guard(&mut self, condition: &Node, then: &mut dyn FnMut(&mut Self)) {
-        match (&condition.kind, condition.operands.as_slice()) {
-            (Kind::And, [first, second]) => self.guard(first, &mut |it| it.guard(second, then)),
-            (Kind::Compare(comparisons), operands)
-                if operands.len() > 2 && operands.iter().all(|it| self.ty(it) == Type::Int) =>
+        match &condition.kind {
+            Kind::And { left, right } => self.guard(left, &mut |it| it.guard(right, then)),
+            Kind::Compare { first, rest }
+                if rest.len() > 1 && condition.children().iter().all(|it| self.ty(it) == Type::Int) =>
             {
-                let first = self.value(&operands[0]);
-                self.guard_chain(first, comparisons, &operands[1..], then);
+                let first = self.value(first);
+                self.guard_chain(first, rest, then);
             }
             _ => {
                 let truth = self.word(condition);
@@ -27,69 +27,65 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn guard_chain(&mut self, left: Value, comparisons: &[Comparison], rest: &[Node], then: &mut dyn FnMut(&mut Self)) {
-        let Some((comparison, later)) = comparisons.split_first() else { return then(self) };
-        let left = self.steady(left, &rest[..1]);
-        let right = self.value(&rest[0]);
-        let truth = self.compare(*comparison, left, right.lent(), rest[0].span);
-        self.when(truth, |it| it.guard_chain(right.lent(), later, &rest[1..], then));
+    fn guard_chain(&mut self, left: Value, rest: &[(Comparison, Node)], then: &mut dyn FnMut(&mut Self)) {
+        let Some(((comparison, next), later)) = rest.split_first() else { return then(self) };
+        let left = self.steady(left, [next]);
+        let right = self.value(next);
+        let truth = self.compare(*comparison, left, right.lent(), next.span);
+        self.when(truth, |it| it.guard_chain(right.lent(), later, then));
         self.release(right);
     }
 
-    pub fn chain(&mut self, comparisons: &[Comparison], operands: &[Node]) -> Operand {
-        let span = operands[0].span.to(operands[1].span);
-        match comparisons {
-            [comparison @ (Comparison::In | Comparison::NotIn)] if self.is_written_out(&operands[1]) => {
-                let found = self.is_among(&operands[0], &operands[1]);
-                if *comparison == Comparison::In { found } else { self.not(found) }
-            }
-            [comparison]
-                if operands.iter().all(|operand| self.is_character(operand))
-                    && !matches!(comparison, Comparison::In | Comparison::NotIn) =>
-            {
-                let (left, right) = (self.character(&operands[0]), self.character(&operands[1]));
-                self.compare(*comparison, left, right, span)
-            }
-            [comparison] => {
-                let [left, right] = self.pair(operands);
-                self.compare(*comparison, left, right, span)
-            }
-            _ => {
-                let (result, first) = (self.copy(0.into()), self.value(&operands[0]));
-                self.guard_chain(first, comparisons, &operands[1..], &mut |it| it.emit(Op::Copy(result, 1.into())));
-                result.into()
-            }
+    pub fn chain(&mut self, first: &Node, rest: &[(Comparison, Node)]) -> Operand {
+        let [(comparison, second)] = rest else {
+            let (result, first) = (self.copy(0.into()), self.value(first));
+            self.guard_chain(first, rest, &mut |it| it.emit(Op::Copy(result, 1.into())));
+            return result.into();
+        };
+        let is_search = matches!(comparison, Comparison::In | Comparison::NotIn);
+        if is_search && self.is_written_out(second) {
+            let found = self.is_among(first, second);
+            return if *comparison == Comparison::In { found } else { self.not(found) };
         }
+        let [left, right] = if !is_search && self.is_character(first) && self.is_character(second) {
+            [self.character(first), self.character(second)]
+        } else {
+            self.pair(first, second)
+        };
+        self.compare(*comparison, left, right, first.span.to(second.span))
     }
 
     /// Whether a list is a range, or a few items of one word, so that it need not be built to be searched.
     fn is_written_out(&self, list: &Node) -> bool {
         let is_word = || self.ty(list).item().width() == 1 && !self.ty(list).item().is_counted();
         self.is_progression(list)
-            || (matches!(list.kind, Kind::List) && list.operands.len() <= MOST_INLINE_ITEMS && is_word())
+            || matches!(&list.kind, Kind::List { items } if items.len() <= MOST_INLINE_ITEMS && is_word())
     }
 
     fn is_among(&mut self, item: &Node, list: &Node) -> Operand {
         let item = self.word(item);
-        if let Kind::Builtin(_) = list.kind {
-            return self.is_in_progression(item, list);
+        match &list.kind {
+            Kind::Range { start, end, inclusive } => {
+                let (start, end) = (self.word(start), self.word(end));
+                let from = self.compute(Operation::LessOrEqual, start, item);
+                let to = self.compute(if *inclusive { Operation::LessOrEqual } else { Operation::Less }, item, end);
+                self.compute(Operation::And, from, to)
+            }
+            Kind::List { items } => {
+                let words: Vec<Operand> = items.iter().map(|other| self.word(other)).collect();
+                words.into_iter().fold(0.into(), |found, word| {
+                    let equal = self.compute(Operation::Equal, item, word);
+                    self.compute(Operation::Or, found, equal)
+                })
+            }
+            _ => self.is_in_progression(item, list),
         }
-        let words: Vec<Operand> = list.operands.iter().map(|operand| self.word(operand)).collect();
-        if let Kind::Range { inclusive } = list.kind {
-            let from = self.compute(Operation::LessOrEqual, words[0], item);
-            let to = self.compute(if inclusive { Operation::LessOrEqual } else { Operation::Less }, item, words[1]);
-            return self.compute(Operation::And, from, to);
-        }
-        words.into_iter().fold(0.into(), |found, word| {
-            let equal = self.compute(Operation::Equal, item, word);
-            self.compute(Operation::Or, found, equal)
-        })
     }
 
     fn is_character(&self, node: &Node) -> bool {
         match &node.kind {
             Kind::Str(text) => text.chars().count() == 1,
-            Kind::Index => self.ty(&node.operands[0]) == Type::Str,
+            Kind::Index { container, .. } => self.ty(container) == Type::Str,
             _ => false,
         }
     }
@@ -98,7 +94,8 @@ impl Builder<'_, '_> {
     fn character(&mut self, node: &Node) -> Value {
         match &node.kind {
             Kind::Str(text) => Value::plain(text.chars().next().map_or(0, |it| it as Word), Type::Int),
-            _ => self.index(node, &Type::Int),
+            Kind::Index { container, subscript } => self.index(container, subscript, &Type::Int, node.span),
+            _ => unreachable!("only a literal or an item of a string is known to be one character"),
         }
     }
 
@@ -164,52 +161,38 @@ impl Builder<'_, '_> {
     }
 
     /// Fails unless `condition` holds, showing the variables and, for a comparison, the sides that are not literals.
-    pub fn check(&mut self, condition: &Node, names: &[String], variables: &[Node]) {
-        let is_lazy = |(comparison, right): (&Comparison, &Node)| {
+    pub fn check(&mut self, condition: &Node, shown: &[(String, Node)]) {
+        let is_lazy = |(comparison, right): &(Comparison, Node)| {
             matches!(comparison, Comparison::In | Comparison::NotIn) && self.is_progression(right)
         };
-        match (&condition.kind, condition.operands.as_slice()) {
-            (Kind::And, parts) => parts.iter().for_each(|part| self.check(part, names, variables)),
-            (Kind::Compare(comparisons), sides) if !comparisons.iter().zip(&sides[1..]).any(is_lazy) => {
-                self.scoped(|it| {
-                    let mut left = it.held(&sides[0]).lent();
-                    for (comparison, pair) in comparisons.iter().zip(sides.windows(2)) {
-                        let right = it.held(&pair[1]).lent();
-                        let truth = it.compare(*comparison, left.clone(), right.clone(), condition.span);
-                        it.refute_unless(
-                            truth,
-                            &[(&pair[0], left), (&pair[1], right.clone())],
-                            names,
-                            variables,
-                            condition.span,
-                        );
-                        left = right;
-                    }
-                })
-            }
+        match &condition.kind {
+            Kind::And { left, right } => [left, right].into_iter().for_each(|part| self.check(part, shown)),
+            Kind::Compare { first, rest } if !rest.iter().any(is_lazy) => self.scoped(|it| {
+                let mut left = (&**first, it.held(first).lent());
+                for (comparison, side) in rest {
+                    let right = (side, it.held(side).lent());
+                    let truth = it.compare(*comparison, left.1.clone(), right.1.clone(), condition.span);
+                    it.refute_unless(truth, &[left, right.clone()], shown, condition.span);
+                    left = right;
+                }
+            }),
             _ => {
                 let truth = self.word(condition);
-                self.refute_unless(truth, &[], names, variables, condition.span);
+                self.refute_unless(truth, &[], shown, condition.span);
             }
         }
     }
 
-    fn refute_unless(
-        &mut self,
-        truth: Operand,
-        sides: &[(&Node, Value)],
-        names: &[String],
-        variables: &[Node],
-        span: Span,
-    ) {
+    fn refute_unless(&mut self, truth: Operand, sides: &[(&Node, Value)], shown: &[(String, Node)], span: Span) {
         let failed = self.not(truth);
         self.when(failed, |it| {
-            let (mut shown, mut spans) = (it.values(variables), Vec::new());
+            let (mut values, mut spans) = (it.values(shown.iter().map(|(_, variable)| variable)), Vec::new());
             for (side, value) in sides.iter().filter(|(side, _)| !matches!(side.kind, Kind::Word(_) | Kind::Str(_))) {
                 spans.push(side.span);
-                shown.push(value.clone());
+                values.push(value.clone());
             }
-            it.routine(Routine::Experiment(Step::Refute(names.to_vec(), spans)), shown, &Type::Unit, span);
+            let names = shown.iter().map(|(name, _)| name.clone()).collect();
+            it.routine(Routine::Experiment(Step::Refute(names, spans)), values, &Type::Unit, span);
         });
     }
 }

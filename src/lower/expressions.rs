@@ -19,8 +19,8 @@ impl Builder<'_, '_> {
     }
 
     pub fn value(&mut self, node: &Node) -> Value {
-        let (ty, span, operands) = (self.ty(node), node.span, node.operands.as_slice());
-        if let (Kind::Str(_) | Kind::List, Some([literal])) = (&node.kind, self.literal(node).as_deref()) {
+        let (ty, span) = (self.ty(node), node.span);
+        if let (Kind::Str(_) | Kind::List { .. }, Some([literal])) = (&node.kind, self.literal(node).as_deref()) {
             let (slot, result) = (Slot(self.context.program.slots.len()), self.function.register());
             self.context.program.slots.push(SlotUse::Literal(Arc::new(literal.clone())));
             self.emit(Op::LoadGlobal(result, slot));
@@ -34,72 +34,70 @@ impl Builder<'_, '_> {
                 if self.body.locals[id.0].is_var { self.read_var(value) } else { value.lent() }
             }
             Kind::Variable(id) => self.read_global(*id, span),
-            Kind::Format => {
-                let pieces = self.values(operands);
+            Kind::Format { pieces } => {
+                let pieces = self.values(pieces);
                 self.primitive(Primitive::Format, pieces, &ty, span)
             }
-            Kind::Tuple => {
-                let fields = self.values(operands);
+            Kind::Tuple { fields } => {
+                let fields = self.values(fields);
                 self.tuple(fields)
             }
-            Kind::List if operands.len() <= MOST_AT_ONCE => {
-                let items = self.values(operands);
+            Kind::List { items } if items.len() <= MOST_AT_ONCE => {
+                let items = self.values(items);
                 self.new_list(&ty, items)
             }
-            Kind::List | Kind::Map | Kind::Gather { .. } => {
+            Kind::List { items } | Kind::Map { entries: items } => {
                 let container = self.new_list(&ty, Vec::new());
-                let sink = Sink::Container(container.lent(), span);
-                match node.kind {
-                    Kind::Gather { .. } => self.pour(node, sink),
-                    _ => operands.iter().for_each(|item| self.yield_to(sink.clone(), item)),
-                }
+                items.iter().for_each(|item| self.yield_to(Sink::Container(container.lent(), span), item));
                 container
             }
-            Kind::Repeat => {
-                let arguments = self.values(operands);
+            Kind::Repeat { item, count } => {
+                let arguments = self.values([&**item, count]);
                 self.primitive(Primitive::Repeat, arguments, &ty, span)
             }
-            Kind::Range { .. } => self.materialise(node),
-            Kind::Unary(prefix) => self.unary(*prefix, &operands[0], span),
-            Kind::Binary(operator) => {
-                let [left, right] = self.pair(operands);
+            Kind::Range { .. } | Kind::Comprehension { .. } => self.materialise(node),
+            Kind::Unary { prefix, operand } => self.unary(*prefix, operand, span),
+            Kind::Binary { operator, left, right } => {
+                let [left, right] = self.pair(left, right);
                 self.binary(*operator, left, right, span)
             }
-            Kind::And | Kind::Or => {
-                let first = self.word(&operands[0]);
+            Kind::And { left, right } | Kind::Or { left, right } => {
+                let first = self.word(left);
                 let result = self.copy(first);
-                let undecided = if let Kind::And = node.kind { first } else { self.not(first) };
+                let undecided = if let Kind::And { .. } = node.kind { first } else { self.not(first) };
                 self.when(undecided, |it| {
-                    let second = it.word(&operands[1]);
+                    let second = it.word(right);
                     it.emit(Op::Copy(result, second));
                 });
                 Value::plain(result, ty)
             }
-            Kind::Compare(comparisons) => Value::plain(self.chain(comparisons, operands), ty),
-            Kind::Call(id) => self.call(*id, node),
-            Kind::Builtin(choice) => self.builtin(self.context.types.choice(*choice), node),
-            Kind::Index if self.ty(&operands[0]) == Type::Str => {
-                let code = self.index(node, &Type::Int);
+            Kind::Compare { first, rest } => Value::plain(self.chain(first, rest), ty),
+            Kind::Call(call) => self.call(call),
+            Kind::Builtin { overload, arguments } => self.builtin(self.context.types.row(*overload), arguments, node),
+            Kind::Index { container, subscript } if self.ty(container) == Type::Str => {
+                let code = self.index(container, subscript, &Type::Int, span);
                 self.primitive(Primitive::Character, vec![code], &ty, span)
             }
-            Kind::Index if self.is_progression(&operands[0]) => {
-                let (items, index) = (self.indexed(&operands[0]), self.word(&operands[1]));
+            Kind::Index { container, subscript } if self.is_progression(container) => {
+                let (items, index) = (self.indexed(container), self.word(subscript));
                 let index = self.checked(Operation::Index, index, items.count, span);
                 Value::plain(self.index_at(&items, index), ty)
             }
-            Kind::Index => self.index(node, &ty),
-            Kind::Slice { inclusive } => self.slice(node, *inclusive),
-            Kind::Field(index) => {
-                let mut fields = self.value(&operands[0]).fields();
+            Kind::Index { container, subscript } => self.index(container, subscript, &ty, span),
+            Kind::Slice { container, start, end, inclusive } => {
+                self.slice(container, start, end.as_deref(), *inclusive, span)
+            }
+            Kind::Field { tuple, index } => {
+                let mut fields = self.value(tuple).fields();
                 let field = fields.swap_remove(*index);
                 fields.into_iter().for_each(|other| self.release(other));
                 field
             }
-            Kind::Pop => self.pop(node),
-            Kind::Experiment(step) if ty != Type::Unit => {
+            Kind::Pop { list } => self.pop(list, &ty, span),
+            Kind::Experiment { step, .. } if ty != Type::Unit => {
                 self.routine(ir::Routine::Experiment(step.clone()), Vec::new(), &ty, span)
             }
-            Kind::If | Kind::Block if ty != Type::Unit => {
+            Kind::If { .. } | Kind::Block { .. } if ty != Type::Unit => {
                 let result = self.fresh(&ty, Hold::Owned);
                 self.control(node, Some(&result));
                 result
@@ -111,9 +109,9 @@ impl Builder<'_, '_> {
         }
     }
 
-    pub fn pair(&mut self, nodes: &[Node]) -> [Value; 2] {
-        let left = self.value(&nodes[0]);
-        [self.steady(left, &nodes[1..2]), self.value(&nodes[1])]
+    pub fn pair(&mut self, left: &Node, right: &Node) -> [Value; 2] {
+        let left = self.value(left);
+        [self.steady(left, [right]), self.value(right)]
     }
 
     /// The words of a node that is written out in full.
@@ -123,12 +121,12 @@ impl Builder<'_, '_> {
             Kind::Str(text) => {
                 Some(vec![Literal::List(ShapeId::NUMBERS, text.chars().map(|it| Literal::Word(it as Word)).collect())])
             }
-            Kind::Tuple | Kind::List => {
+            Kind::Tuple { fields: parts } | Kind::List { items: parts } => {
                 let mut words = Vec::new();
-                for operand in &node.operands {
-                    words.append(&mut self.literal(operand)?);
+                for part in parts {
+                    words.append(&mut self.literal(part)?);
                 }
-                Some(if let Kind::Tuple = node.kind {
+                Some(if let Kind::Tuple { .. } = node.kind {
                     words
                 } else {
                     vec![Literal::List(self.context.shape(&self.ty(node)), words)]
@@ -262,30 +260,28 @@ impl Builder<'_, '_> {
     }
 
     /// `base[subscript]`, read as a value of type `item`.
-    pub fn index(&mut self, node: &Node, item: &Type) -> Value {
-        let (base, subscript) = (&node.operands[0], &node.operands[1]);
+    pub fn index(&mut self, base: &Node, subscript: &Node, item: &Type, span: Span) -> Value {
         // In `parent[find(var parent, v)]` the list is read after the call, as Python reads it, and so is not copied.
         let [container, subscript] = if matches!(base.kind, Kind::Local(_) | Kind::Variable(_)) {
             let subscript = self.value(subscript);
             [self.value(base), subscript]
         } else {
-            self.pair(&node.operands)
+            self.pair(base, subscript)
         };
-        let offset = self.offset_of(container.words[0], &container.ty, subscript, node.span);
+        let offset = self.offset_of(container.words[0], &container.ty, subscript, span);
         let item = self.load(container.words[0], offset, item, container.lent().hold);
         let item = if container.hold == Hold::Owned { self.own(item) } else { item };
         self.release(container);
         item
     }
 
-    fn slice(&mut self, node: &Node, inclusive: bool) -> Value {
-        let mut arguments = self.values(&node.operands);
-        let end = match arguments.get(2) {
-            None => self.length(arguments[0].words[0], &arguments[0].ty),
-            Some(end) => self.checked(Operation::Add, end.words[0], Word::from(inclusive).into(), node.span),
+    fn slice(&mut self, container: &Node, start: &Node, end: Option<&Node>, inclusive: bool, span: Span) -> Value {
+        let (ty, mut arguments) = (self.ty(container), self.values([container, start].into_iter().chain(end)));
+        let end = match arguments.split_off(2).first() {
+            None => self.length(arguments[0].words[0], &ty),
+            Some(end) => self.checked(Operation::Add, end.words[0], Word::from(inclusive).into(), span),
         };
-        arguments.truncate(2);
         arguments.push(Value::plain(end, Type::Int));
-        self.primitive(Primitive::Slice, arguments, &self.ty(node), node.span)
+        self.primitive(Primitive::Slice, arguments, &ty, span)
     }
 }

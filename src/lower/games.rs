@@ -7,7 +7,7 @@ use petgraph::graph::DiGraph;
 use super::Context;
 use crate::builtins::{self, Inline};
 use crate::check::Checked;
-use crate::check::tree::{Body, DefinitionId, Kind, Node};
+use crate::check::tree::{Body, Call, DefinitionId, Kind, Node};
 use crate::flow::propagate;
 use crate::ir::{Ending, Features, Game, Heap, Parameter, Type};
 use crate::store::Position;
@@ -29,33 +29,37 @@ const MOST_WRITTEN_TERMS: usize = 8;
 
 /// One term of the sum that a move goes to.
 pub enum Term<'a> {
-    Game(DefinitionId, &'a Node),
+    Game(&'a Call),
     /// `sum(list)`.
     List(&'a Node),
     Other(&'a Node),
 }
 
 impl Context<'_> {
-    pub(super) fn game_called(&self, node: &Node) -> Option<DefinitionId> {
-        let Kind::Call(id) = node.kind else { return None };
-        (self.checker.definitions[id.0].kind == DefinitionKind::Game).then_some(id)
+    /// The call that a node is, if it is one of a game.
+    pub(super) fn game_call<'n>(&self, node: &'n Node) -> Option<&'n Call> {
+        let Kind::Call(call) = &node.kind else { return None };
+        (self.checker.definitions[call.callee.0].kind == DefinitionKind::Game).then_some(call)
     }
 
-    pub(super) fn inline(&self, node: &Node) -> Option<Inline> {
-        let Kind::Builtin(choice) = node.kind else { return None };
-        builtins::row(self.types.choice(choice)).inline
+    /// How a node is lowered, and its arguments, if it calls a built-in that is more than a call.
+    pub(super) fn inline<'n>(&self, node: &'n Node) -> Option<(Inline, &'n [Node])> {
+        let Kind::Builtin { overload, arguments } = &node.kind else { return None };
+        Some((builtins::row(self.types.row(*overload)).inline?, arguments))
     }
 
     pub(super) fn terms<'n>(&self, position: &'n Node) -> Vec<Term<'n>> {
-        match (&position.kind, self.game_called(position), self.inline(position)) {
-            (Kind::Binary(Operator::Add), ..) => position.operands.iter().flat_map(|term| self.terms(term)).collect(),
+        match (&position.kind, self.game_call(position), self.inline(position)) {
+            (Kind::Binary { operator: Operator::Add, left, right }, ..) => {
+                [left, right].into_iter().flat_map(|term| self.terms(term)).collect()
+            }
             (Kind::Word(word), ..) if *word == Position::NOTHING.0 => Vec::new(),
-            (_, Some(id), _) => vec![Term::Game(id, position)],
-            (.., Some(Inline::SumOfPositions)) => match &position.operands[0] {
-                Node { kind: Kind::List, operands, .. } if (2..=MOST_WRITTEN_TERMS).contains(&operands.len()) => {
-                    operands.iter().flat_map(|term| self.terms(term)).collect()
+            (_, Some(call), _) => vec![Term::Game(call)],
+            (.., Some((Inline::SumOfPositions, [list]))) => match &list.kind {
+                Kind::List { items } if (2..=MOST_WRITTEN_TERMS).contains(&items.len()) => {
+                    items.iter().flat_map(|term| self.terms(term)).collect()
                 }
-                list => vec![Term::List(list)],
+                _ => vec![Term::List(list)],
             },
             _ => vec![Term::Other(position)],
         }
@@ -67,7 +71,7 @@ impl Context<'_> {
 struct Text<'a> {
     flow: Flow,
     /// The games that it moves to, or the `memo fn`s that it calls, each with the call and whether that is in a sum.
-    recursions: Vec<(DefinitionId, &'a Node, bool)>,
+    recursions: Vec<(DefinitionId, &'a Call, bool)>,
     /// The games whose positions it builds as values.
     built: Vec<DefinitionId>,
     /// The nodes of the graph, for functions and `let`s, from which it can get positions.
@@ -84,35 +88,39 @@ impl<'a> Text<'a> {
     fn read(&mut self, context: &Context, node: &'a Node) {
         let holds_positions = |ty: &Type| ty.holds(&|ty| *ty == Type::Position);
         let is_position = || context.types.resolve(&node.ty) == Type::Position;
-        let mut operands = node.operands.as_slice();
         let own = &mut self.flow;
         match &node.kind {
             Kind::Mover => own.features |= Features::SIDES,
-            Kind::End(Ending::Win) if operands.is_empty() => own.features |= Features::WIN,
-            Kind::End(Ending::Win) => own.features |= Features::WINNER | Features::SIDES,
-            Kind::End(Ending::Draw) => own.features |= Features::DRAW,
-            Kind::End(Ending::Score) => own.features |= Features::SCORE | Features::SIDES.when(operands.len() > 1),
-            Kind::Move { gains, again } => {
-                own.features |= Features::SCORE.when(*gains) | Features::AGAIN.when(*again);
-                self.read_move(context, &operands[0]);
-                operands = &operands[1..];
+            Kind::End { ending: Ending::Win, side: None, .. } => own.features |= Features::WIN,
+            Kind::End { ending: Ending::Win, .. } => own.features |= Features::WINNER | Features::SIDES,
+            Kind::End { ending: Ending::Draw, .. } => own.features |= Features::DRAW,
+            Kind::End { ending: Ending::Score, side, .. } => {
+                own.features |= Features::SCORE | Features::SIDES.when(side.is_some())
+            }
+            Kind::Move(written) => {
+                own.features |= Features::SCORE.when(written.gain.is_some()) | Features::AGAIN.when(written.again);
+                self.read_move(context, &written.position);
+                return written.gain.iter().chain(&written.label).for_each(|part| self.read(context, part));
             }
             Kind::Word(word) if is_position() => {
                 own.held |= if *word == Position::VICTORY.0 { Features::WIN } else { Features::SUMS }
             }
-            Kind::Binary(_) | Kind::Assign(Some(_)) if context.types.resolve(&operands[0].ty) == Type::Position => {
+            Kind::Binary { left, .. } | Kind::Assign { target: left, operator: Some(_), .. }
+                if context.types.resolve(&left.ty) == Type::Position =>
+            {
                 own.held |= Features::SUMS
             }
-            Kind::Builtin(_) => match (context.inline(node), operands.first().and_then(|it| context.game_called(it))) {
-                (Some(Inline::SumOfPositions), _) => own.held |= Features::SUMS,
+            Kind::Builtin { .. } => match context.inline(node) {
+                Some((Inline::SumOfPositions, _)) => own.held |= Features::SUMS,
                 // A position that is only asked about cannot be moved to.
-                (Some(Inline::Query(_)), Some(_)) => {
-                    operands[0].operands.iter().for_each(|argument| self.read(context, argument));
-                    operands = &operands[1..];
+                Some((Inline::Query(_), [position, others @ ..])) => {
+                    if let Some(call) = context.game_call(position) {
+                        return call.arguments.iter().chain(others).for_each(|argument| self.read(context, argument));
+                    }
                 }
                 _ => {}
             },
-            Kind::Call(id) => {
+            Kind::Call(call @ Call { callee: id, .. }) => {
                 let signature = &context.checker.definitions[id.0];
                 let gives_positions = holds_positions(&signature.result)
                     || signature.parameters.iter().any(|it| it.is_var && holds_positions(&it.ty));
@@ -120,14 +128,14 @@ impl<'a> Text<'a> {
                     DefinitionKind::Game => self.built.push(*id),
                     _ => self.sources.extend(gives_positions.then_some(id.0)),
                 }
-                self.recursions.extend((signature.kind == DefinitionKind::Memo).then_some((*id, node, false)));
+                self.recursions.extend((signature.kind == DefinitionKind::Memo).then_some((*id, call, false)));
             }
             Kind::Variable(id) if holds_positions(&context.checker.variables[id.0].ty) => {
                 self.sources.push(context.checker.definitions.len() + context.checker.variables[id.0].global.0);
             }
             _ => {}
         }
-        operands.iter().for_each(|operand| self.read(context, operand));
+        node.children().into_iter().for_each(|child| self.read(context, child));
     }
 
     fn read_move(&mut self, context: &Context, position: &'a Node) {
@@ -136,9 +144,9 @@ impl<'a> Text<'a> {
         self.flow.features |= Features::SUMS.when(is_sum);
         for term in terms {
             match term {
-                Term::Game(id, call) => {
-                    self.recursions.push((id, call, is_sum));
-                    call.operands.iter().for_each(|argument| self.read(context, argument));
+                Term::Game(call) => {
+                    self.recursions.push((call.callee, call, is_sum));
+                    call.arguments.iter().for_each(|argument| self.read(context, argument));
                 }
                 Term::Other(Node { kind: Kind::Word(_), .. }) => self.flow.features |= Features::WIN,
                 Term::List(node) | Term::Other(node) => {
@@ -259,10 +267,10 @@ fn fixed_parameters(context: &Context, first: usize, texts: &[(usize, Text)], gr
         counts.iter().scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect();
     let (mut varies, mut edges) = (vec![false; counts.iter().sum()], Vec::new());
     for (caller, (_, text)) in texts.iter().enumerate() {
-        let within = |(id, call, _): &(DefinitionId, &'_ Node, bool)| {
+        let within = |(id, call, _): &(DefinitionId, &'_ Call, bool)| {
             id.0.checked_sub(first)
                 .filter(|&callee| groups[callee] == groups[caller])
-                .map(|callee| (callee, call.operands.iter().map(|it| &it.kind).cloned().collect::<Vec<_>>()))
+                .map(|callee| (callee, call.arguments.iter().map(|it| &it.kind).cloned().collect::<Vec<_>>()))
         };
         let calls: Vec<_> = text.recursions.iter().filter_map(within).collect();
         if calls.is_empty() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::builder::{Builder, Hold, Value, register};
 use super::games::Term;
 use super::sinks::Sink;
-use crate::check::tree::{DefinitionId, Kind, Node};
+use crate::check::tree::{self, DefinitionId, Kind, Node};
 use crate::diagnostic::Span;
 use crate::ir::{
     Call, Ending, Fold, Game, GameId, Heap, Link, Move, Op, Operand, Operation, Part, Primitive, Target, Type,
@@ -64,10 +64,12 @@ impl Builder<'_, '_> {
     }
 
     /// The words of each argument of a call, with keys for lists. Those for which `skips` holds are left empty.
-    fn argument_keys(&mut self, id: DefinitionId, call: &Node, skips: impl Fn(usize) -> bool) -> Vec<Vec<Operand>> {
-        let heap = self.game_of(id).1.heap.filter(|_| !self.definition.is_some_and(|own| self.context.is_builtin(own)));
+    fn argument_keys(&mut self, call: &tree::Call, skips: impl Fn(usize) -> bool) -> Vec<Vec<Operand>> {
+        // A built-in heap's own moves need no validation.
+        let is_builtin = self.definition.is_some_and(|own| self.context.is_builtin(own));
+        let heap = if is_builtin { None } else { self.game_of(call.callee).1.heap };
         let (mut keys, mut values) = (Vec::new(), Vec::new());
-        for (index, argument) in call.operands.iter().enumerate() {
+        for (index, argument) in call.arguments.iter().enumerate() {
             let unchanged =
                 if let Kind::Local(local) = argument.kind { self.keys.get(local.0).cloned().flatten() } else { None };
             if heap.is_none() && (skips(index) || unchanged.is_some()) {
@@ -75,7 +77,7 @@ impl Builder<'_, '_> {
                 continue;
             }
             let value = self.value(argument);
-            let value = self.steady(value, &call.operands[index + 1..]);
+            let value = self.steady(value, &call.arguments[index + 1..]);
             let key = value.ty.leaves().into_iter().zip(&value.words).map(|(leaf, &word)| match leaf.is_counted() {
                 true => {
                     self.primitive(Primitive::KeyOf, vec![Value::plain(word, leaf.clone())], &Type::Int, call.span)
@@ -99,21 +101,21 @@ impl Builder<'_, '_> {
     }
 
     /// A position as a value.
-    pub fn position(&mut self, id: DefinitionId, call: &Node) -> Value {
-        let words =
-            self.argument_keys(id, call, |_| false).concat().into_iter().map(|word| Value::plain(word, Type::Int));
-        self.primitive(Primitive::Position(self.game_of(id).0), words.collect(), &Type::Position, call.span)
+    pub fn position(&mut self, call: &tree::Call) -> Value {
+        let words = self.argument_keys(call, |_| false).concat().into_iter().map(|word| Value::plain(word, Type::Int));
+        self.primitive(Primitive::Position(self.game_of(call.callee).0), words.collect(), &Type::Position, call.span)
     }
 
     /// A call as a table and a key, without the side. A `fold` of `None` is that of the running body.
-    pub fn table_call(&mut self, id: DefinitionId, call: &Node, fold: Option<Fold>) -> Call {
+    pub fn table_call(&mut self, call: &tree::Call, fold: Option<Fold>) -> Call {
+        let id = call.callee;
         let (game_id, game) = self.game_of(id);
         let link = self.link(&game, call).map(|fixed| Link {
             game: game_id,
             fixed,
             fold: fold.filter(|fold| *fold != Fold::Memo || self.definition != Some(id)),
         });
-        let keys = self.argument_keys(id, call, |index| link.is_some() && game.parameters[index].fixed);
+        let keys = self.argument_keys(call, |index| link.is_some() && game.parameters[index].fixed);
         let words = |fixed| {
             keys.iter()
                 .zip(&game.parameters)
@@ -136,9 +138,9 @@ impl Builder<'_, '_> {
     }
 
     /// For each fixed word of the callee, which of this body's own it is, if all of them are.
-    fn link(&self, callee: &Game, call: &Node) -> Option<Vec<usize>> {
+    fn link(&self, callee: &Game, call: &tree::Call) -> Option<Vec<usize>> {
         let (own, mut words) = (self.game.as_ref()?, Vec::new());
-        for (argument, _) in call.operands.iter().zip(&callee.parameters).filter(|(_, parameter)| parameter.fixed) {
+        for (argument, _) in call.arguments.iter().zip(&callee.parameters).filter(|(_, parameter)| parameter.fixed) {
             let Kind::Local(local) = argument.kind else { return None };
             let width = own.parameters.get(local.0).filter(|parameter| parameter.fixed)?.ty.width();
             let first: usize = own.parameters[..local.0].iter().filter(|it| it.fixed).map(|it| it.ty.width()).sum();
@@ -147,19 +149,19 @@ impl Builder<'_, '_> {
         Some(words)
     }
 
-    pub fn make_move(&mut self, node: &Node, gains: bool, again: bool) {
+    pub fn make_move(&mut self, &tree::Move { ref position, ref gain, again, ref label }: &tree::Move, node: &Node) {
         if self.skips_moves {
-            return node.operands[..1 + usize::from(gains)].iter().for_each(|operand| self.statement(operand));
+            return [position].into_iter().chain(gain).for_each(|operand| self.statement(operand));
         }
         self.scoped(|it| {
             let first = it.ops.len();
             let is_keyed = it.game.as_ref().is_some_and(|game| game.by_side);
             let next = if again || !is_keyed { it.mover } else { it.compute(Operation::Xor, it.mover, 1.into()) };
-            let terms = it.context.terms(&node.operands[0]);
+            let terms = it.context.terms(position);
             let is_sum = terms.len() > 1 || terms.iter().any(|term| matches!(term, Term::List(_)));
             let parts = terms.into_iter().map(|term| it.part(term, is_sum, next, node)).collect();
-            let gain = if gains { it.word(&node.operands[1]) } else { 0.into() };
-            let label = node.operands.get(1 + usize::from(gains)).map(|label| {
+            let gain = gain.as_ref().map_or(0.into(), |gain| it.word(gain));
+            let label = label.as_ref().map(|label| {
                 let text = it.fresh(&Type::Str, Hold::Owned);
                 let ops = it.nested(|it| {
                     let value = it.value(label);
@@ -176,20 +178,20 @@ impl Builder<'_, '_> {
 
     fn part(&mut self, term: Term, in_sum: bool, next: Operand, whole: &Node) -> Part {
         match term {
-            Term::Game(id, node) => {
-                let game = self.game_of(id).1;
+            Term::Game(call) => {
+                let game = self.game_of(call.callee).1;
                 // A part that may have to be refused is built, which is where the refusal is.
                 if in_sum && (game.opaque || game.features.barred_from_sums().is_some()) {
-                    return Part::Position(self.word(node));
+                    return Part::Position(self.position(call).words[0]);
                 }
-                let mut call = self.table_call(id, node, None);
+                let mut call = self.table_call(call, None);
                 if game.by_side {
                     call.key.insert(0, next);
                 }
                 Part::Call(call)
             }
             Term::List(node) => {
-                if let Some(keys) = self.gathered_keys(node, next) {
+                if let Some(keys) = self.keys_of_parts(node, next) {
                     return Part::Keys(keys);
                 }
                 let list = self.value(node);
@@ -200,17 +202,19 @@ impl Builder<'_, '_> {
     }
 
     /// `sum(g(x) for ...)`, as the keys of its parts in one table, so that no position is built.
-    fn gathered_keys(&mut self, list: &Node, next: Operand) -> Option<Call> {
-        let mut item = list.operands.first().filter(|_| matches!(list.kind, Kind::Gather { .. }))?;
-        while !matches!(item.kind, Kind::Yield) {
-            item = item.operands.last()?;
+    fn keys_of_parts(&mut self, list: &Node, next: Operand) -> Option<Call> {
+        let Kind::Comprehension { loops, .. } = &list.kind else { return None };
+        // Each clause has the rest as its last child.
+        let mut rest = std::iter::successors(Some(&**loops), |clause| clause.children().pop());
+        let item = rest.find_map(|node| if let Kind::Yield { item } = &node.kind { Some(item) } else { None })?;
+        let call = self.context.game_call(item)?;
+        let (id, (game_id, game)) = (call.callee, self.game_of(call.callee));
+        if game.opaque || game.features.barred_from_sums().is_some() || game.key_width == 0 {
+            return None;
         }
-        let id = self.context.game_called(&item.operands[0])?;
-        let (game_id, game) = self.game_of(id);
-        let is_plain = !game.opaque && game.features.barred_from_sums().is_none() && game.key_width > 0;
-        let fixed = self.link(&game, &item.operands[0]).filter(|_| is_plain)?;
+        let fixed = self.link(&game, call)?;
         let keys = self.new_list(&Type::list(Type::Int), Vec::new()).words[0];
-        self.pour(list, Sink::Keys { list: keys, game: id, side: game.by_side.then_some(next) });
+        self.pour(list, Sink::Keys { list: keys, side: game.by_side.then_some(next) });
         Some(Call {
             game: game_id,
             target: self.linked(id, Link { game: game_id, fixed, fold: None }),
@@ -218,10 +222,9 @@ impl Builder<'_, '_> {
         })
     }
 
-    pub fn end(&mut self, ending: Ending, node: &Node) {
-        let (span, mut operands) = (node.span, node.operands.iter());
-        let points = if ending == Ending::Score { operands.next().map(|points| self.word(points)) } else { None };
-        let Some(side) = operands.next() else { return self.emit(Op::End(ending, points.unwrap_or(0.into()), span)) };
+    pub fn end(&mut self, ending: Ending, points: Option<&Node>, side: Option<&Node>, span: Span) {
+        let points = points.map(|points| self.word(points));
+        let Some(side) = side else { return self.emit(Op::End(ending, points.unwrap_or(0.into()), span)) };
         let side = self.word(side);
         let is_mover = self.compute(Operation::Equal, side, self.mover);
         let opposed = |it: &mut Self| {
@@ -238,22 +241,24 @@ impl Builder<'_, '_> {
 
 /// Whether an ending can be reached after a move. `moved` is whether one can have been listed so far.
 fn ends_after_move(node: &Node, moved: &mut bool) -> bool {
-    match node.kind {
-        Kind::For(_) | Kind::While => *moved |= node.holds(&|node| matches!(node.kind, Kind::Move { .. })),
-        Kind::If => {
-            let (mut before, mut is_late) = (*moved, false);
-            for (index, operand) in node.operands.iter().enumerate() {
-                let mut after = before;
-                is_late |= ends_after_move(operand, &mut after);
-                // A condition comes before all the later branches, while a branch excludes them.
-                before |= after && index % 2 == 0;
-                *moved |= after;
+    match &node.kind {
+        Kind::For { .. } | Kind::While { .. } => *moved |= node.holds(&|node| matches!(node.kind, Kind::Move(_))),
+        Kind::If { branches, otherwise } => {
+            // A condition comes before all the later branches, while a branch excludes them.
+            let (mut is_late, mut moved_in_branch) = (false, false);
+            for branch in branches {
+                is_late |= ends_after_move(&branch.condition, moved);
+                let mut after = *moved;
+                is_late |= ends_after_move(&branch.then, &mut after);
+                moved_in_branch |= after;
             }
+            is_late |= otherwise.as_ref().is_some_and(|otherwise| ends_after_move(otherwise, moved));
+            *moved |= moved_in_branch;
             return is_late;
         }
         _ => {}
     }
-    let is_late = node.operands.iter().any(|operand| ends_after_move(operand, moved));
-    *moved |= matches!(node.kind, Kind::Move { .. });
-    is_late || (*moved && matches!(node.kind, Kind::End(_)))
+    let is_late = node.children().into_iter().any(|child| ends_after_move(child, moved));
+    *moved |= matches!(node.kind, Kind::Move(_));
+    is_late || (*moved && matches!(node.kind, Kind::End { .. }))
 }

@@ -23,9 +23,11 @@ pub enum Location {
 impl Builder<'_, '_> {
     /// Evaluates the subscripts of a place, so that they stay as they are while `later` run.
     pub fn place<'n>(&mut self, node: &'n Node) -> Place<'n> {
-        let Some(base) = node.operands.first() else { return Place { node, subscripts: Vec::new() } };
+        let Some(base) = node.container() else { return Place { node, subscripts: Vec::new() } };
         let mut subscripts = self.place(base).subscripts;
-        subscripts.extend(node.operands.get(1).map(|subscript| self.held(subscript)));
+        if let Kind::Index { subscript, .. } = &node.kind {
+            subscripts.push(self.held(subscript));
+        }
         Place { node, subscripts }
     }
 
@@ -47,10 +49,10 @@ impl Builder<'_, '_> {
                 self.emit(Op::Require(self.context.checker.variables[id.0].global, node.span));
                 Location::Slots(self.context.lowered.slots[id.0])
             }
-            (Kind::Field(index), _) => {
-                let Type::Tuple(fields) = self.ty(&node.operands[0]) else { unreachable!("only tuples have fields") };
+            (Kind::Field { tuple, index }, _) => {
+                let Type::Tuple(fields) = self.ty(tuple) else { unreachable!("only tuples have fields") };
                 let skipped: usize = fields[..*index].iter().map(Type::width).sum();
-                match self.locate_node(&node.operands[0], subscripts, false) {
+                match self.locate_node(tuple, subscripts, false) {
                     Location::Registers(words) => Location::Registers(words[skipped..].to_vec()),
                     Location::Slots(first) => Location::Slots(first + skipped),
                     Location::Cells { list, offset } => {
@@ -58,8 +60,8 @@ impl Builder<'_, '_> {
                     }
                 }
             }
-            (_, Some((subscript, outer))) => {
-                let (ty, container) = (self.ty(&node.operands[0]), self.locate_node(&node.operands[0], outer, false));
+            (Kind::Index { container, .. }, Some((subscript, outer))) => {
+                let (ty, container) = (self.ty(container), self.locate_node(container, outer, false));
                 let list = self.unique(&container);
                 let offset = match ty {
                     Type::Map(..) if creates => self.enter(&Value::plain(list, ty), subscript.lent(), node.span),
@@ -166,10 +168,15 @@ impl Builder<'_, '_> {
     /// Lowers `xs = xs + a + b` and `m = remove(m, k)` without a copy, if the assignment is one of those.
     fn update_in_place(&mut self, target: &Node, source: &Node, span: Span) -> bool {
         let (mut first, mut others) = (source, Vec::new());
-        let removes = self.context.inline(source) == Some(Inline::RemoveKey);
-        while matches!(first.kind, Kind::Binary(Operator::Add)) || (removes && others.is_empty()) {
-            others.push(&first.operands[1]);
-            first = &first.operands[0];
+        let mut primitive = Primitive::Extend;
+        if let Some((Inline::RemoveKey, [map, key])) = self.context.inline(source) {
+            (first, primitive) = (map, Primitive::MapDelete);
+            others.push(key);
+        } else {
+            while let Kind::Binary { operator: Operator::Add, left, right } = &first.kind {
+                first = left;
+                others.push(right);
+            }
         }
         // Only code that names a local can change it.
         let can_reach = |other: &Node| {
@@ -182,7 +189,6 @@ impl Builder<'_, '_> {
         for value in values {
             let location = self.locate_node(target, &[], false);
             let list = Value::plain(self.unique(&location), self.ty(target));
-            let primitive = if removes { Primitive::MapDelete } else { Primitive::Extend };
             self.primitive(primitive, vec![list, value], &Type::Unit, span);
         }
         true
@@ -196,8 +202,8 @@ impl Builder<'_, '_> {
 
     /// As in Python, the value is evaluated first, and the places of a tuple are then assigned from left to right.
     fn assign_to(&mut self, target: &Node, value: Value) {
-        if let Kind::Tuple = target.kind {
-            return target.operands.iter().zip(value.fields()).for_each(|(field, value)| self.assign_to(field, value));
+        if let Kind::Tuple { fields } = &target.kind {
+            return fields.iter().zip(value.fields()).for_each(|(field, value)| self.assign_to(field, value));
         }
         let place = self.place(target);
         let location = self.locate(&place, true);
@@ -219,17 +225,17 @@ impl Builder<'_, '_> {
         self.give(item);
     }
 
-    pub fn pop(&mut self, node: &Node) -> Value {
-        let (place, ty) = (self.place(&node.operands[0]), self.ty(node));
+    pub fn pop(&mut self, list: &Node, ty: &Type, span: Span) -> Value {
+        let place = self.place(list);
         let location = self.locate(&place, false);
         self.leave(place);
         let list = self.unique(&location);
         let length = self.length(list, &Type::list(ty.clone()));
         let is_empty = self.not(length);
-        self.refuse_if(is_empty, "`pop` of an empty list", "test `len(xs) > 0` first", node.span);
+        self.refuse_if(is_empty, "`pop` of an empty list", "test `len(xs) > 0` first", span);
         let last = self.compute(Operation::Subtract, length, 1.into());
         let offset = self.compute(Operation::Multiply, last, (ty.width() as Word).into());
-        let item = self.load(list, offset, &ty, Hold::Owned);
+        let item = self.load(list, offset, ty, Hold::Owned);
         self.emit(Op::Truncate { list, words: offset });
         item
     }

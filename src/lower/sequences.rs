@@ -24,19 +24,19 @@ type Each<'f, 'a, 'c> = &'f mut dyn FnMut(&mut Builder<'a, 'c>, Value);
 impl<'a, 'c> Builder<'a, 'c> {
     /// Runs `each` on the items of `source`, which stay alive throughout. `body` is the user's code, if any runs.
     pub fn for_each(&mut self, source: &Node, body: Option<&Node>, each: Each<'_, 'a, 'c>) {
-        self.scoped(|it| match (&source.kind, it.context.inline(source), source.operands.as_slice()) {
-            (Kind::Range { inclusive }, _, [start, end]) => {
+        self.scoped(|it| match (&source.kind, it.context.inline(source)) {
+            (Kind::Range { start, end, inclusive }, _) => {
                 let (start, end) = (it.word(start), it.word(end));
                 it.count(start, end, *inclusive, |it, number| each(it, Value::plain(number, Type::Int)));
             }
-            (Kind::List, _, items) if body.is_some_and(|body| it.can_unroll(items.len(), body)) => {
+            (Kind::List { items }, _) if body.is_some_and(|body| it.can_unroll(items.len(), body)) => {
                 let items: Vec<Value> = items.iter().map(|item| it.kept(item)).collect();
                 it.copies *= items.len();
                 items.iter().for_each(|item| each(it, item.clone()));
                 it.copies /= items.len();
             }
-            (_, Some(Inline::Adapter(Adapter::Enumerate)), [inner])
-                if matches!(it.context.inline(inner), Some(Inline::Enumerator(_))) =>
+            (_, Some((Inline::Adapter(Adapter::Enumerate), [inner])))
+                if matches!(it.context.inline(inner), Some((Inline::Enumerator(_), _))) =>
             {
                 let counter = it.copy(0.into());
                 it.for_each(inner, None, &mut |it, item| {
@@ -46,7 +46,7 @@ impl<'a, 'c> Builder<'a, 'c> {
                     each(it, pair);
                 });
             }
-            (_, Some(Inline::Adapter(adapter @ (Adapter::Enumerate | Adapter::Zip))), inner) => {
+            (_, Some((Inline::Adapter(adapter @ (Adapter::Enumerate | Adapter::Zip)), inner))) => {
                 let lists: Vec<Indexed> = inner.iter().map(|list| it.indexed(list)).collect();
                 let count =
                     lists[1..].iter().fold(lists[0].count, |count, list| it.compute(Operation::Min, count, list.count));
@@ -60,8 +60,8 @@ impl<'a, 'c> Builder<'a, 'c> {
                     each(it, tuple);
                 });
             }
-            (Kind::Builtin(choice), Some(Inline::Enumerator(_)), _) => {
-                it.for_each_case(it.context.types.choice(*choice), source, each)
+            (Kind::Builtin { overload, arguments }, Some((Inline::Enumerator(_), _))) => {
+                it.for_each_case(it.context.types.row(*overload), arguments, source, each)
             }
             _ => {
                 let items = it.indexed(source);
@@ -95,15 +95,15 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// What the result holds on to is released with the present scope.
     pub fn indexed(&mut self, source: &Node) -> Indexed {
         let span = source.span;
-        match (&source.kind, self.context.inline(source), source.operands.as_slice()) {
-            (Kind::Range { inclusive }, _, [start, end]) => {
+        match (&source.kind, self.context.inline(source)) {
+            (Kind::Range { start, end, inclusive }, _) => {
                 let (first, end) = (self.word(start), self.word(end));
                 let top = self.compute(Operation::Max, first, end);
                 let below = self.checked(Operation::Subtract, top, first, span);
                 let last = if *inclusive { self.compute(Operation::LessOrEqual, first, end) } else { 0.into() };
                 Indexed { count: self.checked(Operation::Add, below, last, span), first, step: 1.into(), list: None }
             }
-            (_, Some(Inline::Adapter(Adapter::Reversed)), [inner]) => {
+            (_, Some((Inline::Adapter(Adapter::Reversed), [inner]))) => {
                 let items = self.indexed(inner);
                 let last = self.compute(Operation::Subtract, items.count, 1.into());
                 Indexed {
@@ -112,7 +112,7 @@ impl<'a, 'c> Builder<'a, 'c> {
                     ..items
                 }
             }
-            (_, Some(Inline::Adapter(Adapter::Step)), [inner, stride]) => {
+            (_, Some((Inline::Adapter(Adapter::Step), [inner, stride]))) => {
                 let (items, stride) = (self.indexed(inner), self.word(stride));
                 let is_backward = self.compute(Operation::LessOrEqual, stride, 0.into());
                 self.refuse_if(
@@ -148,7 +148,7 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// Whether a node is a range, perhaps reversed or stepped.
     pub fn is_progression(&self, node: &Node) -> bool {
         match self.context.inline(node) {
-            Some(Inline::Adapter(Adapter::Reversed | Adapter::Step)) => self.is_progression(&node.operands[0]),
+            Some((Inline::Adapter(Adapter::Reversed | Adapter::Step), [inner, ..])) => self.is_progression(inner),
             _ => matches!(node.kind, Kind::Range { .. }),
         }
     }
@@ -194,8 +194,8 @@ impl<'a, 'c> Builder<'a, 'c> {
         }
     }
 
-    fn for_each_case(&mut self, row: usize, source: &Node, each: Each<'_, 'a, 'c>) {
-        let (arguments, case_type) = (self.values(&source.operands), self.ty(source).item());
+    fn for_each_case(&mut self, row: usize, arguments: &[Node], source: &Node, each: Each<'_, 'a, 'c>) {
+        let (arguments, case_type) = (self.values(arguments), self.ty(source).item());
         let cursor = self.primitive(Primitive::Enumerate(row), arguments, &case_type, source.span);
         let done = Jump { is_used: true, ..self.jump_target() };
         let body = self.nested(|it| {

@@ -3,7 +3,7 @@
 use super::builder::{Builder, Hold, Jump, Value, register};
 use super::places::Location;
 use crate::builtins::Reduction;
-use crate::check::tree::{DefinitionId, Kind, Node};
+use crate::check::tree::{Kind, Node};
 use crate::diagnostic::Span;
 use crate::ir::{Op, Operand, Operation, Primitive, Register, Type, Word};
 use crate::syntax::ast::Comparison;
@@ -14,13 +14,13 @@ pub enum Sink {
     /// A list or a map that is being built.
     Container(Value, Span),
     /// A list of the keys of positions of one game, each after the side to move if the game is keyed by that.
-    Keys { list: Operand, game: DefinitionId, side: Option<Operand> },
+    Keys { list: Operand, side: Option<Operand> },
     /// `so_far` is the result; `seen` says whether there has been an item; `done` ends the loop early.
     Reduction { reduction: Reduction, so_far: Value, seen: Register, done: Option<Jump>, span: Span },
 }
 
 impl Builder<'_, '_> {
-    /// Builds the list that a range, an adapter or an enumerator stands for.
+    /// Builds the list that a range, a comprehension, an adapter or an enumerator stands for.
     pub fn materialise(&mut self, node: &Node) -> Value {
         let ty = self.ty(node);
         if let Kind::Range { .. } = node.kind {
@@ -35,9 +35,9 @@ impl Builder<'_, '_> {
 
     /// Sends the items of a node to a sink.
     pub fn pour(&mut self, source: &Node, sink: Sink) {
-        if let Kind::Gather { .. } = source.kind {
+        if let Kind::Comprehension { loops, .. } = &source.kind {
             self.sinks.push(sink);
-            self.statement(&source.operands[0]);
+            self.statement(loops);
             self.sinks.pop();
         } else {
             self.for_each(source, None, &mut |it, item| it.accept(&sink, item));
@@ -46,8 +46,8 @@ impl Builder<'_, '_> {
 
     pub fn yield_to(&mut self, sink: Sink, item: &Node) {
         self.scoped(|it| {
-            if let Sink::Keys { list, game, side } = sink {
-                let words = side.into_iter().chain(it.table_call(game, item, None).key).collect();
+            if let (&Sink::Keys { list, side }, Kind::Call(call)) = (&sink, &item.kind) {
+                let words = side.into_iter().chain(it.table_call(call, None).key).collect();
                 return it.emit(Op::Push { list, words });
             }
             let item = it.value(item);
@@ -104,8 +104,8 @@ impl Builder<'_, '_> {
     }
 
     /// `sum`, `min` and their kin over one list, or `min` and `max` of two arguments.
-    pub fn reduce(&mut self, reduction: Reduction, node: &Node) -> Value {
-        let (so_far, seen, span) = (self.fresh(&self.ty(node), Hold::Owned), self.copy(0.into()), node.span);
+    pub fn reduce(&mut self, reduction: Reduction, arguments: &[Node], ty: &Type, span: Span) -> Value {
+        let (so_far, seen) = (self.fresh(ty, Hold::Owned), self.copy(0.into()));
         let start = match reduction {
             Reduction::All => 1,
             Reduction::Min if so_far.ty == Type::Int => Word::MAX,
@@ -115,10 +115,10 @@ impl Builder<'_, '_> {
         so_far.words.iter().for_each(|word| self.emit(Op::Copy(register(*word), start.into())));
         // A list in brackets is evaluated in full, since its items may have effects.
         let stops_early = matches!(reduction, Reduction::Any | Reduction::All)
-            && !matches!(node.operands[0].kind, Kind::Gather { lazy: false });
+            && !matches!(arguments, [Node { kind: Kind::Comprehension { is_lazy: false, .. }, .. }]);
         let done = Jump { is_used: stops_early, ..self.jump_target() };
         let sink = Sink::Reduction { reduction, so_far: so_far.lent(), seen, done: stops_early.then_some(done), span };
-        let body = self.nested(|it| match node.operands.as_slice() {
+        let body = self.nested(|it| match arguments {
             [source] => it.pour(source, sink),
             items => items.iter().for_each(|item| it.yield_to(sink.clone(), item)),
         });

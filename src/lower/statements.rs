@@ -1,51 +1,54 @@
 //! Lowers blocks, bindings and loops.
 
 use super::builder::{Builder, Hold, Jump, LoopJumps, Value};
-use crate::check::tree::{Kind, Node, Pattern};
+use crate::check::tree::{Branch, Kind, Node, Pattern};
 use crate::ir::{Op, Primitive, Routine, Step, Type};
 
 impl Builder<'_, '_> {
     /// Runs a node for its effects.
     pub fn statement(&mut self, node: &Node) {
-        let operands = node.operands.as_slice();
         match &node.kind {
-            Kind::Move { .. } | Kind::If | Kind::For(_) if self.skips_moves && self.only_moves(node) => {}
-            Kind::If | Kind::Block => self.control(node, None),
-            Kind::Let(pattern) => {
-                let value = self.value(&operands[0]);
+            Kind::Move(_) | Kind::If { .. } | Kind::For { .. } if self.skips_moves && self.only_moves(node) => {}
+            Kind::If { .. } | Kind::Block { .. } => self.control(node, None),
+            Kind::Let { pattern, value } => {
+                let value = self.value(value);
                 self.bind(pattern, value);
             }
             Kind::Drop(id) => self.locals[id.0].take().into_iter().for_each(|value| self.release(value)),
-            Kind::Assign(operator) => self.assign(&operands[0], *operator, &operands[1], node.span),
-            Kind::Push => self.push(&operands[0], &operands[1]),
-            Kind::For(pattern) => self.breakable(|it| {
-                it.for_each(&operands[0], Some(&operands[1]), &mut |it, item| {
+            Kind::Assign { target, operator, value } => self.assign(target, *operator, value, node.span),
+            Kind::Push { list, item } => self.push(list, item),
+            Kind::For { pattern, source, body } => self.breakable(|it| {
+                it.for_each(source, Some(body), &mut |it, item| {
                     it.iteration(|it| {
                         it.bind(pattern, item);
-                        it.statement(&operands[1]);
+                        it.statement(body);
                     });
                 });
             }),
-            Kind::While => self.breakable(|it| {
+            Kind::While { condition, body } => self.breakable(|it| {
                 let body = it.nested(|it| {
-                    let condition = it.word(&operands[0]);
+                    let condition = it.word(condition);
                     it.branch(condition, |_| {}, |it| it.leave_loop(|jumps| &mut jumps.after));
-                    it.iteration(|it| it.statement(&operands[1]));
+                    it.iteration(|it| it.statement(body));
                 });
                 it.emit(Op::Loop(body));
             }),
             Kind::Break => self.leave_loop(|jumps| &mut jumps.after),
             Kind::Continue => self.leave_loop(|jumps| &mut jumps.next),
-            Kind::Return => self.give_back(operands.first()),
-            Kind::Yield => self.yield_to(self.sinks.last().cloned().expect("a comprehension has a sink"), &operands[0]),
-            Kind::Move { gains, again } => self.make_move(node, *gains, *again),
-            Kind::End(ending) => self.end(*ending, node),
-            Kind::Check(names) => self.check(&operands[0], names, &operands[1..]),
-            Kind::Experiment(Step::Show) if self.ty(&operands[0]) == Type::Unit => self.statement(&operands[0]),
-            Kind::Experiment(step) => {
-                let arguments = self.values(operands);
-                self.routine(Routine::Experiment(step.clone()), arguments, &Type::Unit, node.span);
+            Kind::Return { value } => self.give_back(value.as_deref()),
+            Kind::Yield { item } => {
+                self.yield_to(self.sinks.last().cloned().expect("a comprehension has a sink"), item)
             }
+            Kind::Move(written) => self.make_move(written, node),
+            Kind::End { ending, points, side } => self.end(*ending, points.as_deref(), side.as_deref(), node.span),
+            Kind::Check { condition, shown } => self.check(condition, shown),
+            Kind::Experiment { step, arguments } => match (step, arguments.as_slice()) {
+                (Step::Show, [shown]) if self.ty(shown) == Type::Unit => self.statement(shown),
+                _ => {
+                    let arguments = self.values(arguments);
+                    self.routine(Routine::Experiment(step.clone()), arguments, &Type::Unit, node.span);
+                }
+            },
             _ => {
                 let value = self.value(node);
                 self.release(value);
@@ -56,42 +59,51 @@ impl Builder<'_, '_> {
     /// Whether a statement does nothing that the search for an ending could depend on.
     fn only_moves(&self, node: &Node) -> bool {
         !self.can_change(node)
-            && !node.holds(&|node| matches!(node.kind, Kind::End(_) | Kind::Break | Kind::Continue | Kind::Yield))
+            && !node.holds(&|node| {
+                matches!(node.kind, Kind::End { .. } | Kind::Break | Kind::Continue | Kind::Yield { .. })
+            })
     }
 
     /// An `if` or a block. Its value goes in `result`, if that is given.
     pub fn control(&mut self, node: &Node, result: Option<&Value>) {
-        match (&node.kind, node.operands.as_slice()) {
-            (Kind::If, [condition, then]) => self.guard(condition, &mut |it| it.scoped(|it| it.statement(then))),
-            (Kind::If, [condition, then, otherwise]) => {
+        match &node.kind {
+            Kind::If { branches, otherwise } => self.conditional(branches, otherwise.as_deref(), result),
+            Kind::Block { statements } => self.scoped(|it| match (statements.split_last(), result) {
+                (Some((last, earlier)), Some(result)) if it.ty(last) != Type::Unit => {
+                    earlier.iter().for_each(|statement| it.statement(statement));
+                    let value = it.value(last);
+                    it.move_into(&result.words, value);
+                }
+                _ => statements.iter().for_each(|statement| it.statement(statement)),
+            }),
+            _ => unreachable!("the branches of an `if` with an `else` are blocks"),
+        }
+    }
+
+    fn conditional(&mut self, branches: &[Branch], otherwise: Option<&Node>, result: Option<&Value>) {
+        match (branches, otherwise) {
+            ([Branch { condition, then }], None) => self.guard(condition, &mut |it| it.scoped(|it| it.statement(then))),
+            ([Branch { condition, then }], Some(otherwise)) => {
                 let condition = self.word(condition);
                 self.branch(condition, |it| it.control(then, result), |it| it.control(otherwise, result));
             }
             // A long chain stays flat, so that its length is not depth.
-            (Kind::If, operands) => {
+            _ => {
                 let done = Jump { is_used: true, ..self.jump_target() };
                 let body = self.nested(|it| {
-                    for pair in operands.chunks(2) {
-                        let [condition, then] = pair else { return it.control(&pair[0], result) };
+                    for Branch { condition, then } in branches {
                         let condition = it.word(condition);
                         it.when(condition, |it| {
                             it.control(then, result);
                             it.emit(Op::Exit(done.label));
                         });
                     }
+                    if let Some(otherwise) = otherwise {
+                        it.control(otherwise, result);
+                    }
                 });
                 self.land(done, body);
             }
-            (_, statements) => self.scoped(|it| {
-                let last = statements.last().filter(|last| result.is_some() && it.ty(last) != Type::Unit);
-                statements[..statements.len() - usize::from(last.is_some())]
-                    .iter()
-                    .for_each(|statement| it.statement(statement));
-                if let (Some(last), Some(result)) = (last, result) {
-                    let value = it.value(last);
-                    it.move_into(&result.words, value);
-                }
-            }),
         }
     }
 
