@@ -20,6 +20,12 @@ use crate::diagnostic::Span;
 /// An untagged value: an `int`, a `bool`, or the number of a list, a position or a `value`.
 pub type Word = i64;
 
+/// A word as a size or an index. One that is negative, or too wide for a 32-bit target, is beyond every bound.
+#[inline(always)]
+pub fn to_size(word: Word) -> usize {
+    usize::try_from(word.cast_unsigned()).unwrap_or(usize::MAX)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Register(pub u32);
 

@@ -37,7 +37,7 @@ pub const MAX_SOURCE_BYTES: usize = 16 << 20;
 pub const MAX_NESTING: usize = 200;
 
 /// How deep the syntax tree may be. Each link in a chain of operators, comparisons or clauses is a level.
-pub const MAX_DEPTH: usize = 2_000;
+pub const MAX_DEPTH: usize = crate::platform::stack::DEEPEST_TREE;
 
 /// A text with more mistakes than this is not read to its end.
 pub const MOST_ERRORS: usize = 100;

@@ -7,8 +7,9 @@ use super::{
     Context, MOST_ERRORS, Parameter, Result, Signature, Statement, Task, Unit, Variable, effects, inference, names_in,
     written_type,
 };
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::{Diagnostic, ErrorKind, Span};
 use crate::ir::{GlobalId, Type};
+use crate::platform::stack;
 use crate::syntax::ast::{self, DefinitionKind};
 
 impl<'a> Unit<'a> {
@@ -98,14 +99,15 @@ impl<'a> Unit<'a> {
 
     /// Checks a definition or a top-level `let` of this file, unless that has been begun.
     pub(super) fn check_now(&mut self, owner: effects::Owner) {
-        let checked = stacker::maybe_grow(16 << 20, 64 << 20, || match self.waiting.remove(&owner)? {
-            Task::Definition(id, definition) => {
+        let checked = match self.waiting.remove(&owner) {
+            None => return,
+            Some(Task::Definition(id, definition)) => {
                 self.check_body(owner, definition.name.span, |unit| unit.definition(id, definition))
             }
-            Task::Global(variables, statement) => {
+            Some(Task::Global(variables, statement)) => {
                 self.check_body(owner, statement.span, |unit| unit.global(&variables, statement))
             }
-        });
+        };
         self.bodies.extend(checked.map(|(body, _)| (owner, body)));
     }
 
@@ -117,7 +119,12 @@ impl<'a> Unit<'a> {
     ) -> Option<(Body, bool)> {
         let outer = std::mem::replace(&mut self.context, Context { owner, ..Context::default() });
         let first_pending = self.types.pending_count();
-        let root = check(self).and_then(|root| self.types.settle_from(first_pending).map(|()| root));
+        // A body is checked in the middle of the first one that needs its type, so these calls nest without bound.
+        let root = stack::deeper_in_source(|| check(self)).unwrap_or_else(|| {
+            let error = Diagnostic::new("the chain of definitions that need each other's types is too deep");
+            Err(error.with_kind(ErrorKind::Limit).at(span).help("put each definition before its uses"))
+        });
+        let root = root.and_then(|root| self.types.settle_from(first_pending).map(|()| root));
         let context = std::mem::replace(&mut self.context, outer);
         let body = |root| Some((Body { root, locals: context.locals, span }, context.checks > 0));
         root.map_or_else(|error| self.fail(error), body)

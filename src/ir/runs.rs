@@ -58,7 +58,7 @@ impl Curve {
                 Term::Apply(operation) => {
                     stack.pop().zip(stack.pop()).map(|(right, left)| operation.apply_unchecked(left, right))
                 }
-                Term::Item(list) => stack.pop().and_then(|offset| words_of(list).get(offset as usize).copied()),
+                Term::Item(list) => stack.pop().and_then(|offset| words_of(list).get(super::to_size(offset)).copied()),
             };
             stack.push(word.unwrap_or(0));
         }

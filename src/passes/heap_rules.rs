@@ -5,7 +5,9 @@
 //! cases, however late, turn into the first heap that the rules hold for. Anything else ends the proof.
 
 use super::Known;
-use crate::ir::{self, Call, Curve, Function, GlobalId, Guard, Label, Op, Operand, Operation, Part, Target, Word};
+use crate::ir::{
+    self, Call, Curve, Function, GlobalId, Guard, Label, Op, Operand, Operation, Part, Target, Word, to_size,
+};
 
 /// The most operations that the analysis runs, in loops whose bounds do not depend on the heap.
 const MOST_STEPS: usize = 2_000_000;
@@ -196,7 +198,7 @@ impl Analysis<'_> {
             Op::LoadFixed(_, index) => Linear(0, self.fixed[index].into()),
             Op::Length { list, width, .. } => Linear(0, (self.known.words(word(list)?).len() / width) as i128),
             Op::Load { list, offset, .. } => {
-                Linear(0, (*self.known.words(word(list)?).get(word(offset)? as usize)?).into())
+                Linear(0, (*self.known.words(word(list)?).get(to_size(word(offset)?))?).into())
             }
             Op::Retain(_) | Op::Release(_) => return Some(()),
             Op::Require(global, _) => {
@@ -301,7 +303,7 @@ impl Analysis<'_> {
 
     fn add_run(&mut self, first: &[Linear], steps: &[Word], count: Linear) -> Option<()> {
         if let Some(count) = count.constant() {
-            self.steps = Some(self.steps.saturating_add(count as usize)).filter(|&steps| steps < MOST_STEPS)?;
+            self.steps = Some(self.steps.saturating_add(to_size(count))).filter(|&steps| steps < MOST_STEPS)?;
             let heaps = |round: Word| {
                 first
                     .iter()

@@ -1,7 +1,7 @@
 //! Folds constants, follows copies, and drops what is never used.
 
 use super::{Known, count_reads, read_counts, write_counts};
-use crate::ir::{Function, Op, Operand, Operation, SlotUse, Word};
+use crate::ir::{Function, Op, Operand, Operation, SlotUse, Word, to_size};
 
 pub fn simplify(known: &dyn Known, function: &mut Function) {
     let (counts, mut body) = (write_counts(function), std::mem::take(&mut function.body));
@@ -75,7 +75,7 @@ impl Simplifier<'_> {
                 Some(Constant((self.known.words(list).len() / width) as Word))
             }
             Op::Load { list: Constant(list), offset: Constant(offset), .. } => {
-                self.known.words(list).get(offset as usize).copied().map(Constant)
+                self.known.words(list).get(to_size(offset)).copied().map(Constant)
             }
             Op::LoadGlobal(_, slot) => match program.slots[slot.0] {
                 SlotUse::Variable(id) if program.globals[id.0].is_var || !self.known.is_ready(id) => None,

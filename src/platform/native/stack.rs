@@ -8,6 +8,9 @@ use std::cell::Cell;
 
 use super::memory::address_space;
 
+/// How many levels a syntax tree may have. Every stage recurses over it.
+pub const DEEPEST_TREE: usize = 2_000;
+
 /// Enough to parse, check and lower the deepest expression, and the piece of stack that is mapped if there is less.
 const STEP: usize = 16 << 20;
 const SEGMENT: usize = 24 << 20;
@@ -43,6 +46,11 @@ pub fn is_exhausted() -> bool {
 #[inline]
 pub fn deeper<T>(step: impl FnOnce() -> T) -> Option<T> {
     Some(with_room(2 * DATA_STEP, DATA_SEGMENT, step))
+}
+
+/// The same for a step that parses or checks a piece of source.
+pub fn deeper_in_source<T>(step: impl FnOnce() -> T) -> Option<T> {
+    Some(with_room(STEP, SEGMENT, step))
 }
 
 /// Runs a call into the engine, with room to parse and check. `work` gets the lowest address that calls may reach.

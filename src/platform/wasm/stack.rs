@@ -8,12 +8,12 @@
 
 use std::cell::Cell;
 
-pub const NESTING_DIVISOR: usize = 10;
+pub const DEEPEST_TREE: usize = 300;
 
 /// The bytes of the module's own stack that a call may use.
-const BUDGET: usize = 256 << 10;
+const BUDGET: usize = 208 << 10;
 /// The part of them that is kept for what the last step of a recursion may still do.
-const MARGIN: usize = 32 << 10;
+const MARGIN: usize = 24 << 10;
 
 thread_local! {
     /// Where the budget ends, during a call.
