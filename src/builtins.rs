@@ -19,9 +19,11 @@ pub use scheme::Scheme;
 
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Operation, Routine, RoutineCall, Type, Word};
-use crate::runtime::{Result, Runtime};
+use crate::ir::{Operation, Primitive, Routine, RoutineCall, Step, Type, Word};
+use crate::lab;
+use crate::machine::{Effects, Machine, Result};
 use crate::store::{Lists, Position};
+use crate::world::{self, World};
 
 /// The source of the built-in heaps.
 pub const PRELUDE: &str = include_str!("builtins/prelude.game");
@@ -37,7 +39,11 @@ pub struct Builtin {
     pub effect: Option<&'static str>,
     pub inline: Option<Inline>,
     run: Option<fn(&mut Call) -> Result<Word>>,
+    /// In place of `run`, where it has an effect.
+    perform: Option<Perform>,
 }
+
+type Perform = fn(&mut Call, &mut World) -> Result<Word>;
 
 /// How a built-in is lowered to the IR, where it is more than a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,7 +169,7 @@ pub fn scheme(index: usize) -> &'static Scheme {
 
 /// Starts a row. What follows adds the implementation.
 const fn builtin(signature: &'static str, help: &'static str, program: &'static str, output: &'static str) -> Builtin {
-    Builtin { signature, help, example: (program, output), effect: None, inline: None, run: None }
+    Builtin { signature, help, example: (program, output), effect: None, inline: None, run: None, perform: None }
 }
 
 impl Builtin {
@@ -179,14 +185,14 @@ impl Builtin {
         Builtin { inline: Some(inline), ..self }
     }
 
-    const fn has_effect(self, effect: &'static str) -> Builtin {
-        Builtin { effect: Some(effect), ..self }
+    const fn has_effect(self, effect: &'static str, perform: Perform) -> Builtin {
+        Builtin { effect: Some(effect), perform: Some(perform), ..self }
     }
 }
 
 /// What an implementation works with. It borrows the arguments, and returns the first word of a result that it owns.
 struct Call<'a> {
-    runtime: &'a mut Runtime,
+    machine: &'a mut Machine,
     arguments: &'a [Word],
     site: &'a RoutineCall,
     /// For a result of several words.
@@ -195,46 +201,73 @@ struct Call<'a> {
 
 /// Carries out a call for either back end.
 #[inline]
-pub fn run(runtime: &mut Runtime, site: &RoutineCall, arguments: &[Word], results: &mut [Word]) -> Result<()> {
-    let mut call = Call { runtime, arguments, site, results };
+pub fn run(machine: &mut Machine, site: &RoutineCall, arguments: &[Word], results: &mut [Word]) -> Result<()> {
+    let mut call = Call { machine, arguments, site, results };
     let first = match &site.routine {
+        _ if site.has_effect => call.machine.perform(site, arguments),
         Routine::Primitive(primitive) => primitives::run(&mut call, *primitive),
         Routine::Builtin(index) => ALL[*index].run.expect("a built-in that is called has an implementation")(&mut call),
-        Routine::Experiment(crate::ir::Step::Claim) => Ok(call.runtime.claim_case().into()),
-        Routine::Experiment(step) => {
-            crate::lab::perform(call.runtime, step, &site.argument_types, arguments).map(|()| 0)
+        Routine::Experiment(Step::Refute(names, sides)) => {
+            Err(lab::refutation(call.machine, names, sides, &site.argument_types, arguments).into())
         }
+        Routine::Experiment(step) => unreachable!("{step:?} has an effect"),
     };
     let first = first.map_err(|fault| fault.leaving_query(site.span))?;
+    if machine.budget.is_speculating() {
+        charge_lists(machine, site, arguments, first);
+    }
     results.first_mut().into_iter().for_each(|result| *result = first);
     Ok(())
 }
 
+/// Charges an attempt for the lists that a call has read or made. Its next loop or call finds out if that was too much.
+fn charge_lists(machine: &mut Machine, site: &RoutineCall, arguments: &[Word], result: Word) {
+    let is_looked_up =
+        matches!(site.routine, Routine::Primitive(Primitive::KeyOf | Primitive::OfKey | Primitive::MapFind));
+    let read = site.argument_types.first().is_some_and(Type::is_counted).then(|| arguments[0]);
+    let lists = read.into_iter().chain(site.gives_list.then_some(result));
+    let words: usize = lists.map(|list| machine.store.lists.words(list).len()).sum();
+    machine.budget.charge(if is_looked_up { 1 } else { words as Word / 8 });
+}
+
+impl Effects for world::Shared {
+    fn perform(&self, machine: &mut Machine, site: &RoutineCall, arguments: &[Word]) -> Result<Word> {
+        match &site.routine {
+            Routine::Builtin(index) => {
+                let perform = ALL[*index].perform.expect("a built-in with an effect has an implementation");
+                perform(&mut Call { machine, arguments, site, results: &mut [] }, &mut self.borrow_mut())
+            }
+            Routine::Experiment(step) => lab::perform(machine, self, step, &site.argument_types, arguments),
+            Routine::Primitive(primitive) => unreachable!("{primitive:?} has no effect"),
+        }
+    }
+}
+
 impl Call<'_> {
     fn lists(&mut self) -> &mut Lists {
-        &mut self.runtime.store.lists
+        &mut self.machine.store.lists
     }
 
     /// The words of the list that is word number `index` of the arguments.
     fn words(&self, index: usize) -> &[Word] {
-        self.runtime.store.lists.words(self.arguments[index])
+        self.machine.store.lists.words(self.arguments[index])
     }
 
     fn text(&self, index: usize) -> String {
-        self.runtime.store.lists.text(self.arguments[index])
+        self.machine.store.lists.text(self.arguments[index])
     }
 
     /// A list of the result's type, of words that are borrowed or hold no references.
     fn list(&mut self, words: Vec<Word>) -> Result<Word> {
-        Ok(self.runtime.store.lists.gather(self.site.shapes[0], words)?)
+        Ok(self.machine.store.lists.gather(self.site.shapes[0], words)?)
     }
 
     /// A list of lists or strings, from the words of each.
     fn list_of_lists<I: IntoIterator<Item = Word>>(&mut self, items: impl IntoIterator<Item = I>) -> Result<Word> {
-        let ([outer, inner], lists) = (self.site.shapes, &mut self.runtime.store.lists);
+        let ([outer, inner], lists) = (self.site.shapes, &mut self.machine.store.lists);
         let items = items
             .into_iter()
-            .map(|item| self.runtime.stop.check().and_then(|()| lists.gather(inner, item.into_iter().collect())));
+            .map(|item| self.machine.stop.check().and_then(|()| lists.gather(inner, item.into_iter().collect())));
         let items = items.collect::<Result<_, _>>()?;
         Ok(lists.adopt_vec(outer, items)?)
     }
@@ -247,13 +280,13 @@ impl Call<'_> {
     fn count<T>(&self, index: usize, what: &str) -> Result<usize> {
         let count = usize::try_from(self.arguments[index])
             .map_err(|_| Diagnostic::new(format!("{what} is negative: {}", self.arguments[index])))?;
-        self.runtime.stop.reserve::<T>(count)?;
+        self.machine.stop.reserve::<T>(count)?;
         Ok(count)
     }
 
     /// The text of each argument, as it prints.
     fn data(&self) -> Result<Vec<crate::data::Data>> {
-        Ok(self.runtime.store.export_all(&self.site.argument_types, self.arguments)?)
+        Ok(self.machine.store.export_all(&self.site.argument_types, self.arguments)?)
     }
 }
 

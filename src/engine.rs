@@ -12,7 +12,9 @@ mod transfer;
 mod undo;
 mod variables;
 
+use std::cell::RefCell;
 use std::io::Read;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -25,9 +27,12 @@ use crate::limits::{Stop, Stopped, Watch};
 use crate::load::Origin;
 pub use crate::lower::Action;
 use crate::lower::Lowered;
+use crate::machine::{Fault, Machine};
 use crate::platform::{memory, stack};
-use crate::runtime::{Fault, Host, Runtime};
+use crate::solve::query::plan_table;
+use crate::strategy::Strategy;
 use crate::syntax::ast::Item;
+use crate::world::{self, Host, World};
 
 /// Independent mistakes, in the order of the text. There is at least one.
 pub type Errors = Vec<Diagnostic>;
@@ -36,6 +41,7 @@ pub type Errors = Vec<Diagnostic>;
 pub struct Settings {
     /// Whether to use only the reference evaluator.
     pub no_jit: bool,
+    pub strategy: Strategy,
     pub seed: u64,
     /// For each call of [`Engine::guarded`].
     pub timeout: Option<Duration>,
@@ -47,6 +53,17 @@ impl Settings {
     /// In bytes.
     pub fn memory_limit(&self) -> usize {
         self.max_memory.unwrap_or_else(memory::default_limit).clamp(1, memory::MOST)
+    }
+
+    /// An empty machine, and the world that its programs see.
+    fn start(
+        &self,
+        stop: &Stop,
+        host: Box<dyn Host>,
+        input: Box<dyn Read + Send>,
+    ) -> (Box<Machine>, Rc<world::Shared>) {
+        let world = Rc::new(RefCell::new(World::new(host, Input::new(input, stop.clone()), self.seed)));
+        (Machine::new(stop, self.strategy, backend::choose(self.no_jit), plan_table, world.clone()), world)
     }
 
     /// The error for a stop that no running program has reported.
@@ -68,10 +85,11 @@ impl Settings {
 
 pub struct Engine {
     pub settings: Settings,
-    pub runtime: Box<Runtime>,
+    pub machine: Box<Machine>,
+    pub world: Rc<world::Shared>,
     pub sources: Sources,
     pub names: Names,
-    /// Whether the runtime must be replaced before the next entry, as after the memory limit.
+    /// Whether the machine must be replaced before the next entry, as after the memory limit.
     needs_rebuild: bool,
 }
 
@@ -93,29 +111,26 @@ pub const MAIN: ScopeId = ScopeId(1);
 
 impl Engine {
     pub fn new(settings: Settings, stop: &Stop, host: Box<dyn Host>, input: Box<dyn Read + Send>) -> Engine {
-        let input = Input::new(input, stop.clone());
-        let mut runtime = Box::new(Runtime::new(stop, host, input, backend::choose(settings.no_jit)));
-        runtime.random = fastrand::Rng::with_seed(settings.seed);
-        runtime.solver.plain = settings.no_jit;
-        Engine { settings, runtime, sources: Sources::default(), names: Names::default(), needs_rebuild: false }
+        let (machine, world) = settings.start(stop, host, input);
+        Engine { settings, machine, world, sources: Sources::default(), names: Names::default(), needs_rebuild: false }
     }
 
     /// Runs `work` with room to parse and check, while the limits are watched. All loading and running happens inside this.
     pub fn guarded<T>(&mut self, work: impl FnOnce(&mut Engine) -> T) -> T {
-        if self.runtime.stack_floor != 0 {
+        if self.machine.stack_floor != 0 {
             return work(self);
         }
         let memory = self.memory_limit();
-        self.runtime.stop.set_memory_limit(memory);
-        let _watch = Watch::start(&self.runtime.stop, self.settings.timeout);
+        self.machine.stop.set_memory_limit(memory);
+        let _watch = Watch::start(&self.machine.stop, self.settings.timeout);
         stack::for_call(memory, |floor| self.above(floor, work))
     }
 
     /// Runs `work` with this as the lowest address of the stack that a program's calls may reach.
     fn above<T>(&mut self, floor: usize, work: impl FnOnce(&mut Engine) -> T) -> T {
-        let outer = std::mem::replace(&mut self.runtime.stack_floor, floor);
+        let outer = std::mem::replace(&mut self.machine.stack_floor, floor);
         let result = work(self);
-        self.runtime.stack_floor = outer;
+        self.machine.stack_floor = outer;
         result
     }
 
@@ -125,30 +140,32 @@ impl Engine {
 
     /// Runs one top-level statement.
     pub fn run(&mut self, action: Action) -> Result<(), Diagnostic> {
-        let (no_jit, memory) = (self.settings.no_jit, self.memory_limit());
-        self.attempt(|runtime| match action {
-            Action::Evaluate(global) => runtime.require(global),
+        let (settings, world) = (self.settings.clone(), self.world.clone());
+        self.attempt(|machine| match action {
+            Action::Evaluate(global) => machine.require(global),
             Action::Run { function, span, .. } => {
-                sharing::run(runtime, function, no_jit, memory).map_err(|fault| fault.in_statement(span))
+                sharing::run(machine, &world, function, &settings).map_err(|fault| fault.in_statement(span))
             }
         })
     }
 
-    /// Runs any work on the runtime, on a program's stack, and words its failure for the user.
-    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Runtime) -> Result<T, Fault>) -> Result<T, Diagnostic> {
+    /// Runs any work on the machine, on a program's stack, and words its failure for the user.
+    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Machine) -> Result<T, Fault>) -> Result<T, Diagnostic> {
         let result = self.guarded(|engine| {
-            stack::for_program(engine.memory_limit(), |floor| engine.above(floor, |engine| work(&mut engine.runtime)))
+            stack::for_program(engine.memory_limit(), |floor| engine.above(floor, |engine| work(&mut engine.machine)))
         });
-        self.runtime.collections.clear();
+        self.world.borrow_mut().collections.clear();
         self.needs_rebuild |= matches!(result, Err(Fault::Stopped(Stopped::Memory, _)));
         result.map_err(|fault| self.diagnose(fault))
     }
 
     fn diagnose(&self, fault: Fault) -> Diagnostic {
-        let Fault::Stopped(reason, error) = fault else { return fault.into_diagnostic() };
-        let is_solving = error.notes.iter().any(|note| note.starts_with("while"));
-        let advice =
-            if is_solving { "if the positions above keep growing, the game may have no end; otherwise " } else { "" };
-        self.settings.name_limit(reason, error, &format!("{advice}try a smaller case, or "))
+        let Fault::Stopped(reason, failure) = fault else { return fault.into_diagnostic() };
+        let advice = if failure.may_be_endless() {
+            "if the positions above keep growing, the game may have no end; otherwise "
+        } else {
+            ""
+        };
+        self.settings.name_limit(reason, failure.into_diagnostic(), &format!("{advice}try a smaller case, or "))
     }
 }

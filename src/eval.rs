@@ -1,10 +1,12 @@
-//! The reference evaluator: a plain walk over the IR as it was lowered. It is what `--no-jit` runs, what native code
-//! is tested against, and what takes over where Cranelift has no back end for the machine.
+//! The reference evaluator: a plain walk over the IR. It is what `--no-jit` runs, what native code is tested against,
+//! and what takes over where there is no native back end.
 
 use crate::builtins;
-use crate::ir::{Function, Label, Move, Op, Operand, Register, Word};
-use crate::runtime::{End, Fault, Finish, Frame, Mode, Result, Runtime};
-use crate::solve::Accumulator;
+use crate::ir::{Fold, Function, Label, Move, Op, Operand, Register, Run, Word};
+use crate::machine::{End, Fault, Finish, Frame, Machine, Mode, Result};
+use crate::solve::fold::Folded;
+use crate::solve::moves::listing;
+use crate::solve::{scan, step};
 
 type Words = smallvec::SmallVec<[Word; 8]>;
 
@@ -18,28 +20,28 @@ enum Flow {
 }
 
 struct Evaluator<'a> {
-    runtime: &'a mut Runtime,
+    machine: &'a mut Machine,
     frame: Option<Frame>,
     registers: Vec<Word>,
-    so_far: Accumulator,
+    so_far: Folded,
 }
 
 pub fn evaluate(
-    runtime: &mut Runtime,
+    machine: &mut Machine,
     function: &Function,
     frame: Option<Frame>,
     arguments: &[Word],
     results: &mut [Word],
 ) -> Result<Finish> {
     let mut it =
-        Evaluator { runtime, frame, registers: vec![0; function.registers as usize], so_far: Accumulator::default() };
+        Evaluator { machine, frame, registers: vec![0; function.registers as usize], so_far: Folded::default() };
     it.set(&function.parameters, arguments);
-    let flow = it.runtime.check_limits(function.span).and_then(|()| it.block(&function.body));
+    let flow = it.machine.check_limits(function.span).and_then(|()| it.block(&function.body));
     if !matches!(flow, Ok(Flow::Next)) {
-        function.owners.iter().for_each(|owner| it.runtime.store.lists.release(it.registers[owner.index()]));
+        function.owners.iter().for_each(|owner| it.machine.store.lists.release(it.registers[owner.index()]));
     }
-    if let Some(frame) = frame {
-        results[0] = it.runtime.folded(frame.table, it.so_far);
+    if let Some(Frame { mode: Mode::Fold(fold), .. }) = frame {
+        results[0] = it.so_far.result(fold);
     }
     results.iter_mut().zip(&function.results).for_each(|(result, register)| *result = it.registers[register.index()]);
     let flow = flow.map_err(|fault| if let Fault::Stopped(..) = fault { fault.at(function.span) } else { fault });
@@ -96,8 +98,9 @@ impl Evaluator<'_> {
                     self.repeat(numbers.map(|number| Some((each.variable, number))), &each.body)?
                 }
                 Op::Move(option) => self.make_move(op, option)?,
+                Op::Run(run) => self.make_run(op, run)?,
                 Op::End(ending, points, span) => {
-                    self.runtime.ending = Some(End { ending: *ending, points: self.get(*points), span: Some(*span) });
+                    self.machine.ending = Some(End { ending: *ending, points: self.get(*points), span: Some(*span) });
                     Flow::Leave(Finish::Ended)
                 }
                 _ => self.simple(op).map(|()| Flow::Next)?,
@@ -111,7 +114,7 @@ impl Evaluator<'_> {
 
     fn repeat(&mut self, rounds: impl Iterator<Item = Option<(Register, Word)>>, body: &[Op]) -> Result<Flow> {
         for round in rounds {
-            self.runtime.stop.check()?;
+            self.machine.spend(1)?;
             if let Some((variable, number)) = round {
                 self.registers[variable.index()] = number;
             }
@@ -126,13 +129,32 @@ impl Evaluator<'_> {
     #[inline(never)]
     fn make_move(&mut self, op: &Op, option: &Move) -> Result<Flow> {
         let (frame, words) = (self.frame.expect("only a game's body has moves"), self.operands(op));
-        if let (Mode::List { labels: true }, Some((ops, label))) = (frame.mode, &option.label) {
-            self.block(ops)?;
-            let label = std::mem::take(&mut self.registers[label.index()]);
-            return self.runtime.list_move(frame.table, option, &words, label).map(|()| Flow::Next);
+        if let Mode::Fold(fold) = frame.mode {
+            let worth = step::worth(self.machine, frame.table, option, &words)?;
+            return Ok(self.fold(fold, worth));
         }
-        let is_settled = self.runtime.step(frame, option, &words, &mut self.so_far)?;
-        Ok(if is_settled { Flow::Leave(Finish::Done) } else { Flow::Next })
+        let mut label = 0;
+        if let (Mode::List { labels: true }, Some((ops, owner))) = (frame.mode, &option.label) {
+            self.block(ops)?;
+            label = std::mem::take(&mut self.registers[owner.index()]);
+        }
+        listing::add_move(self.machine, frame.table, option, &words, label).map(|()| Flow::Next)
+    }
+
+    #[inline(never)]
+    fn make_run(&mut self, op: &Op, run: &Run) -> Result<Flow> {
+        let (Some(Frame { table, mode: Mode::Fold(fold) }), words) = (self.frame, self.operands(op)) else {
+            unreachable!("only a body that folds its moves has runs")
+        };
+        if fold == Fold::Grundy {
+            return scan::mark_run(self.machine, table, run, &words).map(|()| Flow::Next);
+        }
+        let best = scan::best_of_run(self.machine, table, run, &words)?;
+        Ok(if best == scan::NO_MOVE { Flow::Next } else { self.fold(fold, best) })
+    }
+
+    fn fold(&mut self, fold: Fold, worth: Word) -> Flow {
+        if self.so_far.add(fold, worth, &mut self.machine.mex) { Flow::Leave(Finish::Done) } else { Flow::Next }
     }
 
     /// An operation that does not steer.
@@ -140,8 +162,8 @@ impl Evaluator<'_> {
     fn simple(&mut self, op: &Op) -> Result<()> {
         let (words, table) = (self.operands(op), self.frame.map(|frame| frame.table));
         let mut results: Words = op.results().iter().map(|result| self.registers[result.index()]).collect();
-        let runtime = &mut *self.runtime;
-        let lists = &mut runtime.store.lists;
+        let machine = &mut *self.machine;
+        let lists = &mut machine.store.lists;
         match op {
             Op::NewList { shape, .. } => results[0] = lists.adopt(*shape, &words)?,
             Op::Length { width, .. } => results[0] = (lists.words(words[0]).len() / width) as Word,
@@ -152,14 +174,14 @@ impl Evaluator<'_> {
             Op::Retain(_) => lists.retain(words[0]),
             Op::Release(_) => lists.release(std::mem::take(&mut results[0])),
             Op::Unique(_) => results[0] = lists.unique(results[0])?,
-            Op::Require(global, span) => runtime.require(*global).map_err(|fault| fault.at(*span))?,
-            Op::LoadGlobal(_, slot) => results[0] = runtime.globals.slots[slot.0],
-            Op::StoreGlobal(slot, _) => runtime.globals.slots[slot.0] = words[0],
-            Op::LoadFixed(_, index) => results[0] = table.map_or(0, |table| runtime.table(table).fixed[*index]),
-            Op::Call { function, .. } => runtime.call(*function, &words, &mut results)?,
-            Op::Routine(call) => builtins::run(runtime, call, &words, &mut results)?,
-            Op::Query(query) => results[0] = runtime.query(table, query, &words)?,
-            _ => unreachable!("{op:?} steers, or is made only by the passes"),
+            Op::Require(global, span) => machine.require(*global).map_err(|fault| fault.at(*span))?,
+            Op::LoadGlobal(_, slot) => results[0] = machine.globals.slots[slot.0],
+            Op::StoreGlobal(slot, _) => machine.globals.slots[slot.0] = words[0],
+            Op::LoadFixed(_, index) => results[0] = table.map_or(0, |table| machine.tables[table].fixed[*index]),
+            Op::Call { function, .. } => machine.call(*function, &words, &mut results)?,
+            Op::Routine(call) => builtins::run(machine, call, &words, &mut results)?,
+            Op::Query(query) => results[0] = step::ask(machine, table, query, &words)?,
+            _ => unreachable!("{op:?} steers"),
         }
         self.set(op.results(), &results);
         Ok(())

@@ -11,7 +11,7 @@ mod walks;
 
 pub use operation::Operation;
 pub use program::*;
-pub use runs::{Curve, Guard, Run, Term};
+pub use runs::{Formula, Guard, Run, Term};
 pub use types::{Kind, Shape, ShapeId, Type};
 pub use walks::{any, size, walk, walk_mut};
 
@@ -201,6 +201,9 @@ pub struct RoutineCall {
     pub argument_types: Vec<Type>,
     /// The shape of the result, if it is a list or a map, and of its items, if they are lists too.
     pub shapes: [ShapeId; 2],
+    pub gives_list: bool,
+    /// Whether it reads or changes anything outside the program.
+    pub has_effect: bool,
     pub span: Span,
 }
 
@@ -275,7 +278,8 @@ pub enum Step {
     Table,
     Plot,
     Thermograph,
-    Guess(Option<View>),
+    /// With how the expression follows from one position, and which argument of that is the variable.
+    Guess(Option<(View, usize)>),
     Explain,
 }
 
@@ -296,6 +300,10 @@ pub enum Fold {
     Misere,
     Score,
     Memo,
+}
+
+impl Fold {
+    pub const COUNT: usize = Fold::Memo as usize + 1;
 }
 
 /// Selects the instance, and so the table, that a key belongs to.

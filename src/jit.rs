@@ -1,8 +1,8 @@
 //! The native back end: Cranelift code for functions and for the bodies of games.
 //!
 //! Only what is hot is inline: arithmetic, reading and growing lists, and a move whose result is already in a dense
-//! table. Everything else calls back into the runtime. No trap or panic crosses generated code: a failure leaves its
-//! cause in the runtime and returns a status.
+//! table. Everything else calls back into the machine. No trap or panic crosses generated code: a failure leaves its
+//! cause in the machine and returns a status.
 
 mod arithmetic;
 mod callbacks;
@@ -25,35 +25,34 @@ use cranelift_module::{Module, default_libcall_names};
 use hashbrown::HashMap;
 
 use crate::ir::{Fold, Function, FunctionId};
+use crate::machine::{Code, Entry, Machine, Mode, NativeEntry, Unit};
 use crate::passes;
-use crate::runtime::{Code, Entry, Mode, NativeEntry, Runtime, Unit};
-use crate::solve::edge_words;
 
 /// A body with fewer moves than this keeps its set of Grundy values in a register.
 const MASK_BITS: u64 = 63;
 
-/// Compiles for one runtime, whose addresses it writes into the code.
+/// Compiles for one machine, whose addresses it writes into the code.
 pub struct Compiler {
     isa: OwnedTargetIsa,
-    /// Where each function's code is. Until that is compiled, it is a callback that asks the runtime.
+    /// Where each function's code is. Until that is compiled, it is a callback that asks the machine.
     entries: RefCell<HashMap<FunctionId, Box<Cell<usize>>>>,
 }
 
-/// Unmaps the machine code when the runtime drops it.
+/// Unmaps the machine code when the machine drops it.
 struct Mapping(Option<JITModule>);
 
 impl Drop for Mapping {
     #[allow(unsafe_code)]
     fn drop(&mut self) {
         if let Some(module) = self.0.take() {
-            // SAFETY: the runtime keeps all of its code until it is dropped itself, when none of that can be running.
+            // SAFETY: the machine keeps all of its code until it is dropped itself, when none of that can be running.
             unsafe { module.free_memory() };
         }
     }
 }
 
 impl Compiler {
-    /// `None` where Cranelift has no back end for this machine.
+    /// `None` where Cranelift has no back end for this processor.
     pub fn new() -> Option<Compiler> {
         let mut flags = settings::builder();
         let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
@@ -74,9 +73,10 @@ impl Compiler {
         (isa.pointer_type() == types::I64).then(|| Compiler { isa, entries: RefCell::default() })
     }
 
-    /// `None` if the code cannot be made or mapped, as where the system forbids executable memory.
-    pub fn compile(&self, runtime: &mut Runtime, unit: Unit, function: Function) -> Option<Code> {
-        let (function, mut mapping) = (Arc::new(function), Mapping(None));
+    /// `None` if the code cannot be made or mapped, as where the system forbids executable memory. The machine must
+    /// keep the code.
+    pub fn compile(&self, machine: &mut Machine, unit: Unit, function: Arc<Function>) -> Option<Code> {
+        let mut mapping = Mapping(None);
         let module = mapping.0.insert(JITModule::new(JITBuilder::with_isa(self.isa.clone(), default_libcall_names())));
         let mut context = module.make_context();
         context.func.signature.params = vec![AbiParam::new(types::I64); 4];
@@ -87,7 +87,7 @@ impl Compiler {
         let takes_mex = is_grundy && passes::most_moves(&function.body).is_some_and(|moves| moves < MASK_BITS);
         let mut builder_context = FunctionBuilderContext::new();
         let builder = FunctionBuilder::new(&mut context.func, &mut builder_context);
-        translate::translate(builder, self, runtime, unit, &function, takes_mex).finalize(module.target_config());
+        translate::translate(builder, self, machine, unit, &function, takes_mex).finalize(module.target_config());
         let defined = module.define_function(id, &mut context);
         debug_assert!(defined.is_ok(), "{defined:?}");
         defined.ok()?;
@@ -95,25 +95,23 @@ impl Compiler {
 
         let results = match unit {
             Unit::Function(_) => function.results.len(),
-            Unit::Body(game, Mode::Edges) => edge_words::count(runtime.program.games[game.0].links.len()),
-            Unit::Body(..) => 2,
+            Unit::Body(..) => 1,
         };
         #[allow(unsafe_code)]
-        // SAFETY: the code was just generated with this signature and these counts, for this runtime, which keeps
+        // SAFETY: the code was just generated with this signature and these counts, for this machine, which keeps
         // the mapping with the entry.
         let entry = unsafe { NativeEntry::new(module.get_finalized_function(id), function.parameters.len(), results) };
-        let bounded = passes::is_bounded(&function);
-        Some(Code { function, entry: Entry::Native(entry), takes_mex, bounded, _owner: Some(Box::new(mapping)) })
+        if let Unit::Function(id) = unit {
+            // Native callers now reach it directly.
+            self.entries.borrow_mut().entry(id).or_default().set(entry.address());
+        }
+        let (needs_set, is_bounded) = (is_grundy && !takes_mex, passes::is_bounded(&function));
+        Some(Code { function, entry: Entry::Native(entry), needs_set, is_bounded, _owner: Some(Box::new(mapping)) })
     }
 
     /// The address of the word that holds the address of a function's code.
     fn entry_cell(&self, function: FunctionId) -> usize {
         let lazy = || Box::new(Cell::new(callbacks::call_function as *const () as usize));
         self.entries.borrow_mut().entry(function).or_insert_with(lazy).as_ptr().expose_provenance()
-    }
-
-    /// Lets native callers reach a function's code directly. The runtime must keep that code.
-    pub fn publish(&self, function: FunctionId, entry: NativeEntry) {
-        self.entries.borrow_mut().entry(function).or_default().set(entry.address());
     }
 }

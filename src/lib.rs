@@ -39,14 +39,17 @@ mod lab;
 mod limits;
 mod load;
 mod lower;
+mod machine;
 mod passes;
 mod platform;
-mod runtime;
+mod play;
 mod session;
 mod solve;
 mod store;
+mod strategy;
 mod syntax;
 mod theory;
+mod world;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

@@ -10,9 +10,3 @@ pub use stop::{Charge, Stop, Stopped};
 pub use watch::Watch;
 
 pub use crate::platform::memory::give_back as give_memory_back;
-pub use crate::platform::stack::{for_program as on_large_stack, pointer as stack_pointer};
-pub use crate::platform::threads::parallelism;
-
-pub fn spawn_helper(name: &str, work: impl FnOnce() + Send + 'static) -> Option<()> {
-    crate::platform::threads::spawn_helper(name, work).ok()
-}

@@ -1,4 +1,4 @@
-//! Rewrites of the IR that make native code faster and leave its meaning alone. The evaluator uses none of them.
+//! Rewrites of the IR that make it faster and leave its meaning alone.
 //!
 //! They run when a function is first needed, so the `let`s that have been evaluated by then are constants.
 
@@ -15,6 +15,7 @@ mod unroll;
 pub use heap_rules::{HeapRules, Split, Verdict, heap_rules};
 
 use crate::ir::{self, Function, FunctionId, GlobalId, Op, Operand, Operation, Part, Program, Register, Slot, Word};
+use crate::strategy::Thresholds;
 
 /// A loop of no more rounds than this does little work.
 const FEW_ROUNDS: u64 = 256;
@@ -38,17 +39,13 @@ pub enum Goal {
     Other,
 }
 
-pub fn optimise(known: &dyn Known, id: FunctionId, goal: Goal) -> Function {
+pub fn optimise(known: &dyn Known, id: FunctionId, goal: Goal, thresholds: &Thresholds) -> Function {
     let mut function = Function::clone(&known.program().functions[id.0]);
-    ir::walk_mut(&mut function.body, &mut |op| match op {
-        Op::Move(option) if goal != Goal::Labels => option.label = None,
-        _ => {}
-    });
+    if goal != Goal::Labels {
+        drop_labels(&mut function);
+    }
     if goal == Goal::Count {
-        let count = function.register();
-        count_moves(&mut function.body, count);
-        function.body.insert(0, Op::Copy(count, 0.into()));
-        function.results = vec![count];
+        make_counter(&mut function);
     }
     inline::inline_calls(known.program(), id, &mut function);
     simplify::simplify(known, &mut function);
@@ -61,9 +58,25 @@ pub fn optimise(known: &dyn Known, id: FunctionId, goal: Goal) -> Function {
             simplify::simplify(known, &mut function);
         }
     }
-    ranges::remove_checks(known, &mut function, goal);
+    ranges::remove_checks(known, &mut function, goal, thresholds);
     simplify::remove_unused(&mut function, &|_| false);
     function
+}
+
+pub fn drop_labels(body: &mut Function) {
+    ir::walk_mut(&mut body.body, &mut |op| {
+        if let Op::Move(option) = op {
+            option.label = None;
+        }
+    });
+}
+
+/// Makes a body give the number of its moves, without working out where they lead.
+pub fn make_counter(body: &mut Function) {
+    let count = body.register();
+    count_moves(&mut body.body, count);
+    body.body.insert(0, Op::Copy(count, 0.into()));
+    body.results = vec![count];
 }
 
 fn count_moves(ops: &mut Vec<Op>, count: Register) {
@@ -115,6 +128,7 @@ fn is_named(part: &Part) -> bool {
 }
 
 /// The most moves that a body can list, if that is plain from its text and all of them name their parts.
+#[cfg(feature = "jit")]
 pub fn most_moves(ops: &[Op]) -> Option<u64> {
     ops.iter().try_fold(0u64, |total, op| {
         let inner = op.bodies().try_fold(0u64, |total, body| total.checked_add(most_moves(body)?))?;

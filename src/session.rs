@@ -24,7 +24,7 @@ use crate::input::Input;
 use crate::limits::{Stop, Stopped};
 use crate::load::{File, Origin};
 use crate::platform::clock;
-use crate::runtime::{Event, Host};
+use crate::world::{Event, Host};
 
 /// The width that tables, plots and errors are laid out for.
 const WIDTH: usize = 100;
@@ -109,16 +109,16 @@ impl Session {
     /// ```
     pub fn set_input(&mut self, input: impl Into<Vec<u8>>) {
         let reader: Box<dyn Read + Send> = Box::new(io::Cursor::new(input.into()));
-        self.engine.runtime.input = Input::new(reader, self.engine.runtime.stop.clone());
+        self.engine.world.borrow_mut().input = Input::new(reader, self.engine.machine.stop.clone());
     }
 
     /// A handle with which another thread can stop this session's work.
     pub fn interrupter(&self) -> Interrupter {
-        Interrupter(self.engine.runtime.stop.clone())
+        Interrupter(self.engine.machine.stop.clone())
     }
 
     fn call(&mut self, work: impl FnOnce(&mut Engine) -> Result<(), Errors>) -> Result<(), Error> {
-        self.engine.runtime.stop.clear();
+        self.engine.machine.stop.clear();
         let result = if self.engine.settings.timeout.is_some() && !clock::is_running() {
             let error = Diagnostic::new("a time limit needs a clock, and WebAssembly has none of its own");
             Err(vec![error.help("call `sprague::set_clock` first")])

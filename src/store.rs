@@ -15,7 +15,7 @@ mod positions;
 pub use cells::{Cell, Cells, OPEN, SOLVED, UNSEEN};
 pub use layout::{Layout, MOST_AXES};
 pub use lists::{Lists, Object};
-pub use positions::{Compound, InstanceId, Position, PositionView, Positions};
+pub use positions::{Compound, InstanceId, Position, PositionView, Positions, Term, Terms};
 
 use crate::limits::Stop;
 use crate::theory::partisan::Values;

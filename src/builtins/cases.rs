@@ -2,7 +2,7 @@
 
 use super::{Builtin, Call, Inline, builtin};
 use crate::ir::Word;
-use crate::runtime::Result;
+use crate::machine::Result;
 use crate::theory::enumerate;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +65,7 @@ fn enumerator(row: usize) -> Enumerator {
 /// A cursor: the items that the cases are made of, with the enumerator attached.
 pub fn start(call: &mut Call, row: usize) -> Result<Word> {
     let (last, enumerator) = (call.arguments.len() - 1, enumerator(row));
-    let items = || call.runtime.store.lists.items(call.arguments[last]).len();
+    let items = || call.machine.store.lists.items(call.arguments[last]).len();
     let (cases, has_items) = match enumerator {
         Enumerator::Lists => (enumerate::lists(call.count::<[Word; 3]>(0, "the length")?, items()), true),
         Enumerator::Subsets => (enumerate::subsets(items()), true),
@@ -82,7 +82,7 @@ pub fn start(call: &mut Call, row: usize) -> Result<Word> {
 pub fn next(call: &mut Call, row: usize) -> Result<Word> {
     let cursor = call.arguments[0];
     let Some(indices) = call.lists().advance(cursor) else { return Ok(0) };
-    let (width, items) = (call.runtime.store.lists.shape(cursor).kinds.len(), call.words(0));
+    let (width, items) = (call.machine.store.lists.shape(cursor).kinds.len(), call.words(0));
     call.list(match enumerator(row) {
         Enumerator::Partitions | Enumerator::Trees | Enumerator::Graphs => {
             indices.into_iter().map(|number| number as Word).collect()

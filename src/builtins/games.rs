@@ -4,8 +4,10 @@ use super::{Builtin, Call, Inline, Question, builtin};
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Type, Word};
-use crate::runtime::{Result, Runtime};
-use crate::solve::{Choice, Detail};
+use crate::machine::{Machine, Result};
+use crate::play;
+use crate::solve::moves::{Detail, Move, sums};
+use crate::solve::{compound, query};
 use crate::store::{Compound, Position};
 use crate::theory::partisan::Value;
 
@@ -30,21 +32,21 @@ pub const POSITIONS: &[Builtin] = &[
         "outcome(misere(nim(1)))",
         "lose",
     )
-    .runs(|call| Ok(call.runtime.wrap(Compound::Misere, call.arguments)?.0)),
+    .runs(|call| Ok(compound::build(call.machine, Compound::Misere, call.arguments)?.0)),
     builtin(
         "every(parts: [position]) -> position",
         "A move is made in every part that still has one; who cannot move loses.",
         "outcome(every([nim(2), nim(2)]))",
         "win",
     )
-    .runs(|call| wrap_list(call, Compound::Every)),
+    .runs(|call| compound_of_list(call, Compound::Every)),
     builtin(
         "anti(parts: [position]) -> position",
         "A sum that the player to move has won once every part has Grundy value 0.",
         "outcome(anti([nim(1), nim(1)]))",
         "win",
     )
-    .runs(|call| wrap_list(call, Compound::Anti)),
+    .runs(|call| compound_of_list(call, Compound::Anti)),
     builtin(
         "parts(p: position) -> [position]",
         "The parts of a sum, in order; for `every` and `anti`, the listed ones.",
@@ -72,7 +74,7 @@ pub const SUMS: &[Builtin] = &[
 pub const QUERIES: &[Builtin] = &[
     builtin("sg(p: position, starter?: side) -> int", "The Grundy value.", "sg(octal(\"0.77\", 9))", "4")
         .is(Inline::Query(Question::Grundy))
-        .runs(|call| call.runtime.grundy(Position(call.arguments[0]))),
+        .runs(|call| query::grundy(call.machine, Position(call.arguments[0]))),
     builtin(
         "outcome(p: position, starter?: side) -> outcome",
         "`win`, `lose` or `draw`, for the player to move. Endless play is a draw; with scores, the sign decides.",
@@ -80,10 +82,10 @@ pub const QUERIES: &[Builtin] = &[
         "lose",
     )
     .is(Inline::Query(Question::Outcome))
-    .runs(|call| Ok(ask(call, "outcome", Runtime::outcome)? as Word)),
+    .runs(|call| Ok(ask(call, "outcome", query::outcome)? as Word)),
     builtin("wins(p: position, starter?: side) -> bool", "`outcome(p) == win`.", "wins(nim(3))", "true")
         .is(Inline::Query(Question::Wins))
-        .runs(|call| Ok((ask(call, "wins", Runtime::outcome)? == Outcome::Win).into())),
+        .runs(|call| Ok((ask(call, "wins", query::outcome)? == Outcome::Win).into())),
     builtin(
         "score(p: position, starter?: side) -> int",
         "The mover's points less the opponent's, under best play.",
@@ -91,14 +93,16 @@ pub const QUERIES: &[Builtin] = &[
         "2",
     )
     .is(Inline::Query(Question::Score))
-    .runs(|call| ask(call, "score", Runtime::score)),
+    .runs(|call| ask(call, "score", query::score)),
     builtin(
         "moves(p: position, starter?: side) -> [position]",
         "The position after each move, with repeats.",
         "moves(nim(2))",
         "[nim(0), nim(1)]",
     )
-    .runs(|call| positions(call, "moves", |it, position, side| Ok(it.options(position, side, Detail::Ordered)?.moves))),
+    .runs(|call| {
+        positions(call, "moves", |it, position, side| Ok(compound::moves(it, position, side, Detail::Ordered)?.list))
+    }),
     builtin(
         "labels(p: position, starter?: side) -> [str]",
         "The label of each move, in the order of `moves`. A move without one has the text of its position.",
@@ -113,7 +117,9 @@ pub const QUERIES: &[Builtin] = &[
         "best(nim(1) + nim(3))",
         "[nim(1) + nim(1)]",
     )
-    .runs(|call| positions(call, "best", |it, position, side| it.best(position, side, Detail::Ordered))),
+    .runs(|call| {
+        positions(call, "best", |it, position, side| play::best(it, position, side, Detail::Ordered, usize::MAX))
+    }),
     builtin(
         "line(p: position, starter?: side) -> [position]",
         "An optimal play that ends, from `p` on. Outside sums the winner hurries and the loser delays.",
@@ -128,7 +134,7 @@ pub const QUERIES: &[Builtin] = &[
         "4",
     )
     .is(Inline::Query(Question::Other))
-    .runs(|call| ask(call, "remoteness", Runtime::remoteness)),
+    .runs(|call| ask(call, "remoteness", play::remoteness)),
     builtin(
         "suspense(p: position, starter?: side) -> int",
         "The moves left when the winner delays and the loser hurries.",
@@ -136,7 +142,7 @@ pub const QUERIES: &[Builtin] = &[
         "3",
     )
     .is(Inline::Query(Question::Other))
-    .runs(|call| ask(call, "suspense", Runtime::suspense)),
+    .runs(|call| ask(call, "suspense", play::suspense)),
     builtin(
         "value(p: position, starter?: side) -> value",
         "The canonical form of a game that ends. It needs no side.",
@@ -144,7 +150,7 @@ pub const QUERIES: &[Builtin] = &[
         "*2",
     )
     .is(Inline::Query(Question::Other))
-    .runs(|call| Ok(call.runtime.value(Position(call.arguments[0]))?.0.into())),
+    .runs(|call| Ok(query::value(call.machine, Position(call.arguments[0]))?.0.into())),
     builtin(
         "value(text: str) -> value",
         "Reads a value as it prints, or written with `||`.",
@@ -158,9 +164,9 @@ pub const QUERIES: &[Builtin] = &[
         "temperature(value(\"{2|-1}\"))",
         "3/2",
     )
-    .runs(|call| Ok(call.runtime.store.values.temperature(value_at(call.arguments[0]))?.0.into())),
+    .runs(|call| Ok(call.machine.store.values.temperature(value_at(call.arguments[0]))?.0.into())),
     builtin("mean(v: value) -> value", "The mean value.", "mean(value(\"{2|-1}\"))", "1/2")
-        .runs(|call| Ok(call.runtime.store.values.mean(value_at(call.arguments[0]))?.0.into())),
+        .runs(|call| Ok(call.machine.store.values.mean(value_at(call.arguments[0]))?.0.into())),
     builtin(
         "fraction(v: value) -> (int, int)",
         "The numerator and the denominator of a value that is a number.",
@@ -174,28 +180,26 @@ pub fn value_at(word: Word) -> Value {
     Value(word as u32)
 }
 
-fn ask<T>(call: &mut Call, name: &str, query: impl FnOnce(&mut Runtime, Position, Side) -> Result<T>) -> Result<T> {
+fn ask<T>(call: &mut Call, name: &str, answer: impl FnOnce(&mut Machine, Position, Side) -> Result<T>) -> Result<T> {
     let position = Position(call.arguments[0]);
-    let side = call
-        .runtime
-        .starter(position, call.arguments.get(1).copied().map(Side::from_word), || format!("{name}(p, left)"))?;
-    query(call.runtime, position, side)
+    let side = query::starter(call.machine, position, call.arguments.get(1).copied().map(Side::from_word), name)?;
+    answer(call.machine, position, side)
 }
 
 fn positions(
     call: &mut Call,
     name: &str,
-    query: impl FnOnce(&mut Runtime, Position, Side) -> Result<Vec<Choice>>,
+    answer: impl FnOnce(&mut Machine, Position, Side) -> Result<Vec<Move>>,
 ) -> Result<Word> {
-    let moves = ask(call, name, query)?;
-    call.list(moves.into_iter().map(|choice| choice.position.0).collect())
+    let moves = ask(call, name, answer)?;
+    call.list(moves.into_iter().map(|option| option.position.0).collect())
 }
 
 fn labels(call: &mut Call) -> Result<Word> {
-    let moves = ask(call, "labels", |it, position, side| it.options(position, side, Detail::Labelled))?.moves;
-    let text = |choice: Choice| {
-        choice.label.map_or_else(
-            || call.runtime.store.export(&Type::Position, &[choice.position.0]).map(|it| it.to_string()),
+    let moves = ask(call, "labels", |it, position, side| compound::moves(it, position, side, Detail::Labelled))?.list;
+    let text = |option: Move| {
+        option.label.map_or_else(
+            || call.machine.store.export(&Type::Position, &[option.position.0]).map(|it| it.to_string()),
             Ok,
         )
     };
@@ -204,27 +208,27 @@ fn labels(call: &mut Call) -> Result<Word> {
 }
 
 fn line(call: &mut Call) -> Result<Word> {
-    let line = ask(call, "line", Runtime::line)?;
+    let line = ask(call, "line", play::line)?;
     call.list(line.into_iter().map(|position| position.0).collect())
 }
 
-fn wrap_list(call: &mut Call, wrapper: Compound) -> Result<Word> {
+fn compound_of_list(call: &mut Call, kind: Compound) -> Result<Word> {
     let parts = call.words(0).to_vec();
-    Ok(call.runtime.wrap(wrapper, &parts)?.0)
+    Ok(compound::build(call.machine, kind, &parts)?.0)
 }
 
 fn parts(call: &mut Call) -> Result<Word> {
-    let parts = call.runtime.visible_parts(Position(call.arguments[0]));
+    let parts = compound::visible_parts(call.machine, Position(call.arguments[0]))?;
     call.list(parts.into_iter().map(|part| part.0).collect())
 }
 
 fn sum_of_positions(call: &mut Call) -> Result<Word> {
     let parts = call.words(0).to_vec();
-    Ok(call.runtime.sum(&parts)?.0)
+    Ok(sums::sum(call.machine, &parts)?.0)
 }
 
 fn sum_of_values(call: &mut Call) -> Result<Word> {
-    let store = &mut call.runtime.store;
+    let store = &mut call.machine.store;
     let total = store
         .lists
         .words(call.arguments[0])
@@ -235,11 +239,11 @@ fn sum_of_values(call: &mut Call) -> Result<Word> {
 
 fn read_value(call: &mut Call) -> Result<Word> {
     let text = call.text(0);
-    Ok(call.runtime.store.values.parse(&text)?.0.into())
+    Ok(call.machine.store.values.parse(&text)?.0.into())
 }
 
 fn fraction(call: &mut Call) -> Result<Word> {
-    let store = &call.runtime.store;
+    let store = &call.machine.store;
     let error = || {
         Diagnostic::new(format!("{} is not a number", store.brief(&Type::Value, call.arguments)))
             .help("its `mean` is one")

@@ -3,7 +3,7 @@
 use super::{Builtin, Call, builtin};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Word;
-use crate::runtime::Result;
+use crate::machine::Result;
 use crate::theory::graphs;
 
 pub const ROWS: &[Builtin] = &[
@@ -75,7 +75,7 @@ fn neighbours(call: &mut Call, both_ways: bool) -> Result<Word> {
 fn graph(call: &Call) -> Result<Vec<Vec<u32>>> {
     let rows = call.words(0);
     rows.iter()
-        .map(|&row| call.runtime.store.lists.words(row).iter().map(|&word| vertex(word, rows.len())).collect())
+        .map(|&row| call.machine.store.lists.words(row).iter().map(|&word| vertex(word, rows.len())).collect())
         .collect()
 }
 
@@ -99,11 +99,11 @@ fn distances(call: &mut Call) -> Result<Word> {
 }
 
 fn matching(call: &mut Call) -> Result<Word> {
-    let mates = graphs::matching(&undirected(call)?, &call.runtime.stop)?;
+    let mates = graphs::matching(&undirected(call)?, &call.machine.stop)?;
     call.list(mates.into_iter().map(|mate| mate.map_or(-1, Word::from)).collect())
 }
 
 fn essential(call: &mut Call) -> Result<Word> {
-    let vertices = graphs::essential(&undirected(call)?, &call.runtime.stop)?;
+    let vertices = graphs::essential(&undirected(call)?, &call.machine.stop)?;
     call.list(vertices.into_iter().map(Word::from).collect())
 }

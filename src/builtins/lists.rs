@@ -5,7 +5,7 @@ use hashbrown::HashTable;
 use super::{Adapter, Builtin, Call, Inline, Reduction, builtin, fail};
 use crate::ir::{Kind, Operation, Type, Word};
 use crate::limits::{Stop, Stopped};
-use crate::runtime::Result;
+use crate::machine::Result;
 use crate::theory::numbers;
 
 pub const LISTS: &[Builtin] = &[
@@ -105,8 +105,8 @@ pub const MAPS: &[Builtin] = &[
 ];
 
 pub fn sorted(call: &mut Call) -> Result<Word> {
-    let (store, list) = (&call.runtime.store, call.arguments[0]);
-    let (kinds, stop) = (&store.lists.shape(list).kinds, &call.runtime.stop);
+    let (store, list) = (&call.machine.store, call.arguments[0]);
+    let (kinds, stop) = (&store.lists.shape(list).kinds, &call.machine.stop);
     stop.reserve::<[Word; 3]>(call.words(0).len())?;
     let words = if *kinds == [Kind::Number] {
         let mut words = call.words(0).to_vec();
@@ -132,10 +132,10 @@ fn sort<T>(items: &mut [T], stop: &Stop, order: &impl Fn(&T, &T) -> std::cmp::Or
 }
 
 fn unique(call: &mut Call) -> Result<Word> {
-    let (lists, list) = (&call.runtime.store.lists, call.arguments[0]);
+    let (lists, list) = (&call.machine.store.lists, call.arguments[0]);
     let (kinds, mut seen, mut words) = (&lists.shape(list).kinds, HashTable::<&[Word]>::new(), Vec::new());
     for item in lists.items(list) {
-        call.runtime.stop.check()?;
+        call.machine.stop.check()?;
         let entry = seen.entry(
             lists.hash_item(kinds, item),
             |other| lists.equal_words(kinds, item, other),
@@ -152,7 +152,7 @@ fn unique(call: &mut Call) -> Result<Word> {
 
 /// The index of an item in a list, or of a substring in a string.
 pub fn find(call: &Call, container: Word, is_string: bool, wanted: &[Word]) -> Result<Option<usize>> {
-    let lists = &call.runtime.store.lists;
+    let lists = &call.machine.store.lists;
     if !is_string {
         return Ok(lists
             .items(container)
@@ -171,8 +171,8 @@ pub fn index(call: &mut Call) -> Result<Word> {
         Some(index) => Ok(index as Word),
         None => fail(format!(
             "{} is not in {}",
-            call.runtime.store.brief(&types[1], wanted),
-            call.runtime.store.brief(&types[0], call.arguments)
+            call.machine.store.brief(&types[1], wanted),
+            call.machine.store.brief(&types[0], call.arguments)
         )),
     }
 }
@@ -180,7 +180,7 @@ pub fn index(call: &mut Call) -> Result<Word> {
 /// A copy of a list in which `removed` items at an index give way to the last argument, if there is one.
 pub fn splice(call: &mut Call, removed: usize) -> Result<Word> {
     let (list, index, added, shape) = (call.arguments[0], call.arguments[1], &call.arguments[2..], call.site.shapes[0]);
-    let lists = &mut call.runtime.store.lists;
+    let lists = &mut call.machine.store.lists;
     let (width, length) = (lists.shape(list).kinds.len(), lists.words(list).len());
     if index < 0 || index as usize > length / width || (index as usize + removed) * width > length {
         return Err(Operation::Index.error(index, (length / width) as Word).into());
@@ -201,7 +201,7 @@ pub fn splice(call: &mut Call, removed: usize) -> Result<Word> {
 }
 
 fn columns(call: &mut Call, keys: bool) -> Result<Word> {
-    let (store, map) = (&call.runtime.store, call.arguments[0]);
+    let (store, map) = (&call.machine.store, call.arguments[0]);
     let shape = store.lists.shape(map);
     let column = if keys { 0..shape.key_width } else { shape.key_width..shape.kinds.len() };
     let words =
@@ -210,7 +210,7 @@ fn columns(call: &mut Call, keys: bool) -> Result<Word> {
 }
 
 fn get(call: &mut Call) -> Result<Word> {
-    let (lists, map) = (&mut call.runtime.store.lists, call.arguments[0]);
+    let (lists, map) = (&mut call.machine.store.lists, call.arguments[0]);
     let (key, default) = call.arguments[1..].split_at(lists.shape(map).key_width);
     call.results
         .copy_from_slice(lists.find(map, key).map_or(default, |offset| &lists.words(map)[offset..][..default.len()]));
@@ -223,7 +223,7 @@ fn get(call: &mut Call) -> Result<Word> {
 }
 
 fn remove_key(call: &mut Call) -> Result<Word> {
-    let lists = &mut call.runtime.store.lists;
+    let lists = &mut call.machine.store.lists;
     let copy = lists.copy(call.arguments[0])?;
     lists.delete(copy, &call.arguments[1..]);
     Ok(copy)

@@ -3,7 +3,7 @@
 use super::{Builtin, Call, Inline, Reduction, builtin, fail};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Operation, Word};
-use crate::runtime::Result;
+use crate::machine::Result;
 use crate::theory::numbers;
 
 pub const ROWS: &[Builtin] = &[

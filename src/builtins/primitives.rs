@@ -1,10 +1,11 @@
-//! What the language's own syntax needs from the runtime.
+//! What the language's own syntax needs from the machine.
 
 use super::games::value_at;
 use super::{Call, cases, fail, lists, text};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{GameId, Heap, Primitive, Type, Word};
-use crate::runtime::Result;
+use crate::machine::Result;
+use crate::solve::moves::sums;
 use crate::store::{Position, PositionView};
 use crate::theory::heaps::octal_digits;
 
@@ -13,7 +14,7 @@ const STRETCH: usize = 1 << 20;
 
 #[inline]
 pub fn run(call: &mut Call, primitive: Primitive) -> Result<Word> {
-    let (words, lists) = (call.arguments, &mut call.runtime.store.lists);
+    let (words, lists) = (call.arguments, &mut call.machine.store.lists);
     Ok(match primitive {
         Primitive::KeyOf => lists.key_of(words[0])?,
         Primitive::OfKey => lists.of_key(words[0], call.site.shapes[0])?,
@@ -25,12 +26,12 @@ pub fn run(call: &mut Call, primitive: Primitive) -> Result<Word> {
 
 #[inline(never)]
 fn run_rarer(call: &mut Call, primitive: Primitive) -> Result<Word> {
-    let (words, site, store) = (call.arguments, call.site, &mut call.runtime.store);
+    let (words, site, store) = (call.arguments, call.site, &mut call.machine.store);
     Ok(match primitive {
         Primitive::KeyOf | Primitive::OfKey | Primitive::Equal | Primitive::Character => run(call, primitive)?,
         Primitive::Order => {
             let (a, b) = words.split_at(words.len() / 2);
-            store.compare(&call.runtime.program.shapes[site.shapes[0].0 as usize].kinds, a, b) as Word
+            store.compare(&call.machine.program.shapes[site.shapes[0].0 as usize].kinds, a, b) as Word
         }
         Primitive::Contains => match (words.split_at(words.len() - 1), &site.argument_types[1]) {
             ((key, map), Type::Map(..)) => store.lists.find(map[0], key).is_some().into(),
@@ -74,7 +75,7 @@ fn run_rarer(call: &mut Call, primitive: Primitive) -> Result<Word> {
         Primitive::Position(game) => position(call, game)?,
         Primitive::Open(game) => open(call, game)?,
         Primitive::Validate(heap) => validate(call, heap).map(|()| 0)?,
-        Primitive::AddPositions => call.runtime.sum(words)?.0,
+        Primitive::AddPositions => sums::sum(call.machine, words)?.0,
         Primitive::ValueOfInt => store.values.integer(words[0])?.0.into(),
         Primitive::AddValues => store.values.add(value_at(words[0]), value_at(words[1]))?.0.into(),
         Primitive::NegateValue => store.values.negate(value_at(words[0]))?.0.into(),
@@ -84,7 +85,7 @@ fn run_rarer(call: &mut Call, primitive: Primitive) -> Result<Word> {
 }
 
 fn slice(call: &mut Call) -> Result<Word> {
-    let (&[list, start, end], lists) = (call.arguments, &mut call.runtime.store.lists) else {
+    let (&[list, start, end], lists) = (call.arguments, &mut call.machine.store.lists) else {
         unreachable!("a slice has two bounds")
     };
     let (width, length) = (lists.shape(list).kinds.len(), lists.items(list).len() as Word);
@@ -113,7 +114,7 @@ fn repeat(call: &mut Call) -> Result<Word> {
 
 /// A list of `count` items of `width` words, each set from its index.
 fn fill(call: &mut Call, width: usize, count: usize, set: impl Fn(usize, &mut [Word])) -> Result<Word> {
-    let (lists, stop) = (&mut call.runtime.store.lists, &call.runtime.stop);
+    let (lists, stop) = (&mut call.machine.store.lists, &call.machine.stop);
     stop.reserve::<Word>(count.saturating_mul(width))?;
     let list = lists.empty(call.site.shapes[0])?;
     let filled = lists.grow(list, count * width).and_then(|words| {
@@ -131,7 +132,7 @@ fn fill(call: &mut Call, width: usize, count: usize, set: impl Fn(usize, &mut [W
 }
 
 fn position(call: &mut Call, id: GameId) -> Result<Word> {
-    let (game, store) = (&call.runtime.program.games[id.0], &mut call.runtime.store);
+    let (game, store) = (&call.machine.program.games[id.0], &mut call.machine.store);
     let mut words = [smallvec::SmallVec::<[Word; 6]>::new(), smallvec::SmallVec::new()];
     game.fixed_words().zip(call.arguments).for_each(|(is_fixed, &word)| words[usize::from(is_fixed)].push(word));
     let instance = store.positions.instance_of(id, game, &words[1]);
@@ -139,20 +140,24 @@ fn position(call: &mut Call, id: GameId) -> Result<Word> {
 }
 
 fn open(call: &mut Call, id: GameId) -> Result<Word> {
-    let (store, position) = (&call.runtime.store, Position(call.arguments[0]));
+    let (store, position) = (&call.machine.store, Position(call.arguments[0]));
     match store.positions.view(position) {
         PositionView::Single(instance, key) if store.positions.instance(instance).game_id == id => {
             call.results.copy_from_slice(&store.positions.arguments(instance, key));
             Ok(call.results.first().copied().unwrap_or(0))
         }
         view => {
-            let name = &call.runtime.program.games[id.0].name;
+            let name = &call.machine.program.games[id.0].name;
             let error = Diagnostic::new(format!(
                 "`{}` does not match the pattern `{name}(...)`",
                 store.brief_position(position)
             ));
-            Err(if let PositionView::Compound(..) = view { error.help("`parts(p)` gives its parts") } else { error }
-                .into())
+            Err(if let PositionView::Sum | PositionView::Compound(..) = view {
+                error.help("`parts(p)` gives its parts")
+            } else {
+                error
+            }
+            .into())
         }
     }
 }

@@ -5,7 +5,7 @@ use std::num::IntErrorKind;
 use super::{Adapter, Builtin, Call, Inline, builtin, fail, lists};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Type, Word};
-use crate::runtime::Result;
+use crate::machine::Result;
 
 pub const ROWS: &[Builtin] = &[
     builtin("str(x: T) -> str", "The text that `x` prints as.", "len(str([1, 2]))", "6").runs(format),
@@ -86,17 +86,17 @@ pub fn format(call: &mut Call) -> Result<Word> {
 
 /// Adds the text of a value to the code points of a string.
 fn write(call: &Call, codes: &mut Vec<Word>, ty: &Type, words: &[Word]) -> Result<()> {
-    let store = &call.runtime.store;
+    let store = &call.machine.store;
     if *ty == Type::Str {
         codes.extend_from_slice(store.lists.words(words[0]));
     } else {
         codes.extend(store.export(ty, words)?.to_string().chars().map(|character| character as Word));
     }
-    Ok(call.runtime.stop.check()?)
+    Ok(call.machine.stop.check()?)
 }
 
 fn shown(call: &Call) -> String {
-    call.runtime.store.brief(&Type::Str, call.arguments)
+    call.machine.store.brief(&Type::Str, call.arguments)
 }
 
 fn int(call: &mut Call) -> Result<Word> {
@@ -135,8 +135,8 @@ fn chr(call: &mut Call) -> Result<Word> {
 }
 
 fn join(call: &mut Call) -> Result<Word> {
-    let (item, items) = (call.site.argument_types[0].item(), call.runtime.store.lists.items(call.arguments[0]));
-    call.runtime.stop.reserve::<Word>(items.len().saturating_mul(call.words(1).len()))?;
+    let (item, items) = (call.site.argument_types[0].item(), call.machine.store.lists.items(call.arguments[0]));
+    call.machine.stop.reserve::<Word>(items.len().saturating_mul(call.words(1).len()))?;
     let mut codes = Vec::new();
     for (index, words) in items.enumerate() {
         codes.extend_from_slice(if index == 0 { &[] } else { call.words(1) });

@@ -74,7 +74,7 @@ impl Unit<'_> {
         clauses: &[Clause],
         span: Span,
         drawn: Option<&str>,
-        view: &mut Option<View>,
+        view: &mut Option<(View, usize)>,
     ) -> Result<[Node; 2]> {
         let (outer, mut names) = (self.context.declared.len(), Vec::new());
         let outer_loops = self.context.loop_variables.len();
@@ -104,10 +104,10 @@ impl Unit<'_> {
             let mut steps = Vec::new();
             if let (Some("guess"), Some(subject)) = (drawn, operands.last()) {
                 unit.require_guessable(subject)?;
-                if let Some((found, position)) =
-                    unit.view_of(subject).filter(|(_, position)| unit.is_family(position, &bound, &variables))
+                if let Some((found, position)) = unit.view_of(subject)
+                    && let Some(argument) = unit.varying_argument(position, &bound, &variables)
                 {
-                    *view = Some(found);
+                    *view = Some((found, argument));
                     steps.push(step(Step::Subject, vec![position.clone()], span));
                 }
             }
@@ -164,17 +164,18 @@ impl Unit<'_> {
         }
     }
 
-    /// Whether a position is one game with the one variable as an argument, and the others the same in every case.
-    fn is_family(&self, position: &Node, bound: &[LocalId], variables: &[LocalId]) -> bool {
-        let (Kind::Call(call), [variable]) = (&position.kind, variables) else { return false };
+    /// Which argument of a game is the one variable, if the others are the same in every case.
+    fn varying_argument(&self, position: &Node, bound: &[LocalId], variables: &[LocalId]) -> Option<usize> {
+        let (Kind::Call(call), [variable]) = (&position.kind, variables) else { return None };
         let varies = |node: &Node| match node.kind {
             Kind::Local(local) => bound.contains(&local),
             Kind::Builtin { .. } | Kind::Call(_) | Kind::Assign { .. } | Kind::Push { .. } | Kind::Pop { .. } => true,
             _ => false,
         };
-        let varying: Vec<&Node> = call.arguments.iter().filter(|argument| argument.holds(&varies)).collect();
-        self.checker.definitions[call.callee.0].kind == ast::DefinitionKind::Game
-            && matches!(varying.as_slice(), [Node { kind: Kind::Local(local), .. }] if local == variable)
+        let varying: Vec<_> = call.arguments.iter().enumerate().filter(|(_, it)| it.holds(&varies)).collect();
+        let [(index, Node { kind: Kind::Local(local), .. })] = varying[..] else { return None };
+        (local == variable && self.checker.definitions[call.callee.0].kind == ast::DefinitionKind::Game)
+            .then_some(index)
     }
 
     pub(super) fn explain(&mut self, position: &ast::Expr, side: Option<&ast::Expr>, span: Span) -> Result<Node> {

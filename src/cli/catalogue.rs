@@ -11,7 +11,7 @@ use crate::data::{Data, JsonShape};
 use crate::diagnostic::Diagnostic;
 use crate::draw::Rows;
 use crate::load::{Bundled, all_bundled, bundled, no_such_game};
-use crate::runtime::{Event, Host};
+use crate::world::{Event, Host};
 
 const COLUMNS: [&str; 4] = ["name", "source", "kind", "summary"];
 

@@ -22,7 +22,7 @@ use crate::engine::{Action, Engine};
 use crate::limits::Stop;
 use crate::load::{Origin, all_bundled};
 use crate::platform::{self, threads};
-use crate::runtime::Silent;
+use crate::world::Silent;
 
 /// That of a main thread. An engine is built and freed on it, and runs on a larger one.
 const WORKER_STACK: usize = 8 << 20;
@@ -130,9 +130,9 @@ fn check_file(options: &Options, engine: &mut Engine, origin: &Origin) -> Report
     let status = errors.iter().map(|error| error.kind.exit_status()).max().unwrap_or(0);
     let mut details = options.render(&errors, &engine.sources);
     if options.stats {
-        details += &format!("file: {}\n{}", origin.name(), stats::text(&engine.runtime.stats(), start.elapsed()));
+        details += &format!("file: {}\n{}", origin.name(), stats::text(&engine.machine.stats(), start.elapsed()));
     }
-    Report { tally: Tally { passed: engine.runtime.confirmed, failed, status }, is_loaded, details }
+    Report { tally: Tally { passed: engine.world.borrow().confirmed, failed, status }, is_loaded, details }
 }
 
 fn run_checks(engine: &mut Engine, actions: Vec<Action>) -> Vec<Diagnostic> {
@@ -140,7 +140,7 @@ fn run_checks(engine: &mut Engine, actions: Vec<Action>) -> Vec<Diagnostic> {
     for action in actions.into_iter().filter(|action| matches!(action, Action::Run { has_check: true, .. })) {
         if let Err(error) = engine.run(action) {
             errors.push(error);
-            if engine.runtime.stop.check().is_err() {
+            if engine.machine.stop.check().is_err() {
                 break;
             }
         }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anstream::AutoStream;
 use anstream::stream::RawStream;
+use clap::builder::PossibleValuesParser;
 use clap::{Args, ColorChoice};
 use terminal_size::{Width, terminal_size_of};
 
@@ -14,10 +15,14 @@ use crate::diagnostic::{Diagnostic, Sources};
 use crate::draw::Screen;
 use crate::engine::{Engine, Settings};
 use crate::limits::Stop;
-use crate::runtime::Host;
+use crate::strategy::{Shortcut, Strategy};
+use crate::world::Host;
 
 /// The width of output that does not go to a terminal.
 const DEFAULT_WIDTH: usize = 100;
+
+/// Stands for every shortcut.
+const ALL: &str = "all";
 
 /// The program itself takes a good part of this.
 const LEAST_MEMORY: usize = 16 << 20;
@@ -46,6 +51,12 @@ pub struct Options {
     /// Use the reference evaluator in place of native code
     #[arg(long, global = true)]
     pub no_jit: bool,
+    /// Solve without these shortcuts, which changes only the time that it takes
+    #[arg(long, global = true, value_name = "SHORTCUTS", value_delimiter = ',', value_parser = shortcut_names())]
+    pub without: Vec<String>,
+    /// Take every shortcut as early as possible, to test them
+    #[arg(long, global = true, hide = true)]
+    pub eager: bool,
     /// When to use colour; `auto` respects NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     pub color: ColorChoice,
@@ -55,16 +66,23 @@ impl Options {
     pub fn settings(&self) -> Settings {
         Settings {
             no_jit: self.no_jit,
+            strategy: self.strategy(),
             seed: self.seed.unwrap_or(0),
             timeout: self.timeout,
             max_memory: self.max_memory,
         }
     }
 
+    fn strategy(&self) -> Strategy {
+        let is_named = |shortcut: &Shortcut| self.without.iter().any(|name| name == ALL || name == shortcut.name());
+        let usual = if self.eager { Strategy::eager() } else { Strategy::default() };
+        Shortcut::ALL.into_iter().filter(is_named).fold(usual, Strategy::without)
+    }
+
     /// An engine within these limits, whose work the progress line counts.
     pub fn engine(&self, stop: &Stop, host: Box<dyn Host>, input: Box<dyn Read + Send>) -> Engine {
         let mut engine = Engine::new(self.settings(), stop, host, input);
-        engine.runtime.report_progress_to(progress::counter());
+        engine.machine.budget.progress = progress::counter();
         engine
     }
 
@@ -91,6 +109,10 @@ impl Options {
             ColorChoice::Auto => AutoStream::choice(stream) != anstream::ColorChoice::Never,
         }
     }
+}
+
+fn shortcut_names() -> PossibleValuesParser {
+    PossibleValuesParser::new([ALL].into_iter().chain(Shortcut::ALL.map(Shortcut::name)))
 }
 
 fn width<T>(size: Option<(Width, T)>) -> usize {

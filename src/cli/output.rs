@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use super::options::Options;
 use super::streams;
 use crate::diagnostic::Diagnostic;
-use crate::runtime::{Event, Host};
+use crate::world::{Event, Host};
 use crate::{draw, session};
 
 /// The lines of the screen that a result may fill before it is cut short.

@@ -19,8 +19,10 @@ use crate::ir::{Features, Type};
 use crate::lab::explain::{ending_text, move_text, position_text, side_name};
 use crate::limits::{Stop, Stopped};
 use crate::load::{File, Origin};
-use crate::runtime::{self, Fault, Runtime};
-use crate::solve::{Detail, Menu, Move, Reason};
+use crate::machine::{self, Fault, Machine};
+use crate::play::{self, Menu, PartMove, Reason};
+use crate::solve::moves::Detail;
+use crate::solve::{compound, query};
 use crate::store::{Compound, Position};
 
 /// The moves that are listed at once, and by `all`.
@@ -52,7 +54,7 @@ pub fn run(
     });
     let status = conclude(options, result, &engine.sources);
     if options.stats {
-        super::streams::write_error(&stats::text(&engine.runtime.stats(), start.elapsed()));
+        super::streams::write_error(&stats::text(&engine.machine.stats(), start.elapsed()));
     }
     status
 }
@@ -104,15 +106,15 @@ impl Game<'_> {
     fn run(&mut self) -> Result<()> {
         let Turn { position, side, .. } = self.turn;
         // A game that cannot be solved is refused before the user has put thought into it.
-        self.think(|runtime| runtime.outcome(position, side))?;
-        let has_sides = self.engine.runtime.store.positions.features(position).has(Features::SIDES);
+        self.think(|machine| query::outcome(machine, position, side))?;
+        let has_sides = self.engine.machine.store.positions.features(position).has(Features::SIDES);
         let you = if has_sides { format!("You are {}. ", side_name(self.user)) } else { String::new() };
         self.say(&format!("{you}Type the number of a move, or hint, undo, quit or help."))?;
-        let (is_scored, mut has_warned) = (self.engine.runtime.is_scored(position), false);
+        let (is_scored, mut has_warned) = (query::is_scored(&self.engine.machine, position), false);
         let mut solver_has_seen = HashSet::new();
         loop {
             let Turn { position, side, .. } = self.turn;
-            let menu = self.think(|runtime| runtime.menu(position, side))?;
+            let menu = self.think(|machine| Menu::new(machine, position, side))?;
             if menu.groups.is_empty() {
                 return self.finish(&menu, is_scored);
             }
@@ -124,7 +126,8 @@ impl Game<'_> {
                 if !self.ask(&menu, is_scored)? {
                     return Ok(());
                 }
-            } else if solver_has_seen.insert(position) || self.think(|it| it.outcome(position, side))? != Outcome::Draw
+            } else if solver_has_seen.insert(position)
+                || self.think(|it| query::outcome(it, position, side))? != Outcome::Draw
             {
                 let chosen = self.best_move()?;
                 self.make("The solver plays", &menu, &chosen)?;
@@ -134,11 +137,11 @@ impl Game<'_> {
         }
     }
 
-    fn think<T>(&mut self, work: impl FnOnce(&mut Runtime) -> runtime::Result<T>) -> Result<T> {
+    fn think<T>(&mut self, work: impl FnOnce(&mut Machine) -> machine::Result<T>) -> Result<T> {
         let _progress = ProgressLine::start();
         // The clock may have run out just as the last step ended.
-        if self.engine.runtime.stop.check() == Err(Stopped::Timeout) {
-            self.engine.runtime.stop.clear();
+        if self.engine.machine.stop.check() == Err(Stopped::Timeout) {
+            self.engine.machine.stop.clear();
         }
         self.engine.attempt(work)
     }
@@ -158,39 +161,41 @@ impl Game<'_> {
     }
 
     /// An optimal move of a position that has moves.
-    fn best_move(&mut self) -> Result<Move> {
+    fn best_move(&mut self) -> Result<PartMove> {
         let Turn { position, side, .. } = self.turn;
         let mut seen = HashSet::new();
         // Once a won game has gone round a cycle, only the quickest win is sure to end it.
         let exact = !self.past.iter().chain([&self.turn]).all(|turn| seen.insert((turn.position, turn.side)));
-        self.think(|runtime| {
-            if runtime.wrapper(position) == Some(Compound::Anti) || runtime.visible_parts(position).len() > 1 {
+        self.think(|machine| {
+            if machine.store.positions.compound_of(position) == Some(Compound::Anti)
+                || compound::visible_parts(machine, position)?.len() > 1
+            {
                 // There may be too many moves to go through, and any best one will do if the game is sure to end.
-                let analysis = runtime.analyse(position, side, 1)?;
+                let analysis = play::analyse(machine, position, side, 1)?;
                 let is_short = !matches!(analysis.reason, Reason::Search | Reason::Smith(_));
-                if let Some(best) = analysis.best.into_iter().next().filter(|_| is_short) {
+                if is_short && let Some(best) = analysis.best.into_iter().next() {
                     return Ok(best);
                 }
             }
-            let exact = exact && runtime.outcome(position, side)? == Outcome::Win;
-            let choice = runtime.choose(position, side, exact, Detail::Labelled)?;
-            let choice =
-                choice.ok_or_else(|| Fault::from(Diagnostic::new("internal error: the solver found no move")))?;
-            runtime.locate_move(position, choice)
+            let exact = exact && query::outcome(machine, position, side)? == Outcome::Win;
+            let option = play::choose(machine, position, side, exact, Detail::Labelled)?;
+            let option =
+                option.ok_or_else(|| Fault::from(Diagnostic::new("internal error: the solver found no move")))?;
+            play::locate(machine, position, option)
         })
     }
 
-    fn make(&mut self, who: &str, menu: &Menu, chosen: &Move) -> Result<()> {
+    fn make(&mut self, who: &str, menu: &Menu, chosen: &PartMove) -> Result<()> {
         self.past.push(self.turn);
-        self.turn.points[self.turn.side as usize] += i128::from(chosen.choice.gain);
-        (self.turn.position, self.turn.side) = (chosen.choice.position, chosen.choice.next(self.turn.side));
-        self.say(&format!("{who} {}", move_text(&self.engine.runtime, menu.parts.len() > 1, chosen)))
+        self.turn.points[self.turn.side as usize] += i128::from(chosen.whole.gain);
+        (self.turn.position, self.turn.side) = (chosen.whole.position, chosen.whole.next(self.turn.side));
+        self.say(&format!("{who} {}", move_text(&self.engine.machine, menu.parts.len() > 1, chosen)))
     }
 
     /// Asks until the user has moved, or taken a move back. The result is false if the user has left.
     fn ask(&mut self, menu: &Menu, is_scored: bool) -> Result<bool> {
         self.show_position(is_scored)?;
-        let (count, mut listed) = (self.engine.runtime.count_moves(menu), self.list(menu, 0, PAGE)?);
+        let (count, mut listed) = (menu.count(), self.list(menu, 0, PAGE)?);
         loop {
             let text = match self.console.line("your move> ")? {
                 Reply::Text(text) => text,
@@ -209,7 +214,7 @@ impl Game<'_> {
                 "all" | "moves" => listed = self.list(menu, 0, MOST_LISTED)?,
                 "undo" if self.undo() => return Ok(true),
                 "undo" => self.say("You have made no move yet.")?,
-                command => match self.think(|runtime| typed::find(runtime, menu, &text))? {
+                command => match self.think(|machine| typed::find(machine, menu, &text))? {
                     Typed::Move(chosen) => return self.make("You play", menu, &chosen).map(|()| true),
                     Typed::Ambiguous => {
                         self.say("Several moves fit that. Type the number of the one that you mean.")?
@@ -224,23 +229,23 @@ impl Game<'_> {
     }
 
     fn show_position(&self, is_scored: bool) -> Result<()> {
-        self.say(&format!("\nPosition: {}", position_text(&self.engine.runtime, self.turn.position)))?;
+        self.say(&format!("\nPosition: {}", position_text(&self.engine.machine, self.turn.position)))?;
         let [yours, solvers] = [self.user, self.user.other()].map(|side| self.turn.points[side as usize]);
         if is_scored { self.say(&format!("Points: you {yours}, the solver {solvers}")) } else { Ok(()) }
     }
 
     /// Lists up to `most` moves from `first` on, and gives the number of the next.
     fn list(&mut self, menu: &Menu, first: u128, most: u128) -> Result<u128> {
-        let count = self.engine.runtime.count_moves(menu);
+        let count = menu.count();
         let end = count.min(first + most);
         let digits = end.to_string().len();
-        let lines = self.think(|runtime| {
+        let lines = self.think(|machine| {
             let line = |number: u128| {
-                runtime.stop.check()?;
-                let listed = runtime.numbered_move(menu, number)?;
-                Ok(format!("  {:>digits$}. {}", number + 1, move_text(runtime, menu.parts.len() > 1, &listed)))
+                machine.stop.check()?;
+                let listed = menu.numbered(machine, number)?;
+                Ok(format!("  {:>digits$}. {}", number + 1, move_text(machine, menu.parts.len() > 1, &listed)))
             };
-            (first..end).map(line).collect::<runtime::Result<Vec<_>>>()
+            (first..end).map(line).collect::<machine::Result<Vec<_>>>()
         })?;
         self.say(&lines.join("\n"))?;
         if end < count {
@@ -252,7 +257,7 @@ impl Game<'_> {
     fn hint(&mut self, menu: &Menu, is_scored: bool) -> Result<()> {
         let (Turn { position, side, points }, best) = (self.turn, self.best_move()?);
         let standing = if is_scored {
-            let rest = self.think(|runtime| runtime.score_after(position, side, &best.choice))?;
+            let rest = self.think(|machine| play::score_after(machine, position, side, &best.whole))?;
             let lead = (points[side as usize] - points[side.other() as usize]) * self.sign() + i128::from(rest);
             match lead {
                 0 => "With best play it ends level.".into(),
@@ -260,20 +265,24 @@ impl Game<'_> {
                 _ => format!("With best play you win by {lead}."),
             }
         } else {
-            match self.think(|runtime| runtime.outcome(position, side))? {
+            match self.think(|machine| query::outcome(machine, position, side))? {
                 Outcome::Win => "You can win.".to_string(),
                 Outcome::Draw => "You can hold a draw.".into(),
                 Outcome::Lose => "Every move loses against best play.".into(),
             }
         };
-        let number = self.think(|runtime| typed::number_of(runtime, menu, &best))?;
+        let number = self.think(|machine| typed::number_of(machine, menu, &best))?;
         let number = number.map(|number| format!("{}. ", number + 1)).unwrap_or_default();
-        self.say(&format!("{standing} Try {number}{}", move_text(&self.engine.runtime, menu.parts.len() > 1, &best)))
+        self.say(&format!("{standing} Try {number}{}", move_text(&self.engine.machine, menu.parts.len() > 1, &best)))
     }
 
     /// What a point is worth to its collector: in misère play the player with fewer wins.
     fn sign(&self) -> i128 {
-        if self.engine.runtime.wrapper(self.turn.position) == Some(Compound::Misere) { -1 } else { 1 }
+        if self.engine.machine.store.positions.compound_of(self.turn.position) == Some(Compound::Misere) {
+            -1
+        } else {
+            1
+        }
     }
 
     fn undo(&mut self) -> bool {
@@ -284,19 +293,19 @@ impl Game<'_> {
     }
 
     fn finish(&mut self, menu: &Menu, is_scored: bool) -> Result<()> {
-        let (Turn { position, side, .. }, runtime) = (self.turn, &self.engine.runtime);
-        let why = ending_text(runtime, position, menu.ending, if side == self.user { "you" } else { "the solver" });
+        let (Turn { position, side, .. }, machine) = (self.turn, &self.engine.machine);
+        let why = ending_text(machine, position, menu.ending, if side == self.user { "you" } else { "the solver" });
         let (outcome, margin) = if is_scored {
             // `score e to S` reaches the mover as `-e`, and so goes back to the opponent here.
             let last = i128::from(menu.ending.map_or(0, |end| end.points));
-            let is_opponents = last < 0 && runtime.store.positions.features(position).has(Features::SIDES);
+            let is_opponents = last < 0 && machine.store.positions.features(position).has(Features::SIDES);
             let (collector, points) = if is_opponents { (side.other(), -last) } else { (side, last) };
             self.turn.points[collector as usize] += points;
             let lead =
                 (self.turn.points[self.user as usize] - self.turn.points[self.user.other() as usize]) * self.sign();
             (Outcome::from_word(lead.signum() as i64 + 1), format!(" by {}", lead.abs()))
         } else {
-            let outcome = self.think(|runtime| runtime.outcome(position, side))?;
+            let outcome = self.think(|machine| query::outcome(machine, position, side))?;
             (if side == self.user { outcome } else { outcome.reversed() }, String::new())
         };
         self.show_position(is_scored)?;

@@ -23,7 +23,7 @@ pub fn execute(options: &Options, stop: &Stop, work: impl FnOnce(&mut Engine) ->
     drop(progress);
     let status = conclude(options, result, &engine.sources);
     if options.stats {
-        streams::write_error(&stats::text(&engine.runtime.stats(), elapsed));
+        streams::write_error(&stats::text(&engine.machine.stats(), elapsed));
     }
     // The system takes back large tables faster than they can be freed.
     std::mem::forget(engine);

@@ -21,7 +21,7 @@ use crate::diagnostic::{Diagnostic, ErrorKind, SourceId};
 use crate::engine::{Engine, Errors};
 use crate::limits::{Stop, Stopped};
 use crate::load::{File, Origin};
-use crate::runtime::Fault;
+use crate::machine::Fault;
 
 /// Runs the REPL to its end. The result is the exit status: with piped input, that of the first error.
 pub fn run(options: &Options, stop: &Stop, file: Option<&Path>) -> u8 {
@@ -49,7 +49,7 @@ pub fn run(options: &Options, stop: &Stop, file: Option<&Path>) -> u8 {
         }
     }
     if options.stats {
-        streams::write_error(&stats::text(&repl.engine.runtime.stats(), repl.elapsed));
+        streams::write_error(&stats::text(&repl.engine.machine.stats(), repl.elapsed));
     }
     // A failure to write changes nothing here: either the caller reports it, or there has been an error before it.
     let _ = streams::flush();

@@ -4,20 +4,20 @@ use std::time::Duration;
 
 use indicatif::HumanBytes;
 
-use crate::solve::Stats;
+use crate::machine::Stats;
 
 /// A line for each fact. `elapsed` is the time that the work took, compiling included.
 pub fn text(stats: &Stats, elapsed: Duration) -> String {
-    let mut facts = vec![("positions solved", stats.positions.to_string())];
+    let mut facts = vec![("positions solved", stats.record.positions.to_string())];
     for table in &stats.tables {
         let spread = if table.tables > 1 { format!(" in {} tables", table.tables) } else { String::new() };
         let size = format!("{}{spread}, {}", counted(table.keys, "key"), HumanBytes(table.bytes as u64));
         facts.push(("table", format!("{} of `{}`, {}, {size}", table.holds, table.game, table.layout)));
     }
-    facts.extend(stats.methods.iter().map(|method| ("method", method.description().into())));
-    let compiled = counted(stats.compiled, "function");
-    facts.push(("compile time", format!("{} for {compiled}", duration(stats.compile_time))));
-    facts.push(("solve time", duration(elapsed.saturating_sub(stats.compile_time))));
+    facts.extend(stats.record.methods.iter().map(|method| ("method", method.description().into())));
+    let compiled = counted(stats.record.compiled, "function");
+    facts.push(("compile time", format!("{} for {compiled}", duration(stats.record.compile_time))));
+    facts.push(("solve time", duration(elapsed.saturating_sub(stats.record.compile_time))));
     facts.iter().map(|(name, fact)| format!("{name}: {fact}\n")).collect()
 }
 

@@ -1,51 +1,80 @@
 //! Chooses, for each piece of code, between the evaluator and native code.
 
-use std::cell::LazyCell;
 use std::rc::Rc;
-use std::time::Instant;
+use std::sync::Arc;
 
 use crate::eval;
 use crate::ir::{self, Fold, Function, Op};
-use crate::jit::Compiler;
+use crate::machine::{Code, Entry, Machine, Mode, Prepare, Result, Unit};
 use crate::passes::{self, Goal};
-use crate::runtime::{Code, Entry, Mode, Prepare, Result, Runtime, Unit};
+use crate::solve::plan::{self, Facts, Question};
+use crate::strategy::Method;
 
-/// Cranelift's time grows faster than a function's size, so the evaluator runs anything larger than this.
+/// The time of the passes and of Cranelift grows faster than a function's size, so anything larger than this is
+/// evaluated as it is.
 const LARGEST_COMPILED: usize = 20_000;
 
+#[cfg(feature = "jit")]
 pub fn choose(no_jit: bool) -> Prepare {
-    let compiler: LazyCell<Option<Compiler>> = LazyCell::new(Compiler::new);
-    Rc::new(move |runtime, unit| {
-        let (id, goal) = match unit {
-            Unit::Function(id) => (id, Goal::Other),
-            Unit::Body(game, mode) => (runtime.program.games[game.0].body, goal_of(mode)),
+    use crate::jit::Compiler;
+    let compiler: std::cell::LazyCell<Option<Compiler>> = std::cell::LazyCell::new(Compiler::new);
+    Rc::new(move |machine, unit| {
+        let (function, is_worth_it) = function_of(machine, unit)?;
+        let Some(compiler) = (if is_worth_it && !no_jit { compiler.as_ref() } else { None }) else {
+            return Ok(evaluated(unit, function));
         };
-        let function = runtime.program.functions[id.0].clone();
-        let is_straight = matches!(unit, Unit::Function(_)) && function.parameters.is_empty() && !has_loop(&function);
-        let is_wanted = !no_jit && !is_straight && ir::size(&function.body) <= LARGEST_COMPILED;
-        if let Some(compiler) = is_wanted.then(|| compiler.as_ref()).flatten() {
-            evaluate_constants(runtime, &function)?;
-            let start = Instant::now();
-            let code = compiler.compile(runtime, unit, passes::optimise(runtime, id, goal));
-            runtime.note_compilation(start.elapsed());
-            if let Some(code) = code {
-                if let (Unit::Function(id), Entry::Native(entry)) = (unit, code.entry) {
-                    compiler.publish(id, entry);
-                }
-                return Ok(code);
-            }
-        }
-        Ok(Code { function, entry: Entry::Evaluated(eval::evaluate), takes_mex: false, bounded: false, _owner: None })
+        let start = crate::platform::clock::Instant::now();
+        let code = compiler.compile(machine, unit, function.clone());
+        machine.record.compiled += 1;
+        machine.record.compile_time += start.elapsed();
+        Ok(code.unwrap_or_else(|| evaluated(unit, function)))
     })
 }
 
-fn goal_of(mode: Mode) -> Goal {
+#[cfg(not(feature = "jit"))]
+pub fn choose(_no_jit: bool) -> Prepare {
+    Rc::new(|machine, unit| Ok(evaluated(unit, function_of(machine, unit)?.0)))
+}
+
+fn evaluated(unit: Unit, function: Arc<Function>) -> Code {
+    let (needs_set, is_bounded) =
+        (matches!(unit, Unit::Body(_, Mode::Fold(Fold::Grundy))), passes::is_bounded(&function));
+    Code { function, entry: Entry::Evaluated(eval::evaluate), needs_set, is_bounded, _owner: None }
+}
+
+/// The function that a unit runs, rewritten if the plan allows, and whether it is worth compiling.
+fn function_of(machine: &mut Machine, unit: Unit) -> Result<(Arc<Function>, bool)> {
+    let (id, goal) = match unit {
+        Unit::Function(id) => (id, Goal::Other),
+        Unit::Body(game, mode) => (machine.program.games[game.0].body, goal_of(machine, mode)),
+    };
+    let mut function = machine.program.functions[id.0].clone();
+    let is_straight = matches!(unit, Unit::Function(_)) && function.parameters.is_empty() && !has_loop(&function);
+    let is_worth_it = !is_straight && ir::size(&function.body) <= LARGEST_COMPILED;
+    if is_worth_it && plan::chooses(Method::Rewrites, Question::Code, Facts::empty(), &machine.strategy) {
+        evaluate_constants(machine, &function)?;
+        function = Arc::new(passes::optimise(machine, id, goal, &machine.strategy.thresholds));
+        machine.note(Method::Rewrites);
+    } else if goal == Goal::Count {
+        passes::make_counter(Arc::make_mut(&mut function));
+    } else if goal != Goal::Labels && matches!(unit, Unit::Body(..)) {
+        passes::drop_labels(Arc::make_mut(&mut function));
+    }
+    Ok((function, is_worth_it))
+}
+
+fn goal_of(machine: &Machine, mode: Mode) -> Goal {
     match mode {
-        Mode::Fold(Fold::Grundy) => Goal::Grundy,
-        Mode::Fold(Fold::Outcome | Fold::Misere) => Goal::Outcomes,
+        Mode::Fold(fold) if plan::chooses(Method::Scan, Question::Loop(fold), Facts::empty(), &machine.strategy) => {
+            if fold == Fold::Grundy {
+                Goal::Grundy
+            } else {
+                Goal::Outcomes
+            }
+        }
         Mode::List { labels: true } => Goal::Labels,
         Mode::Count => Goal::Count,
-        Mode::Fold(Fold::Score | Fold::Memo) | Mode::List { labels: false } | Mode::Edges => Goal::Other,
+        Mode::Fold(_) | Mode::List { labels: false } | Mode::Edges => Goal::Other,
     }
 }
 
@@ -55,8 +84,8 @@ fn has_loop(function: &Function) -> bool {
 
 /// Evaluates the `let`s of a function that are mere arithmetic, such as a modulus, so that they are compiled as
 /// constants. Doing that early cannot be observed; if one fails, it fails again where it is used.
-fn evaluate_constants(runtime: &mut Runtime, function: &Function) -> Result<()> {
-    let (program, mut wanted) = (runtime.program.clone(), Vec::new());
+fn evaluate_constants(machine: &mut Machine, function: &Function) -> Result<()> {
+    let (program, mut wanted) = (machine.program.clone(), Vec::new());
     let mut read = |ops: &[Op]| {
         ir::walk(ops, &mut |op| wanted.extend(if let Op::Require(global, _) = op { Some(*global) } else { None }))
     };
@@ -71,8 +100,8 @@ fn evaluate_constants(runtime: &mut Runtime, function: &Function) -> Result<()> 
         let does_more = |op: &Op| {
             matches!(op, Op::For(_) | Op::Loop(_) | Op::Call { .. } | Op::Routine(_) | Op::Query(_) | Op::Require(..))
         };
-        if !ir::any(&initializer.body, &does_more) && runtime.require(global).is_err() {
-            runtime.stop.check()?;
+        if !ir::any(&initializer.body, &does_more) && machine.require(global).is_err() {
+            machine.stop.check()?;
         }
     }
     Ok(())

@@ -24,7 +24,9 @@ impl Engine {
             }
         }
         let text = &self.sources.get(source).text;
-        if let Some((ty, words)) = self.runtime.last_result.clone().filter(|_| words(text).any(|word| word == "_")) {
+        if let Some((ty, words)) =
+            self.world.borrow().last_result.clone().filter(|_| words(text).any(|word| word == "_"))
+        {
             // The theory that applies to a game is read off its text, so no game may reach a position through `_`.
             let is_var = ty.holds(&|ty| *ty == Type::Position);
             let span = Span { source, start: 0, end: text.trim_end().len() as u32 };
@@ -35,7 +37,7 @@ impl Engine {
 
     pub(super) fn give(&mut self, givens: &[Given]) -> Result<(), Errors> {
         for (id, given) in self.declare(givens)?.into_iter().zip(givens) {
-            self.runtime.store.lists.retain_words(&given.ty.kinds(), &given.words);
+            self.machine.store.lists.retain_words(&given.ty.kinds(), &given.words);
             self.assign(id, &given.words);
         }
         Ok(())

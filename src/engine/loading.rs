@@ -59,12 +59,12 @@ impl Engine {
     fn transaction<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T, Errors>) -> Result<T, Errors> {
         self.guarded(|engine| {
             engine.load_prelude()?;
-            let before = (engine.names.clone(), engine.runtime.program.clone());
+            let before = (engine.names.clone(), engine.machine.program.clone());
             let result = work(engine);
             if result.is_err() {
-                (engine.names, engine.runtime.program) = before;
+                (engine.names, engine.machine.program) = before;
             }
-            engine.attempt(|runtime| runtime.install())?;
+            engine.attempt(|machine| machine.install())?;
             result
         })
     }
@@ -94,7 +94,7 @@ impl Engine {
             self.names.checker.import(scope, imported);
         }
         let checked = self.names.checker.add(scope, items, &self.sources)?;
-        Ok(self.names.lowered.add(Arc::make_mut(&mut self.runtime.program), &self.names.checker, &checked))
+        Ok(self.names.lowered.add(Arc::make_mut(&mut self.machine.program), &self.names.checker, &checked))
     }
 
     /// The scope of an imported file, which is loaded the first time that it is asked for.

@@ -1,4 +1,4 @@
-//! Builds a fresh runtime from the current definitions, so that nothing that was solved or compiled survives.
+//! Builds a fresh machine from the current definitions, so that nothing that was solved or compiled survives.
 //!
 //! Every `var` keeps its value, and so does every `let` that depends on nothing that has changed. A definition is
 //! known by the place of its text, so one has changed exactly when its place is new.
@@ -16,8 +16,9 @@ use crate::check::{Checker, ScopeId, Used};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::GameId;
 use crate::load::Origin;
-use crate::runtime::{Fault, Result, Silent};
+use crate::machine::{Fault, Result};
 use crate::syntax::ast::{DefinitionKind, Item};
+use crate::world::Silent;
 
 type Games = HashMap<GameId, GameId>;
 
@@ -32,9 +33,9 @@ impl Engine {
         origin: &Origin,
     ) -> Result<(Engine, Vec<Action>), Errors> {
         let mut fresh = self.sibling();
-        fresh.runtime.stack_floor = self.runtime.stack_floor;
-        fresh.runtime.report_progress_to(self.runtime.progress());
-        Arc::make_mut(&mut fresh.runtime.program).shapes.clone_from(&self.runtime.program.shapes);
+        fresh.machine.stack_floor = self.machine.stack_floor;
+        fresh.machine.budget.progress = self.machine.budget.progress.clone();
+        Arc::make_mut(&mut fresh.machine.program).shapes.clone_from(&self.machine.program.shapes);
         fresh.names.parsed = self.names.parsed.clone();
         let (imports, mut all) = self.sort_out(&kept, &mut givens);
         let old_statements = all.iter().filter(|item| matches!(item, Item::Statement(_))).count();
@@ -57,17 +58,18 @@ impl Engine {
 
     /// An empty engine with the same limits, and neither input nor output.
     pub fn sibling(&self) -> Engine {
-        Engine::new(self.settings.clone(), &self.runtime.stop, Box::new(Silent), Box::new(std::io::empty()))
+        Engine::new(self.settings.clone(), &self.machine.stop, Box::new(Silent), Box::new(std::io::empty()))
     }
 
     /// Changes places with `other`, but keeps the texts, the host, the input and the random stream.
     pub(super) fn exchange(&mut self, other: &mut Engine) {
-        let (ours, theirs) = (&mut *self.runtime, &mut *other.runtime);
+        std::mem::swap(&mut self.world, &mut other.world);
+        let (mut ours, mut theirs) = (self.world.borrow_mut(), other.world.borrow_mut());
         std::mem::swap(&mut ours.host, &mut theirs.host);
         std::mem::swap(&mut ours.input, &mut theirs.input);
         std::mem::swap(&mut ours.random, &mut theirs.random);
-        theirs.confirmed = ours.confirmed;
-        std::mem::swap(&mut self.runtime, &mut other.runtime);
+        ours.confirmed = theirs.confirmed;
+        std::mem::swap(&mut self.machine, &mut other.machine);
         std::mem::swap(&mut self.names, &mut other.names);
     }
 
@@ -104,14 +106,15 @@ impl Engine {
             .filter_map(|used| if let Used::Definition(id) = used { fresh.names.lowered.game(id) } else { None })
             .collect();
         for (given, &id) in givens.iter().zip(ids) {
-            let mut transfer = Transfer::new(&mut self.runtime, &mut fresh.runtime, &visible);
+            let mut transfer = Transfer::new(&mut self.machine, &mut fresh.machine, &visible);
             let (words, met) = (transfer.words(&given.ty.kinds(), &given.words), transfer.met);
             fresh.assign(id, &words.map_err(|fault| self.cannot_carry(given, fault))?);
             changed.extend((!met.is_disjoint(&changed_games)).then_some(Used::Variable(id)));
         }
-        if let Some((ty, words)) = self.runtime.last_result.clone() {
-            let words = Transfer::new(&mut self.runtime, &mut fresh.runtime, &visible).words(&ty.kinds(), &words);
-            fresh.runtime.last_result = if_possible(words)?.map(|words| (ty, words));
+        let last_result = self.world.borrow().last_result.clone();
+        if let Some((ty, words)) = last_result {
+            let words = Transfer::new(&mut self.machine, &mut fresh.machine, &visible).words(&ty.kinds(), &words);
+            fresh.world.borrow_mut().last_result = if_possible(words)?.map(|words| (ty, words));
         }
         self.carry_lets(fresh, &dependents(&fresh.names.checker, changed))
     }
@@ -127,7 +130,7 @@ impl Engine {
                 let Some(&Used::Variable(was)) = old.get(&variables[id.0].span) else { break };
                 let is_current = |it: &Given| it.ty == variables[id.0].ty && !stale.contains(&Used::Variable(id));
                 let Some(given) = self.given(was, None).filter(is_current) else { break };
-                let mut transfer = Transfer::new(&mut self.runtime, &mut fresh.runtime, &games);
+                let mut transfer = Transfer::new(&mut self.machine, &mut fresh.machine, &games);
                 values.extend(if_possible(transfer.words(&given.ty.kinds(), &given.words))?);
             }
             if values.len() == ids.len() {
@@ -166,8 +169,9 @@ impl Engine {
 
     fn cannot_carry(&self, given: &Given, fault: Fault) -> Fault {
         let Fault::Error(cause) = fault else { return fault };
-        let (name, value) = (&given.name, self.runtime.store.brief(&given.ty, &given.words));
-        let error = Diagnostic::new(format!("`{name}` cannot keep its value `{value}`: {}", cause.message));
+        let (name, value) = (&given.name, self.machine.store.brief(&given.ty, &given.words));
+        let error =
+            Diagnostic::new(format!("`{name}` cannot keep its value `{value}`: {}", cause.into_diagnostic().message));
         let help = match given.only_for {
             Some(_) => "first replace the `let` or `var` that was made from it".into(),
             None => format!("first give it another value, or declare it anew: `var {name} = ...`"),

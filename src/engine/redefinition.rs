@@ -1,7 +1,7 @@
 //! Lets an entry replace what an earlier one defined.
 //!
 //! An entry that leaves the meaning of every earlier definition alone is added to the running program, which keeps
-//! what it has solved. Any other entry gets a runtime of its own from `rebuild`, and the old one is dropped only when
+//! what it has solved. Any other entry gets a machine of its own from `rebuild`, and the old one is dropped only when
 //! the entry has succeeded.
 
 use std::sync::Arc;

@@ -1,6 +1,6 @@
-//! Copies a value from one runtime to another that has the same shapes.
+//! Copies a value from one machine to another that has the same shapes.
 //!
-//! A position goes by its game and its arguments, so that it follows the rules of the runtime that it arrives in.
+//! A position goes by its game and its arguments, so that it follows the rules of the machine that it arrives in.
 //! What is shared stays shared, so a copy is no larger than the original.
 
 use hashbrown::{HashMap, HashSet};
@@ -8,14 +8,16 @@ use hashbrown::{HashMap, HashSet};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{GameId, Kind, Type, Word};
 use crate::limits::Stopped;
+use crate::machine::{Machine, Result};
 use crate::platform::stack;
-use crate::runtime::{Result, Runtime};
-use crate::store::{Compound, InstanceId, Position, PositionView};
+use crate::solve::compound;
+use crate::solve::moves::sums;
+use crate::store::{InstanceId, Position, PositionView};
 use crate::theory::partisan::Value;
 
 pub struct Transfer<'a> {
-    from: &'a mut Runtime,
-    to: &'a mut Runtime,
+    from: &'a mut Machine,
+    to: &'a mut Machine,
     /// What each game has become, unless it is gone.
     games: &'a HashMap<GameId, GameId>,
     copied: HashMap<(Kind, Word), Word>,
@@ -24,7 +26,7 @@ pub struct Transfer<'a> {
 }
 
 impl<'a> Transfer<'a> {
-    pub fn new(from: &'a mut Runtime, to: &'a mut Runtime, games: &'a HashMap<GameId, GameId>) -> Self {
+    pub fn new(from: &'a mut Machine, to: &'a mut Machine, games: &'a HashMap<GameId, GameId>) -> Self {
         Transfer { from, to, games, copied: HashMap::new(), met: HashSet::new() }
     }
 
@@ -89,10 +91,16 @@ impl<'a> Transfer<'a> {
                 let arguments = self.from.store.positions.arguments(instance, key);
                 self.single(instance, arguments)
             }
-            PositionView::Compound(compound, parts) => {
+            PositionView::Sum => {
+                let positions = &self.from.store.positions;
+                let parts: Vec<Word> = positions.expanded(&positions.terms(position))?.iter().map(|it| it.0).collect();
+                let parts = self.words(&[Kind::Position], &parts)?;
+                sums::sum(self.to, &parts)
+            }
+            PositionView::Compound(kind, parts) => {
                 let parts = parts.to_vec();
                 let parts = self.words(&[Kind::Position], &parts)?;
-                if compound == Compound::Sum { self.to.sum(&parts) } else { self.to.wrap(compound, &parts) }
+                compound::build(self.to, kind, &parts)
             }
         }
     }
@@ -122,7 +130,7 @@ impl<'a> Transfer<'a> {
         if !ty.is_counted() {
             return self.word(ty.kinds()[0], argument);
         }
-        let list = self.from.store.lists.of_key(argument, self.from.shape_of(ty))?;
+        let list = self.from.store.lists.of_key(argument, self.from.program.shape_of(ty))?;
         // The copy is not released, since the lists inside it may be handed out again.
         let copy = self.list(list);
         self.from.store.lists.release(list);

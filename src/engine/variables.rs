@@ -8,7 +8,7 @@ use crate::check::tree::VariableId;
 use crate::diagnostic::{SourceId, Span};
 use crate::ir::{Type, Word};
 use crate::load::Origin;
-use crate::runtime::Readiness;
+use crate::machine::Readiness;
 use crate::syntax::ast::{Expr, ExprKind, Item, Name, Pattern, PatternKind, Statement, StatementKind, TypeName};
 
 /// A variable that gets its value from the engine, and not from a statement.
@@ -31,7 +31,7 @@ impl Engine {
 
     /// The words of a variable, if it has been evaluated.
     pub fn words_of(&self, id: VariableId) -> Option<&[Word]> {
-        let (variable, globals) = (self.variable(id), &self.runtime.globals);
+        let (variable, globals) = (self.variable(id), &self.machine.globals);
         let is_ready = globals.readiness[variable.global.0] == Readiness::Ready;
         is_ready.then(|| &globals.slots[self.names.lowered.slots[id.0]..][..variable.ty.width()])
     }
@@ -39,10 +39,10 @@ impl Engine {
     /// Puts words in a variable, which takes over their references and gives up those that it had.
     pub(super) fn assign(&mut self, id: VariableId, words: &[Word]) {
         let (global, kinds) = (self.variable(id).global, self.variable(id).ty.kinds());
-        let slots = &mut self.runtime.globals.slots[self.names.lowered.slots[id.0]..][..words.len()];
-        self.runtime.store.lists.release_words(&kinds, slots);
+        let slots = &mut self.machine.globals.slots[self.names.lowered.slots[id.0]..][..words.len()];
+        self.machine.store.lists.release_words(&kinds, slots);
         slots.copy_from_slice(words);
-        self.runtime.globals.readiness[global.0] = Readiness::Ready;
+        self.machine.globals.readiness[global.0] = Readiness::Ready;
     }
 
     /// Frees the value of a variable that nothing can name any more.

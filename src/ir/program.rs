@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Fold, Function, Kind, Shape, ShapeId, Type, Word};
+use super::{Fold, Function, Kind, Op, Shape, ShapeId, Type, Word, walk};
 use crate::diagnostic::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +33,42 @@ impl Default for Program {
     fn default() -> Self {
         let shapes = vec![Shape::new(vec![Kind::Number], 0)];
         Program { functions: Vec::new(), games: Vec::new(), globals: Vec::new(), shapes, slots: Vec::new() }
+    }
+}
+
+impl Program {
+    /// The shape of a list, string or map type that the program uses.
+    pub fn shape_of(&self, ty: &Type) -> ShapeId {
+        let shape = Shape::of(ty);
+        let index = self.shapes.iter().position(|known| *known == shape);
+        ShapeId(index.expect("lowering declares the shapes of all parameters and variables") as u32)
+    }
+
+    /// Whether an operation has an effect, or uses a `var`.
+    pub fn is_observable(&self, op: &Op) -> bool {
+        match op {
+            Op::Routine(call) => call.has_effect,
+            Op::Require(global, _) => self.globals[global.0].is_var,
+            _ => false,
+        }
+    }
+
+    /// Whether an operation passes the test in these functions, or in those that they call or need for a `let`.
+    pub fn reaches(&self, functions: impl IntoIterator<Item = FunctionId>, test: impl Fn(&Op) -> bool) -> bool {
+        let mut seen: hashbrown::HashSet<FunctionId> = functions.into_iter().collect();
+        let (mut waiting, mut is_found) = (seen.iter().copied().collect::<Vec<_>>(), false);
+        while let Some(function) = waiting.pop() {
+            walk(&self.functions[function.0].body, &mut |op| {
+                is_found |= test(op);
+                let next = match op {
+                    Op::Call { function, .. } => *function,
+                    Op::Require(global, _) => self.globals[global.0].initializer,
+                    _ => return,
+                };
+                waiting.extend(seen.insert(next).then_some(next));
+            });
+        }
+        is_found
     }
 }
 
@@ -116,6 +152,11 @@ impl Game {
     /// The type of each word of the fixed parameters, or of the others.
     pub fn leaves(&self, fixed: bool) -> impl Iterator<Item = &Type> {
         self.parameters.iter().filter(move |parameter| parameter.fixed == fixed).flat_map(|p| p.ty.leaves())
+    }
+
+    /// Whether the parameters that are not fixed are all `int`s.
+    pub fn has_plain_key(&self) -> bool {
+        self.parameters.iter().all(|parameter| parameter.fixed || parameter.ty == Type::Int)
     }
 
     /// For each word of the parameters, whether it is fixed.

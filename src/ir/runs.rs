@@ -1,4 +1,4 @@
-//! A whole loop of moves as one operation. Only `passes` makes these, and so only native code meets them.
+//! A whole loop of moves as one operation. Only `passes` makes these.
 
 use super::{Call, Operand, Operation, Word};
 
@@ -13,23 +13,23 @@ pub struct Run {
     pub parts: Vec<Call>,
     pub steps: Vec<Vec<Word>>,
     /// In place of steps, what is added to the last key word of the one part.
-    pub curve: Option<Curve>,
-    /// Only a run with a curve has one.
+    pub formula: Option<Formula>,
+    /// Only a run with a formula has one.
     pub guard: Option<Guard>,
 }
 
-/// Leaves out the rounds in which `base + curve` is negative.
+/// Leaves out the rounds in which `base + formula` is negative.
 #[derive(Clone, Debug)]
 pub struct Guard {
     pub base: Operand,
-    pub curve: Curve,
+    pub formula: Formula,
     /// Whether the first such round ends the run.
     pub breaks: bool,
 }
 
 /// A function of the round alone, in postfix order.
 #[derive(Clone, Debug)]
-pub struct Curve(pub Vec<Term>);
+pub struct Formula(pub Vec<Term>);
 
 #[derive(Clone, Copy, Debug)]
 pub enum Term {
@@ -40,16 +40,16 @@ pub enum Term {
     Item(Word),
 }
 
-impl Curve {
-    pub fn linear(first: Word, slope: Word) -> Curve {
-        Curve(vec![Term::Linear(first, slope)])
+impl Formula {
+    pub fn linear(first: Word, slope: Word) -> Formula {
+        Formula(vec![Term::Linear(first, slope)])
     }
 
-    pub fn apply(self, operation: Operation, right: Curve) -> Curve {
-        Curve([self.0, right.0, vec![Term::Apply(operation)]].concat())
+    pub fn apply(self, operation: Operation, right: Formula) -> Formula {
+        Formula([self.0, right.0, vec![Term::Apply(operation)]].concat())
     }
 
-    /// It never fails, since a curve is also worked out for rounds that a guard leaves out.
+    /// It never fails, since a formula is also worked out for rounds that a guard leaves out.
     pub fn at<'a>(&self, round: Word, words_of: impl Fn(Word) -> &'a [Word]) -> Word {
         let mut stack = smallvec::SmallVec::<[Word; 8]>::new();
         for term in &self.0 {

@@ -1,5 +1,5 @@
-//! Translates [`Operation`]s. The machine's own traps are never reached: each case is tested for first, and the
-//! runtime is then asked to word the error.
+//! Translates [`Operation`]s. The processor's own traps are never reached: each case is tested for first, and the
+//! machine is then asked to word the error.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
@@ -7,7 +7,7 @@ use cranelift_codegen::ir::{InstBuilder, Value};
 
 use super::translate::Translator;
 use crate::ir::{Op, Operand, Operation, Word};
-use crate::runtime::status;
+use crate::machine::status;
 
 impl Translator<'_, '_> {
     pub fn compute(&mut self, op: &Op) -> Value {
@@ -116,7 +116,7 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// The machine rounds towards zero, so a remainder whose sign is not the divisor's is corrected.
+    /// The processor rounds towards zero, so a remainder whose sign is not the divisor's is corrected.
     fn floored(&mut self, operation: Operation, a: Value, b: Value, is_positive: bool) -> Value {
         let (zero, divides) = (self.constant(0), operation == Operation::Divide);
         let quotient = divides.then(|| self.builder.ins().sdiv(a, b));

@@ -1,6 +1,4 @@
-//! Translates calls of other code and of the runtime, whose words pass through a slot in the frame.
-
-use std::mem::offset_of;
+//! Translates calls of other code and of the machine, whose words pass through a slot in the frame.
 
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
@@ -8,7 +6,7 @@ use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use super::callbacks;
 use super::translate::Translator;
 use crate::ir::{FunctionId, Op, Register, Word};
-use crate::solve::Table;
+use crate::machine::abi;
 
 impl Translator<'_, '_> {
     pub fn call_function(&mut self, op: &Op, function: FunctionId, results: &[Register]) {
@@ -17,12 +15,12 @@ impl Translator<'_, '_> {
             (self.lay_out(&arguments, results.len()), self.load(cell, 0), self.constant(function.0 as Word));
         let room = self.builder.ins().stack_addr(I64, self.scratch, 8 * arguments.len() as i32);
         let call =
-            self.builder.ins().call_indirect(self.code_signature, code, &[self.runtime_address, id, words, room]);
+            self.builder.ins().call_indirect(self.code_signature, code, &[self.machine_address, id, words, room]);
         let outputs = self.collect(self.builder.inst_results(call)[0], arguments.len(), results.len());
         results.iter().zip(outputs).for_each(|(&result, word)| self.set(result, word));
     }
 
-    /// Has the runtime carry out an operation on these words.
+    /// Has the machine carry out an operation on these words.
     pub fn perform(&mut self, op: &Op, inputs: &[Value], outputs: usize) -> Vec<Value> {
         let table = self.own_table().filter(|_| matches!(op, Op::Query(_)));
         self.callback(callbacks::perform as *const (), table, op, inputs, outputs)
@@ -65,7 +63,7 @@ impl Translator<'_, '_> {
         outputs: usize,
     ) -> Value {
         let table = match table {
-            Some(address) => self.builder.ins().uload32(MemFlagsData::trusted(), address, offset_of!(Table, id) as i32),
+            Some(address) => self.builder.ins().uload32(MemFlagsData::trusted(), address, abi::table::ID as i32),
             None => self.constant(callbacks::NO_TABLE as Word),
         };
         let [callee, subject, inputs, outputs] =
@@ -73,7 +71,7 @@ impl Translator<'_, '_> {
         let call = self.builder.ins().call_indirect(
             self.callback_signature,
             callee,
-            &[self.runtime_address, table, subject, words, inputs, outputs],
+            &[self.machine_address, table, subject, words, inputs, outputs],
         );
         self.builder.inst_results(call)[0]
     }

@@ -6,8 +6,9 @@ use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData};
 use super::callbacks;
 use super::translate::Translator;
 use crate::ir::{Call, Move, Op, Part, Target, Word};
-use crate::runtime::{Mode, Unit};
-use crate::solve::edge_words;
+use crate::machine::abi::machine::{END_OF_EDGES, NEXT_EDGE, NODE_BOXES};
+use crate::machine::abi::node_box;
+use crate::machine::{Mode, Unit};
 use crate::store::MOST_AXES;
 use crate::theory::loopy::AGAIN;
 
@@ -26,18 +27,18 @@ impl Translator<'_, '_> {
     }
 
     fn write_edge(&mut self, call: &Call, again: bool, miss: Block) {
-        let start = edge_words::box_of(if let Target::Linked(link) = call.target { Some(link) } else { None });
-        let offsets = [edge_words::ORIGIN, edge_words::EXTENT].map(|word| 8 * (start + word));
-        let index = self.index_in_box(call, self.results, offsets, miss);
-        let [next, end, first] = [edge_words::NEXT, edge_words::END, start + edge_words::FIRST]
-            .map(|word| self.load(self.results, 8 * word));
+        let start = node_box::SIZE * if let Target::Linked(link) = call.target { link + 1 } else { 0 };
+        let [boxes, next, end] =
+            [NODE_BOXES, NEXT_EDGE, END_OF_EDGES].map(|field| self.load(self.machine_address, field));
+        let index = self.index_in_box(call, boxes, [start + node_box::ORIGINS, start + node_box::EXTENTS], miss);
+        let first = self.builder.ins().uload32(MemFlagsData::trusted(), boxes, (start + node_box::FIRST) as i32);
         let is_full = self.builder.ins().icmp(IntCC::Equal, next, end);
         self.divert(is_full, miss);
         let node = self.builder.ins().iadd(first, index);
         let edge = self.builder.ins().iadd_imm_s(node, if again { Word::from(AGAIN) } else { 0 });
         self.builder.ins().istore32(MemFlagsData::trusted(), edge, next, 0);
         let next = self.builder.ins().iadd_imm_s(next, 4);
-        self.store(next, self.results, 8 * edge_words::NEXT);
+        self.store(next, self.machine_address, NEXT_EDGE);
     }
 
     /// An unlabelled move to one key, in a table that the body is linked to.

@@ -1,20 +1,14 @@
 //! Translates operations on lists and top-level variables. Addresses are loaded anew each time, since any call may
 //! move the arrays behind them.
 
-use std::mem::offset_of;
-
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 
 use super::translate::Translator;
 use crate::ir::{Op, Word};
-use crate::runtime::Runtime;
-use crate::solve::Table;
-use crate::store::Object;
-
-const REFERENCES: usize = offset_of!(Object, references);
-const LENGTH: usize = offset_of!(Object, length);
+use crate::machine::abi;
+use crate::machine::abi::object::{self, LENGTH, REFERENCES};
 
 impl Translator<'_, '_> {
     pub fn storage_op(&mut self, op: &Op) {
@@ -62,23 +56,23 @@ impl Translator<'_, '_> {
                 });
                 let list = self.get(register.into());
                 let object = self.object(list);
-                return self.store(zero, object, offset_of!(Object, key));
+                return self.store(zero, object, object::KEY);
             }
             Op::Require(global, _) => {
-                let flags = self.load(self.runtime_address, offset_of!(Runtime, globals.readiness_address));
+                let flags = self.load(self.machine_address, abi::machine::READINESS);
                 let is_waiting = self.builder.ins().uload8(I64, MemFlagsData::trusted(), flags, global.0 as i32);
                 return self.rarely(is_waiting, |it| it.perform_whole(op));
             }
             Op::LoadGlobal(_, slot) => {
-                let slots = self.load(self.runtime_address, offset_of!(Runtime, globals.slots_address));
+                let slots = self.load(self.machine_address, abi::machine::SLOTS);
                 self.load(slots, 8 * slot.0)
             }
             Op::StoreGlobal(slot, _) => {
-                let slots = self.load(self.runtime_address, offset_of!(Runtime, globals.slots_address));
+                let slots = self.load(self.machine_address, abi::machine::SLOTS);
                 return self.store(words[0], slots, 8 * slot.0);
             }
             Op::LoadFixed(_, index) => {
-                let fixed = self.load(self.context, offset_of!(Table, fixed_address));
+                let fixed = self.load(self.context, abi::table::FIXED);
                 self.load(fixed, 8 * index)
             }
             _ => unreachable!("{op:?} is not about storage"),
@@ -87,13 +81,13 @@ impl Translator<'_, '_> {
     }
 
     fn object(&mut self, list: Value) -> Value {
-        let objects = self.load(self.runtime_address, offset_of!(Runtime, store.lists.address));
-        let offset = self.builder.ins().imul_imm_s(list, size_of::<Object>() as Word);
+        let objects = self.load(self.machine_address, abi::machine::OBJECTS);
+        let offset = self.builder.ins().imul_imm_s(list, object::SIZE as Word);
         self.builder.ins().iadd(objects, offset)
     }
 
     fn word_address(&mut self, object: Value, offset: Value) -> Value {
-        let (words, bytes) = (self.load(object, offset_of!(Object, address)), self.builder.ins().ishl_imm_s(offset, 3));
+        let (words, bytes) = (self.load(object, object::WORDS), self.builder.ins().ishl_imm_s(offset, 3));
         self.builder.ins().iadd(words, bytes)
     }
 
@@ -108,7 +102,7 @@ impl Translator<'_, '_> {
 
     fn push(&mut self, op: &Op, words: &[Value]) {
         let ([full, done], object) = (self.blocks(), self.object(words[0]));
-        let (length, capacity) = (self.load(object, LENGTH), self.load(object, offset_of!(Object, capacity)));
+        let (length, capacity) = (self.load(object, LENGTH), self.load(object, object::CAPACITY));
         let longer = self.builder.ins().iadd_imm_s(length, words.len() as Word - 1);
         let is_full = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, longer, capacity);
         self.divert(is_full, full);

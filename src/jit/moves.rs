@@ -1,5 +1,5 @@
 //! Translates the moves of a body that folds them. One whose result is in a dense table is inline. Anything else goes
-//! to the runtime, whose `step` module is the definition of what a move means.
+//! to `solve::step`, which is the definition of what a move means.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
@@ -10,8 +10,9 @@ use super::callbacks;
 use super::translate::Translator;
 use crate::data::Outcome;
 use crate::ir::{Call, Fold, Move, Op, Part, Run, Word};
-use crate::runtime::{Mode, Unit, status};
-use crate::solve::{NO_MOVE, SMALL_VALUES, VICTORY, WON};
+use crate::machine::{Mode, SMALL_VALUES, Unit, WON, abi, status};
+use crate::solve::fold::VICTORY;
+use crate::solve::scan::NO_MOVE;
 
 /// Where a body keeps what it has folded.
 #[derive(Clone, Copy)]
@@ -32,7 +33,7 @@ pub enum Folding {
 }
 
 impl Folding {
-    pub fn new(builder: &mut FunctionBuilder, unit: Unit, results: Value, takes_mex: bool) -> Folding {
+    pub fn new(builder: &mut FunctionBuilder, unit: Unit, machine: Value, takes_mex: bool) -> Folding {
         let mut variable = |start: Word| {
             let (variable, start) = (builder.declare_var(I64), builder.ins().iconst(I64, start));
             builder.def_var(variable, start);
@@ -47,8 +48,8 @@ impl Folding {
             }
             Unit::Body(..) if takes_mex => Folding::Mask(variable(0)),
             Unit::Body(..) => {
-                let [address, stamp] =
-                    [0, 8].map(|offset| builder.ins().load(I64, MemFlagsData::trusted(), results, offset));
+                let address = builder.ins().load(I64, MemFlagsData::trusted(), machine, abi::machine::MARKS as i32);
+                let stamp = builder.ins().uload8(I64, MemFlagsData::trusted(), machine, abi::machine::STAMP as i32);
                 Folding::Marks { address, stamp }
             }
         }
@@ -100,7 +101,7 @@ impl Translator<'_, '_> {
         let calls: Option<Vec<(Value, &Call)>> = calls.collect();
         let in_general = |it: &mut Self| {
             let words = it.operands(op);
-            it.callback(callbacks::option_result as *const (), it.own_table(), option, &words, 1)[0]
+            it.callback(callbacks::worth as *const (), it.own_table(), option, &words, 1)[0]
         };
         match (fold, calls.as_deref()) {
             (Fold::Grundy, Some(calls)) => {

@@ -1,7 +1,5 @@
 //! Translates the reading of memo tables. A hit in a dense table is inline, and anything else goes to the solver.
 
-use std::mem::offset_of;
-
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
@@ -9,19 +7,19 @@ use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 use super::callbacks;
 use super::translate::Translator;
 use crate::ir::{Call, Fold, Op, Query, Target, Word};
-use crate::solve::{GRUNDY_BIT, Stored, Table, cell_bytes};
+use crate::machine::{GRUNDY_BIT, Stored, abi, cell_bytes};
 use crate::store::{MOST_AXES, SOLVED};
 
 impl Translator<'_, '_> {
     /// The address of the table for a call, unless that has to be looked up by its fixed parameters.
     pub fn table(&mut self, call: &Call, fold: Fold) -> Option<Value> {
-        let game = self.runtime.program.games[call.game.0].clone();
+        let game = self.machine.program.games[call.game.0].clone();
         match call.target {
             Target::Own => Some(self.context),
             _ if game.leaves(true).next().is_none() => {
-                let instance = self.runtime.store.positions.instance_of(call.game, &game, &[]);
-                let table = self.runtime.table_of(instance, fold);
-                let address = self.runtime.table_address(table);
+                let instance = self.machine.store.positions.instance_of(call.game, &game, &[]);
+                let table = self.machine.table_of(instance, fold);
+                let address = self.machine.tables[table].address();
                 Some(self.constant(address as Word))
             }
             _ => self.linked_table(&call.target),
@@ -33,7 +31,7 @@ impl Translator<'_, '_> {
         match *target {
             Target::Own => Some(self.context),
             Target::Linked(link) => {
-                let links = self.load(self.context, offset_of!(Table, links_address));
+                let links = self.load(self.context, abi::table::LINKS);
                 Some(self.load(links, 8 * link))
             }
             Target::Game(..) => None,
@@ -42,7 +40,7 @@ impl Translator<'_, '_> {
 
     /// Whether a table for this call has a fair chance of being dense.
     pub fn may_be_dense(&self, call: &Call) -> bool {
-        call.key.len() <= MOST_AXES && !self.runtime.program.games[call.game.0].leaves(false).any(|ty| ty.is_counted())
+        call.key.len() <= MOST_AXES && !self.machine.program.games[call.game.0].leaves(false).any(|ty| ty.is_counted())
     }
 
     /// The place of a call's key in a box, whose origins and extents are at these offsets from `base`. Goes to
@@ -62,11 +60,10 @@ impl Translator<'_, '_> {
 
     /// Loads the cell for a call, or goes to `miss` if it is not in the box.
     fn cell(&mut self, table: Value, call: &Call, fold: Fold, miss: Block) -> Value {
-        let offsets = [offset_of!(Table, cells.layout.origin), offset_of!(Table, cells.layout.extent)];
+        let offsets = [abi::table::ORIGINS, abi::table::EXTENTS];
         let index = self.index_in_box(call, table, offsets, miss);
         let bytes = cell_bytes(fold) as Word;
-        let (cells, offset) =
-            (self.load(table, offset_of!(Table, cells.layout.address)), self.builder.ins().imul_imm_s(index, bytes));
+        let (cells, offset) = (self.load(table, abi::table::CELLS), self.builder.ins().imul_imm_s(index, bytes));
         let address = self.builder.ins().iadd(cells, offset);
         match bytes {
             1 => self.builder.ins().uload8(I64, MemFlagsData::trusted(), address, 0),

@@ -1,7 +1,5 @@
 //! Translates a function's frame and its control flow.
 
-use std::mem::offset_of;
-
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{
@@ -13,7 +11,7 @@ use hashbrown::HashMap;
 use super::moves::Folding;
 use super::{Compiler, callbacks};
 use crate::ir::{self, For, Function, Label, Op, Operand, Primitive, Register, Routine, Word};
-use crate::runtime::{Runtime, Unit, status};
+use crate::machine::{Machine, Unit, abi, status};
 
 /// A loop of no more rounds than this leaves it to its surroundings to look at the stop flag.
 const UNWATCHED_ROUNDS: u64 = 64;
@@ -28,11 +26,11 @@ enum Home {
 
 pub struct Translator<'a, 'b> {
     pub builder: FunctionBuilder<'b>,
-    pub runtime: &'a mut Runtime,
+    pub machine: &'a mut Machine,
     pub unit: Unit,
     pub folding: Folding,
-    /// The code's own parameters: the runtime, the table or the function's number, and where the results go.
-    pub runtime_address: Value,
+    /// The code's own parameters: the machine, the table or the function's number, and where the results go.
+    pub machine_address: Value,
     pub context: Value,
     pub results: Value,
     /// Takes a status, releases the owners and returns.
@@ -52,7 +50,7 @@ pub struct Translator<'a, 'b> {
 pub fn translate<'b>(
     mut builder: FunctionBuilder<'b>,
     compiler: &Compiler,
-    runtime: &mut Runtime,
+    machine: &mut Machine,
     unit: Unit,
     function: &Function,
     takes_mex: bool,
@@ -61,7 +59,7 @@ pub fn translate<'b>(
     builder.append_block_params_for_function_params(entry);
     builder.append_block_param(leave, I32);
     builder.switch_to_block(entry);
-    let &[runtime_address, context, arguments, results] = builder.block_params(entry) else {
+    let &[machine_address, context, arguments, results] = builder.block_params(entry) else {
         unreachable!("code has four parameters")
     };
     let mut homes: Vec<Home> = (0..function.registers).map(|_| Home::Variable(builder.declare_var(I64))).collect();
@@ -73,14 +71,14 @@ pub fn translate<'b>(
     let callback_signature =
         builder.import_signature(Signature { params: vec![AbiParam::new(I64); 6], ..code.clone() });
     let (code_signature, folding) =
-        (builder.import_signature(code), Folding::new(&mut builder, unit, results, takes_mex));
+        (builder.import_signature(code), Folding::new(&mut builder, unit, machine_address, takes_mex));
     let labels = HashMap::new();
     let mut it = Translator {
         builder,
-        runtime,
+        machine,
         unit,
         folding,
-        runtime_address,
+        machine_address,
         context,
         results,
         leave,
@@ -112,13 +110,11 @@ impl Translator<'_, '_> {
         if ir::any(&self.function.body, &|op| {
             matches!(op, Op::Call { .. } | Op::Routine(_) | Op::Query(_) | Op::Require(..))
         }) {
-            let (pointer, floor) = (
-                self.builder.ins().get_stack_pointer(I64),
-                self.load(self.runtime_address, offset_of!(Runtime, stack_floor)),
-            );
+            let (pointer, floor) =
+                (self.builder.ins().get_stack_pointer(I64), self.load(self.machine_address, abi::machine::STACK_FLOOR));
             let is_deep = self.builder.ins().icmp(IntCC::UnsignedLessThan, pointer, floor);
             self.divert(is_deep, self.stopped);
-            self.poll();
+            self.spend_fixed(abi::STEPS_FOR_CALL);
         }
     }
 
@@ -179,7 +175,7 @@ impl Translator<'_, '_> {
             Op::Loop(body) => {
                 let [head] = self.blocks();
                 self.continue_in(head);
-                self.poll();
+                self.spend_fixed(1);
                 self.ops(body);
                 self.go(head);
             }
@@ -238,14 +234,15 @@ impl Translator<'_, '_> {
             bound = self.builder.ins().iadd_imm_s(last, 1);
         }
         if is_quick && each.most_rounds.is_none_or(|rounds| rounds > UNWATCHED_ROUNDS) {
-            self.poll();
+            let rounds = self.builder.ins().isub(bound, first);
+            self.spend(rounds);
         }
         self.builder.ins().jump(head, &[first.into()]);
 
         self.builder.switch_to_block(head);
         self.set(each.variable, number);
         if !is_quick {
-            self.poll();
+            self.spend_fixed(1);
         }
         self.ops(&each.body);
         let next = self.builder.ins().iadd_imm_s(number, 1);
@@ -266,9 +263,19 @@ impl Translator<'_, '_> {
         self.builder.switch_to_block(out);
     }
 
-    /// The load is atomic, so that it is never merged with an earlier one.
-    fn poll(&mut self) {
-        let address = self.constant(self.runtime.stop.flag_address() as Word);
+    fn spend_fixed(&mut self, steps: Word) {
+        let steps = self.constant(steps);
+        self.spend(steps);
+    }
+
+    /// Charges the budget, and looks at the stop flag. That load is atomic, so it is never merged with an earlier one.
+    fn spend(&mut self, steps: Value) {
+        let before = self.load(self.machine_address, abi::machine::STEPS);
+        let left = self.builder.ins().isub(before, steps);
+        self.store(left, self.machine_address, abi::machine::STEPS);
+        let is_spent = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, left, 0);
+        self.divert(is_spent, self.stopped);
+        let address = self.constant(self.machine.stop.flag_address() as Word);
         let flag = self.builder.ins().atomic_load(I8, MemFlagsData::trusted(), address);
         self.divert(flag, self.stopped);
     }

@@ -7,9 +7,11 @@ use serde_json::{Value as Json, json};
 use crate::data::{Outcome, Side};
 use crate::draw::{printable, shortened};
 use crate::ir::{Ending, Features, Type};
-use crate::runtime::{End, Event, Result, Runtime};
-use crate::solve::{Analysis, Move};
+use crate::machine::{End, Machine, Result};
+use crate::play::{self, Analysis, PartMove};
+use crate::solve::compound::misere;
 use crate::store::{Compound, Position};
+use crate::world::Event;
 
 /// Lists of moves and of parts are cut short after this many.
 const MOST_SHOWN: usize = 10;
@@ -17,30 +19,30 @@ const MOST_SHOWN: usize = 10;
 const LONGEST_POSITION: usize = 100;
 
 /// A game with sides is explained for both starters, unless one is named.
-pub fn explain(runtime: &mut Runtime, position: Position, side: Option<Side>) -> Result<Event> {
-    let has_sides = runtime.store.positions.features(position).has(Features::SIDES);
+pub fn explain(machine: &mut Machine, position: Position, side: Option<Side>) -> Result<Event> {
+    let has_sides = machine.store.positions.features(position).has(Features::SIDES);
     let starters = match side {
         _ if !has_sides => vec![None],
         Some(side) => vec![Some(side)],
         None => vec![Some(Side::Left), Some(Side::Right)],
     };
-    let (mut paragraphs, mut facts) = (vec![position_text(runtime, position)], Vec::new());
+    let (mut paragraphs, mut facts) = (vec![position_text(machine, position)], Vec::new());
     let (mut last_reason, mut methods) = (String::new(), Vec::new());
     for starter in starters {
-        let analysis = runtime.analyse(position, starter.unwrap_or(Side::Left), MOST_SHOWN)?;
-        let reason = reasons::describe(runtime, position, &analysis)?;
+        let analysis = play::analyse(machine, position, starter.unwrap_or(Side::Left), MOST_SHOWN)?;
+        let reason = reasons::describe(machine, position, &analysis)?;
         let mut lines = vec![verdict(&analysis, starter)];
-        if let Some(ending) = analysis.end {
+        if analysis.is_over {
             let mover = starter.map_or("that player", side_name);
-            lines.push(format!("The game is over: {}.", ending_text(runtime, position, ending, mover)));
+            lines.push(format!("The game is over: {}.", ending_text(machine, position, analysis.ending, mover)));
         }
         let why = reason.lines.join("\n");
         if why != last_reason && !why.is_empty() {
             lines.extend([why.clone(), String::new()]);
         }
-        lines.extend(moves_text(runtime, &analysis));
+        lines.extend(moves_text(machine, &analysis));
         paragraphs.push(lines.join("\n").trim_end().into());
-        facts.push(to_json(runtime, position, starter, &analysis, reason.parts, reason.total)?);
+        facts.push(to_json(machine, position, starter, &analysis, reason.parts, reason.total)?);
         methods.push(analysis.method.description());
         last_reason = why;
     }
@@ -54,37 +56,37 @@ pub fn side_name(side: Side) -> &'static str {
     ["Left", "Right"][side as usize]
 }
 
-pub fn position_text(runtime: &Runtime, position: Position) -> String {
-    shortened(&printable(runtime.store.brief_position(position)), LONGEST_POSITION)
+pub fn position_text(machine: &Machine, position: Position) -> String {
+    shortened(&printable(machine.store.brief_position(position)), LONGEST_POSITION)
 }
 
 /// A move's label, what it does to its part if the whole has `several`, and its points.
-pub fn move_text(runtime: &Runtime, several: bool, Move { from, to, choice }: &Move) -> String {
-    let label = choice.label.as_ref().map(|label| format!("{}: ", shortened(&printable(label), LONGEST_POSITION)));
-    let is_part = several && runtime.wrapper(*from).is_none();
-    let from = if is_part { format!("{} -> ", position_text(runtime, *from)) } else { String::new() };
-    let extras = match (choice.gain, choice.again) {
+pub fn move_text(machine: &Machine, several: bool, PartMove { from, to, whole }: &PartMove) -> String {
+    let label = whole.label.as_ref().map(|label| format!("{}: ", shortened(&printable(label), LONGEST_POSITION)));
+    let is_part = several && machine.store.positions.compound_of(*from).is_none();
+    let from = if is_part { format!("{} -> ", position_text(machine, *from)) } else { String::new() };
+    let extras = match (whole.gain, whole.again) {
         (0, false) => String::new(),
         (0, true) => " (moves again)".into(),
         (gain, false) => format!(" (gains {gain})"),
         (gain, true) => format!(" (gains {gain}, moves again)"),
     };
-    format!("{}{from}{}{extras}", label.unwrap_or_default(), position_text(runtime, *to))
+    format!("{}{from}{}{extras}", label.unwrap_or_default(), position_text(machine, *to))
 }
 
 /// Why the game is over when it is the turn of `mover`, who is named in the third person.
-pub fn ending_text(runtime: &Runtime, position: Position, ending: Option<End>, mover: &str) -> String {
-    let wrapper = runtime.wrapper(position);
+pub fn ending_text(machine: &Machine, position: Position, ending: Option<End>, mover: &str) -> String {
+    let compound = machine.store.positions.compound_of(position);
     let text = match ending.map_or(Ending::Lose, |end| end.ending) {
-        _ if wrapper == Some(Compound::Anti) => format!("every part has Grundy value 0, which is a win for {mover}"),
-        _ if runtime.visible_parts(position) == [Position::VICTORY] => "the last move was to `victory`".into(),
+        _ if compound == Some(Compound::Anti) => format!("every part has Grundy value 0, which is a win for {mover}"),
+        _ if misere::inside(machine, position) == Position::VICTORY => "the last move was to `victory`".into(),
         Ending::Lose => format!("there is no move for {mover}"),
         Ending::Win => format!("the rules declare a win for {mover}"),
         Ending::Beaten => format!("the rules declare a loss for {mover}"),
         Ending::Draw => return "the rules declare a draw".into(),
         Ending::Score => return "the rules end it with a last score".into(),
     };
-    if wrapper == Some(Compound::Misere) { text + ", and misère play reverses the result" } else { text }
+    if compound == Some(Compound::Misere) { text + ", and misère play reverses the result" } else { text }
 }
 
 fn verdict(analysis: &Analysis, starter: Option<Side>) -> String {
@@ -97,9 +99,9 @@ fn verdict(analysis: &Analysis, starter: Option<Side>) -> String {
     }
 }
 
-fn moves_text(runtime: &Runtime, analysis: &Analysis) -> Vec<String> {
+fn moves_text(machine: &Machine, analysis: &Analysis) -> Vec<String> {
     let heading = match (analysis.score, analysis.outcome) {
-        _ if analysis.end.is_some() => return Vec::new(),
+        _ if analysis.is_over => return Vec::new(),
         (Some(_), _) => "Best moves",
         (None, Outcome::Win) => "Winning moves",
         (None, Outcome::Draw) => "Moves that keep the draw",
@@ -109,13 +111,13 @@ fn moves_text(runtime: &Runtime, analysis: &Analysis) -> Vec<String> {
         return vec![format!("{heading}: the moves are too many to go through.")];
     }
     let several = analysis.parts.len() > 1;
-    let moves = analysis.best.iter().map(|best| format!("  {}", move_text(runtime, several, best)));
+    let moves = analysis.best.iter().map(|best| format!("  {}", move_text(machine, several, best)));
     let rest = (!analysis.is_complete).then(|| "  ... (the list is cut short)".into());
     std::iter::once(format!("{heading}:")).chain(moves).chain(rest).collect()
 }
 
 fn to_json(
-    runtime: &Runtime,
+    machine: &Machine,
     position: Position,
     starter: Option<Side>,
     analysis: &Analysis,
@@ -123,7 +125,7 @@ fn to_json(
     total: Option<(&'static str, Json)>,
 ) -> Result<Json> {
     let text = |position: Position| -> Result<Json> {
-        Ok(runtime.store.export(&Type::Position, &[position.0])?.to_string().into())
+        Ok(machine.store.export(&Type::Position, &[position.0])?.to_string().into())
     };
     let mut facts = serde_json::Map::from_iter([("position".into(), text(position)?)]);
     facts.extend(starter.map(|side| ("starter".into(), side.to_string().into())));
@@ -137,14 +139,14 @@ fn to_json(
     facts.insert("parts".into(), parts.into());
     facts.extend(total.map(|(name, total)| (name.into(), total)));
     let mut best = Vec::new();
-    for Move { from, to, choice } in &analysis.best {
+    for PartMove { from, to, whole } in &analysis.best {
         best.push(json!({
-            "label": choice.label,
+            "label": whole.label,
             "from": text(*from)?,
             "to": text(*to)?,
-            "position": text(choice.position)?,
-            "gain": choice.gain,
-            "again": choice.again,
+            "position": text(whole.position)?,
+            "gain": whole.gain,
+            "again": whole.again,
         }));
     }
     facts.insert("best".into(), best.into());

@@ -5,21 +5,23 @@ use serde_json::json;
 use crate::data::{Data, Outcome};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{View, Word};
-use crate::runtime::{Collection, Event, Result, Runtime};
-use crate::solve::WON;
+use crate::machine::{Machine, Result, WON};
+use crate::solve::heaps::{Periodic, proved_period};
+use crate::store::PositionView;
 use crate::theory::patterns::{self, Guess, Kind, Samples};
+use crate::world::{Collection, Event};
 
 /// A longer period is still proved, but its formula is no line for a person to read.
 const LONGEST_PRINTED: usize = 400_000;
 
-pub fn guess(runtime: &mut Runtime, collection: &Collection, view: Option<View>) -> Result<Event> {
+pub fn guess(machine: &mut Machine, collection: &Collection, view: Option<(View, usize)>) -> Result<Event> {
     let samples = samples(collection)?;
     if let Some((formula, description)) =
-        view.map(|view| prove(runtime, collection, &samples, view)).transpose()?.flatten()
+        view.map(|view| prove(machine, collection, &samples, view)).transpose()?.flatten()
     {
         return Ok(report("proved", &description, Some(&formula), &[]));
     }
-    Ok(match patterns::guess(&samples, &runtime.stop)? {
+    Ok(match patterns::guess(&samples, &machine.stop)? {
         Guess::Found { formula, description } => {
             report("fits", &format!("{}: {description}", ranges(&samples)), Some(&formula), &[])
         }
@@ -78,14 +80,22 @@ fn ranges(samples: &Samples) -> String {
 
 /// The formula and its description, if the rules themselves prove a period.
 fn prove(
-    runtime: &mut Runtime,
+    machine: &mut Machine,
     collection: &Collection,
     samples: &Samples,
-    view: View,
+    (view, argument): (View, usize),
 ) -> Result<Option<(String, String)>> {
-    let sizes: Vec<Word> =
-        collection.rows.rows.iter().map(|row| if let Data::Int(size) = row[0] { size } else { 0 }).collect();
-    let Some((values, preperiod)) = runtime.proved_period(&collection.subjects, &sizes)? else { return Ok(None) };
+    // A `var` may have changed another argument from one case to the next.
+    let instance = |&subject| {
+        if let PositionView::Single(it, _) = machine.store.positions.view(subject) { Some(it) } else { None }
+    };
+    let (subject, first) = (collection.subjects[0], samples.points[0].0[0]);
+    if collection.subjects.iter().any(|other| instance(other) != instance(&subject)) {
+        return Ok(None);
+    }
+    let Some(Periodic { values, preperiod }) = proved_period(machine, subject, argument, first)? else {
+        return Ok(None);
+    };
     if values.len() > LONGEST_PRINTED || (view == View::Grundy && values.contains(&WON)) {
         return Ok(None);
     }
@@ -95,8 +105,7 @@ fn prove(
         View::Loses => (value == 0).into(),
         View::Outcome => Outcome::win_if(value != 0) as Word,
     };
-    let (name, first, values) =
-        (&samples.names[0], samples.points[0].0[0], values.iter().map(seen).collect::<Vec<_>>());
+    let (name, values) = (&samples.names[0], values.iter().map(seen).collect::<Vec<_>>());
     let (formula, description) =
         patterns::periodic_formula(name, samples.kind, first, &values, preperiod, values.len() - preperiod);
     Ok(Some((formula, format!("for all {name} >= {first}, by the Guy-Smith theorem: {description}"))))

@@ -391,7 +391,14 @@ impl<'a, 'c> Builder<'a, 'c> {
             shapes[0] = self.context.shape(&Type::list(first.ty.clone()));
         }
         let value = self.fresh(result, Hold::Owned);
+        let has_effect = match &routine {
+            Routine::Builtin(row) => crate::builtins::row(*row).effect.is_some(),
+            Routine::Experiment(step) => !matches!(step, crate::ir::Step::Refute(..)),
+            Routine::Primitive(_) => false,
+        };
         self.emit(Op::Routine(Box::new(RoutineCall {
+            has_effect,
+            gives_list: result.is_counted(),
             routine,
             arguments: arguments.iter().flat_map(|argument| argument.words.iter().copied()).collect(),
             results: value.words.iter().map(|word| register(*word)).collect(),

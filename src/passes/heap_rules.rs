@@ -6,7 +6,7 @@
 
 use super::Known;
 use crate::ir::{
-    self, Call, Curve, Function, GlobalId, Guard, Label, Op, Operand, Operation, Part, Target, Word, to_size,
+    self, Call, Formula, Function, GlobalId, Guard, Label, Op, Operand, Operation, Part, Target, Word, to_size,
 };
 
 /// The most operations that the analysis runs, in loops whose bounds do not depend on the heap.
@@ -38,8 +38,11 @@ pub struct Split {
 
 pub enum Verdict {
     Regular(HeapRules),
-    /// Large heaps use this `let`, which has to be evaluated first.
-    Needs(GlobalId),
+    /// The heaps from this one on use a `let`, which has to be evaluated first.
+    Needs {
+        global: GlobalId,
+        from: Word,
+    },
     Irregular,
 }
 
@@ -56,7 +59,9 @@ pub fn heap_rules(known: &dyn Known, body: &Function, fixed: &[Word]) -> Verdict
         let mut analysis = Analysis { known, fixed, parity, registers, rules, guesses, steps: 0, needs: None };
         analysis.registers[body.parameters[0].index()] = Some(Linear(2, parity));
         if analysis.block(&body.body).is_none() {
-            return analysis.needs.map_or(Verdict::Irregular, Verdict::Needs);
+            return analysis
+                .needs
+                .map_or(Verdict::Irregular, |global| Verdict::Needs { global, from: analysis.rules.from });
         }
         if !analysis.guesses_hold() {
             return Verdict::Irregular;
@@ -215,8 +220,8 @@ impl Analysis<'_> {
                     self.count(self.get(run.count)?)?,
                     run.parts.iter().map(|call| self.heap(call)).collect::<Option<Vec<_>>>()?,
                 );
-                return match &run.curve {
-                    Some(curve) => self.add_curve(first[0], curve, run.guard.as_ref(), count.constant()?),
+                return match &run.formula {
+                    Some(formula) => self.add_formula(first[0], formula, run.guard.as_ref(), count.constant()?),
                     None => self.add_run(&first, &run.steps.concat(), count),
                 };
             }
@@ -261,7 +266,7 @@ impl Analysis<'_> {
     }
 
     fn heap(&self, call: &Call) -> Option<Linear> {
-        self.get(call.key[..].first().copied().filter(|_| call.target == Target::Own)?)
+        if call.target == Target::Own { self.get(*call.key[..].first()?) } else { None }
     }
 
     /// How much smaller than the whole heap a size is, if that is a constant.
@@ -283,19 +288,20 @@ impl Analysis<'_> {
         Some(())
     }
 
-    fn add_curve(&mut self, first: Linear, curve: &Curve, guard: Option<&Guard>, count: Word) -> Option<()> {
+    fn add_formula(&mut self, first: Linear, formula: &Formula, guard: Option<&Guard>, count: Word) -> Option<()> {
         let known = self.known;
-        let at =
-            |base: Linear, curve: &Curve, round| base.after(curve.at(round, |list| known.words(list)), Linear(0, 1));
+        let at = |base: Linear, formula: &Formula, round| {
+            base.after(formula.at(round, |list| known.words(list)), Linear(0, 1))
+        };
         for round in 0..count {
             self.steps = Some(self.steps + 1).filter(|&steps| steps < MOST_STEPS)?;
             match guard {
-                Some(guard) if self.sign(at(self.get(guard.base)?, &guard.curve, round))? < 0 => {
+                Some(guard) if self.sign(at(self.get(guard.base)?, &guard.formula, round))? < 0 => {
                     if guard.breaks {
                         break;
                     }
                 }
-                _ => self.add_move(&[at(first, curve, round)])?,
+                _ => self.add_move(&[at(first, formula, round)])?,
             }
         }
         Some(())

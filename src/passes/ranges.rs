@@ -5,14 +5,15 @@ mod loops;
 use super::intervals::{Interval, result_of};
 use super::{Goal, Known, write_counts};
 use crate::ir::{For, Function, Op, Operand, Operation, Register, Word};
+use crate::strategy::Thresholds;
 
 /// A longer list is not read for the range of its items, which may be asked for many times.
 const LONGEST_READ: usize = 1 << 17;
 
-pub fn remove_checks(known: &dyn Known, function: &mut Function, goal: Goal) {
+pub fn remove_checks(known: &dyn Known, function: &mut Function, goal: Goal, thresholds: &Thresholds) {
     let (counts, mut body) = (write_counts(function), std::mem::take(&mut function.body));
     let (ranges, origins) = (vec![Interval::ANY; counts.len()], vec![None; counts.len()]);
-    Analysis { known, function, counts, ranges, origins, undo: Vec::new(), goal }.visit(&mut body);
+    Analysis { known, function, counts, ranges, origins, undo: Vec::new(), goal, thresholds }.visit(&mut body);
     function.body = body;
 }
 
@@ -34,6 +35,7 @@ struct Analysis<'a> {
     /// The ranges to restore when the present branch ends.
     undo: Vec<(Register, Interval)>,
     goal: Goal,
+    thresholds: &'a Thresholds,
 }
 
 impl Analysis<'_> {
@@ -115,7 +117,7 @@ impl Analysis<'_> {
                 Op::Compute { result, operation, left, right, check } => {
                     let (range, is_safe) = self.compute(operation, *left, *right);
                     self.define(*result, range, Some(Origin::Computed(*operation, *left, *right)));
-                    *check = check.filter(|_| !is_safe);
+                    check.take_if(|_| is_safe);
                 }
                 Op::If { condition, then, otherwise } => {
                     for (body, truth) in [(&mut *then, true), (&mut *otherwise, false)] {

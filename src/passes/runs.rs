@@ -1,7 +1,7 @@
 //! Recognises a loop of moves whose keys follow the round in a simple way, however it is spelt.
 //!
 //! Such a loop becomes [`Op::Run`]s. Each value in it is followed as a [`Form`]. A comparison of two linear ones cuts
-//! the range of rounds, or takes one round out of it; a comparison with a curve becomes the run's guard.
+//! the range of rounds, or takes one round out of it; a comparison with a formula becomes the run's guard.
 
 mod forms;
 
@@ -9,17 +9,14 @@ use hashbrown::HashMap;
 
 pub use self::forms::LARGEST_COMPARED;
 use self::forms::{Form, Linear};
+use super::Goal;
 use super::counters::ENDLESS;
 use super::intervals::Interval;
-use super::{FEW_ROUNDS, Goal};
 use crate::ir::{
-    self, Call, Curve, For, Function, Guard, Label, Move, Op, Operand, Operation, Part, Register, Run, Target, Word,
+    self, Call, For, Formula, Function, Guard, Label, Move, Op, Operand, Operation, Part, Register, Run, Target, Word,
 };
+use crate::strategy::Thresholds;
 
-/// Shorter loops are quicker inline.
-const LEAST_ROUNDS: u64 = 25;
-/// A search for an outcome often ends with one of the first moves, so this many are tried inline.
-const FIRST_ROUNDS: Word = 8;
 /// The solver scans a run of no more parts than this.
 pub const MOST_PARTS: usize = 3;
 /// Each of these doubles what follows it.
@@ -65,13 +62,13 @@ pub fn convert(
     function: &mut Function,
     each: &For,
     leaves_itself: bool,
-    goal: Goal,
+    (goal, thresholds): (Goal, &Thresholds),
     counts: &[u32],
     ranges: &[Interval],
 ) -> Option<Vec<Op>> {
     let least = match goal {
-        Goal::Grundy => LEAST_ROUNDS,
-        Goal::Outcomes => FEW_ROUNDS + 1,
+        Goal::Grundy => thresholds.least_scanned[0],
+        Goal::Outcomes => thresholds.least_scanned[1],
         Goal::Labels | Goal::Count | Goal::Other => return None,
     };
     let mut it = Converter {
@@ -95,7 +92,8 @@ pub fn convert(
     let rounds = Rounds { from: 0.into(), to: if leaves_itself { ENDLESS } else { it.count }, guard: None };
     let any_rounds = it.compute(Operation::Less, 0.into(), it.count);
     it.when(any_rounds, |it| {
-        let has_more = if goal == Goal::Outcomes { it.first_rounds(each) } else { 1.into() };
+        let has_more =
+            if goal == Goal::Outcomes { it.first_rounds(each, thresholds.moves_before_scan) } else { 1.into() };
         it.when(has_more, |it| it.body(&each.body, &rounds))
     })?;
     // Several runs would take the moves in another order, and so might search where the loop would not.
@@ -129,13 +127,13 @@ impl Converter<'_> {
     }
 
     /// Keeps the first rounds of a loop that has any, and gives whether there are more. A run repeats those rounds.
-    fn first_rounds(&mut self, each: &For) -> Operand {
-        let count = self.compute(Operation::Min, self.count, FIRST_ROUNDS.into());
+    fn first_rounds(&mut self, each: &For, rounds: Word) -> Operand {
+        let count = self.compute(Operation::Min, self.count, rounds.into());
         let last = self.compute(Operation::Subtract, count, 1.into());
         let end = self.compute(Operation::Add, each.start, last);
-        let most_rounds = Some(FIRST_ROUNDS as u64);
+        let most_rounds = Some(rounds as u64);
         self.ops.push(Op::For(Box::new(For { end, inclusive: true, most_rounds, ..each.clone() })));
-        self.compute(Operation::Less, FIRST_ROUNDS.into(), self.count)
+        self.compute(Operation::Less, rounds.into(), self.count)
     }
 
     fn body(&mut self, ops: &[Op], rounds: &Rounds) -> Option<()> {
@@ -149,7 +147,7 @@ impl Converter<'_> {
                         let [then, otherwise] = [left, right].map(|value| [Op::Copy(result, value)]);
                         return self.choose(result, takes_left, [&then, &otherwise], rest, rounds);
                     }
-                    self.combine(operation, left, right).or_else(|| self.bend(operation, left, right))?
+                    self.combine(operation, left, right).or_else(|| self.combine_formulas(operation, left, right))?
                 }
                 Op::Move(ref option) => {
                     self.run(option, rounds)?;
@@ -190,10 +188,10 @@ impl Converter<'_> {
             _ if self.runs > 0 => None,
             // A `break` before any move, whose test stays true once it is, skips the same as a `continue`.
             (_, stays @ Form::AtLeastZero(Linear { slope: ..0, .. })) => self.guarded(stays, rest, rounds),
-            (_, Form::CurveAtLeastZero(base, curve))
+            (_, Form::FormulaAtLeastZero(base, formula))
                 if rounds.guard.is_none() && rounds.from == Operand::Constant(0) =>
             {
-                self.body(rest, &Rounds { guard: Some(Guard { base, curve, breaks: true }), ..*rounds })
+                self.body(rest, &Rounds { guard: Some(Guard { base, formula, breaks: true }), ..*rounds })
             }
             _ => None,
         }
@@ -224,10 +222,10 @@ impl Converter<'_> {
         let pieces = match condition {
             _ if ops.is_empty() => return Some(()),
             Form::Linear(Linear { first, slope: 0 }) => return self.when(first, |it| it.body(ops, rounds)),
-            Form::CurveAtLeastZero(base, curve) if rounds.guard.is_none() => {
-                vec![Rounds { guard: Some(Guard { base, curve, breaks: false }), ..*rounds }]
+            Form::FormulaAtLeastZero(base, formula) if rounds.guard.is_none() => {
+                vec![Rounds { guard: Some(Guard { base, formula, breaks: false }), ..*rounds }]
             }
-            Form::Linear(_) | Form::Curved(..) | Form::CurveAtLeastZero(..) | Form::Unknown => return None,
+            Form::Linear(_) | Form::Nonlinear(..) | Form::FormulaAtLeastZero(..) | Form::Unknown => return None,
             Form::AtLeastZero(gap) => vec![self.cut(rounds.clone(), gap, 0)],
             Form::Zero(gap, is_negated) => {
                 let opposite =
@@ -259,15 +257,15 @@ impl Converter<'_> {
 
     fn run(&mut self, option: &Move, rounds: &Rounds) -> Option<()> {
         let most_parts = if self.goal == Goal::Grundy { MOST_PARTS } else { usize::from(!option.again) };
-        let (mut parts, mut steps, mut curve) = (Vec::new(), Vec::new(), None::<Curve>);
+        let (mut parts, mut steps, mut formula) = (Vec::new(), Vec::new(), None::<Formula>);
         for part in &option.parts {
             let Part::Call(call @ Call { target: Target::Own | Target::Linked(_), .. }) = part else { return None };
             let mut key: Vec<Option<Linear>> = call.key.iter().map(|word| self.linear(*word)).collect();
             if rounds.guard.is_some() || key.contains(&None) {
-                let ((first, bent), (last, others)) = (self.curved(*call.key.last()?)?, key.split_last_mut()?);
+                let ((first, offsets), (last, others)) = (self.nonlinear(*call.key.last()?)?, key.split_last_mut()?);
                 let is_one_row = option.parts.len() == 1 && others.iter().flatten().all(|word| word.slope == 0);
                 (is_one_row && rounds.from == Operand::Constant(0)).then_some(())?;
-                (*last, curve) = (Some(Linear { first, slope: 0 }), Some(bent));
+                (*last, formula) = (Some(Linear { first, slope: 0 }), Some(offsets));
             }
             let key: Vec<Linear> = key.into_iter().collect::<Option<_>>()?;
             steps.push(key.iter().map(|word| word.slope).collect());
@@ -283,7 +281,7 @@ impl Converter<'_> {
         }
         let to = self.compute(Operation::Max, if rounds.to == ENDLESS { self.count } else { rounds.to }, rounds.from);
         let (count, guard) = (self.compute(Operation::Subtract, to, rounds.from), rounds.guard.clone());
-        self.ops.push(Op::Run(Box::new(Run { count, most_rounds: self.most_rounds, parts, steps, curve, guard })));
+        self.ops.push(Op::Run(Box::new(Run { count, most_rounds: self.most_rounds, parts, steps, formula, guard })));
         self.runs += 1;
         (1..=most_parts).contains(&option.parts.len()).then_some(())
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::engine::Settings;
+use crate::strategy::Strategy;
 
 /// How a [`Session`](crate::Session) runs programs.
 ///
@@ -16,7 +17,7 @@ use crate::engine::Settings;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
-    pub(super) settings: Settings,
+    pub(crate) settings: Settings,
 }
 
 impl Options {
@@ -28,6 +29,13 @@ impl Options {
     /// Whether to compile programs to native code, where the machine allows it. The answers are the same without.
     pub fn jit(mut self, enabled: bool) -> Options {
         self.settings.no_jit = !enabled;
+        self
+    }
+
+    /// Whether the solver may use its theorems and its other shortcuts. Without them it runs the rules as they are
+    /// written, and searches whole positions. The answers are the same, where it finds them within the limits.
+    pub fn shortcuts(mut self, enabled: bool) -> Options {
+        self.settings.strategy = if enabled { Strategy::default() } else { Strategy::plain() };
         self
     }
 

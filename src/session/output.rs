@@ -7,7 +7,7 @@ use crate::data::Data;
 use crate::diagnostic::Diagnostic;
 use crate::draw::{self, Screen};
 use crate::platform::files;
-use crate::runtime::Event;
+use crate::world::Event;
 
 /// Appends the lines of an event to `text`, or writes the file that it is for. `screen` is asked only for a layout.
 pub fn show(event: Event, screen: impl FnOnce() -> Screen, text: &mut String) -> Result<(), Diagnostic> {

@@ -9,18 +9,18 @@ use super::{Options, Session};
 /// The lists that are in use, less those that the program's literals and variables hold.
 fn unaccounted(session: &Session) -> usize {
     use crate::ir::{Kind, SlotUse};
-    let runtime = &session.engine.runtime;
-    let (lists, slots) = (&runtime.store.lists, &runtime.globals.slots);
-    let literals = runtime.program.slots.iter().zip(slots).filter(|(slot, _)| matches!(slot, SlotUse::Literal(_)));
+    let machine = &session.engine.machine;
+    let (lists, slots) = (&machine.store.lists, &machine.globals.slots);
+    let literals = machine.program.slots.iter().zip(slots).filter(|(slot, _)| matches!(slot, SlotUse::Literal(_)));
     let mut waiting: Vec<_> = literals.map(|(_, &list)| list).collect();
     let counted = |kinds: &[Kind], words: &[i64]| -> Vec<i64> {
         kinds.iter().cycle().zip(words).filter(|(kind, _)| **kind == Kind::Counted).map(|(_, &word)| word).collect()
     };
-    for global in &runtime.program.globals {
+    for global in &machine.program.globals {
         waiting.extend(counted(&global.ty.kinds(), &slots[global.first_slot..][..global.ty.width()]));
     }
     // The lists that the store starts with are never freed.
-    let mut reached: hashbrown::HashSet<i64> = (0..Session::new().engine.runtime.store.lists.live() as i64).collect();
+    let mut reached: hashbrown::HashSet<i64> = (0..Session::new().engine.machine.store.lists.live() as i64).collect();
     while let Some(list) = waiting.pop() {
         if reached.insert(list) {
             waiting.extend(counted(&lists.shape(list).kinds, lists.words(list)));

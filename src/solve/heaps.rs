@@ -3,25 +3,26 @@
 //! Where the rules of a game on one heap are, from some size on, those of an octal or subtraction game, the small
 //! heaps are solved as usual and the rest come from [`Sequence`], which proves a period if it can.
 
-use super::{Method, TableId, WON};
-use crate::data::{Outcome, Side};
+use super::table::lookup;
+use crate::data::Outcome;
 use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::ir::{Fold, Heap, Word};
+use crate::machine::{Fault, Machine, Result, TableId, WON};
 use crate::passes::{self, HeapRules, Split, Verdict};
-use crate::runtime::{Fault, Result, Runtime};
+use crate::solve::plan::{self, Facts, Question};
 use crate::store::{Position, PositionView};
+use crate::strategy::{Method, Strategy};
 use crate::theory::heaps::{Break, HeapError, Rule, Sequence, octal_digits};
 
-/// Smaller heaps are not worth an analysis of the rules.
-const LEAST_HEAP: Word = 256;
-/// The reference evaluator tabulates plainly up to here.
-const LEAST_HEAP_WHEN_PLAIN: Word = 50_000;
 /// Rules with an exception beyond this heap count as irregular.
 const LATEST_EXCEPTION: Word = 1 << 24;
 /// How far `guess` looks for a proof, in heaps and in splits.
 const PROOF_BUDGET: (usize, u64) = (1 << 17, 400_000_000);
 
-pub(super) enum HeapState {
+/// What is known of the rules of a table of Grundy values.
+#[derive(Default)]
+enum Analysis {
+    #[default]
     Unexamined,
     Irregular,
     /// The rules hold past this heap, but none so large has been asked about.
@@ -30,196 +31,197 @@ pub(super) enum HeapState {
     Tabulating(Word, Box<Sequence>),
 }
 
-impl HeapState {
-    pub fn tabulated(&self) -> usize {
-        if let HeapState::Tabulating(_, sequence) = self { sequence.tabulated().len() } else { 0 }
+/// Bouton's rules, for a table of the built-in `nim`.
+pub fn nim(machine: &mut Machine, table: TableId, key: &[Word]) -> Result<Option<Word>> {
+    let fold = machine.tables[table].fold;
+    machine.note(if fold == Fold::Misere { Method::MisereNim } else { Method::Nim });
+    Ok(Some(match fold {
+        Fold::Grundy => key[0],
+        Fold::Outcome => Outcome::win_if(key[0] != 0) as Word,
+        Fold::Misere => Outcome::win_if(key[0] != 1) as Word,
+        Fold::Score | Fold::Memo => 0,
+    }))
+}
+
+/// The Grundy value or the outcome of a large heap, if its rules are those of a take-and-break game.
+pub fn by_rules(machine: &mut Machine, table: TableId, key: &[Word]) -> Result<Option<Word>> {
+    if key[0] < machine.strategy.thresholds.least_periodic_heap {
+        return Ok(None);
+    }
+    let values = machine.table_of(machine.tables[table].instance, Fold::Grundy);
+    let value = value_by_rules(machine, values, key[0])?;
+    if let Analysis::Irregular = machine.tables[values].caches.get() {
+        machine.tables[table].plan.theorem = None;
+    }
+    Ok(if table == values { value } else { value.map(|value| Outcome::win_if(value != 0) as Word) })
+}
+
+/// The theorem of heaps that gives the result for a key, if one does.
+pub fn method(machine: &mut Machine, table: TableId, key: &[Word]) -> Option<Method> {
+    let (fold, instance) = (machine.tables[table].fold, machine.tables[table].instance);
+    machine.tables[table].plan.theorem?;
+    match plan::choose(Question::Cell(fold), Facts::of_game(machine.game_of(table)), &machine.strategy)? {
+        Method::Rule if key[0] >= machine.strategy.thresholds.least_periodic_heap => {
+            let values = machine.table_of(instance, Fold::Grundy);
+            match machine.tables[values].caches.find()? {
+                Analysis::Tabulating(base, sequence) if key[0] >= *base => Some(method_of(sequence)),
+                _ => None,
+            }
+        }
+        nim @ (Method::Nim | Method::MisereNim) => Some(nim),
+        _ => None,
     }
 }
 
-impl Runtime {
-    #[inline(never)]
-    pub(super) fn shortcut(&mut self, id: TableId, key: &[Word]) -> Result<Option<Word>> {
-        let (instance, fold) = (self.table(id).instance, self.table(id).fold);
-        let game = &self.store.positions.instance(instance).game;
-        let (heap, breaks, is_impartial) = (game.heap, game.breaks, game.features.is_impartial() && !game.opaque);
-        let least = if self.solver.plain && heap.is_none() { LEAST_HEAP_WHEN_PLAIN } else { LEAST_HEAP };
-        match fold {
-            _ if heap == Some(Heap::Nim) => {
-                self.note(if fold == Fold::Misere { Method::MisereNim } else { Method::Nim });
-                Ok(Some(match fold {
-                    Fold::Grundy => key[0],
-                    Fold::Outcome => Outcome::win_if(key[0] != 0) as Word,
-                    Fold::Misere => Outcome::win_if(key[0] != 1) as Word,
-                    Fold::Score | Fold::Memo => 0,
-                }))
-            }
-            Fold::Grundy if matches!(key, [size] if *size >= least) => self.value_by_rule(id, key[0]),
-            Fold::Outcome if breaks && is_impartial => {
-                let position = self.position_at(id, key)?;
-                Ok(Some(self.outcome_of_sum(position, Side::Left)?.0 as Word))
-            }
-            Fold::Outcome if is_impartial && matches!(key, [size] if *size >= least) => {
-                let values = self.table_of(instance, Fold::Grundy);
-                let value = self.value_by_rule(values, key[0])?;
-                self.solver.tables[id].has_shortcut = !matches!(self.table(values).heaps, HeapState::Irregular);
-                Ok(value.map(|value| Outcome::win_if(value != 0) as Word))
-            }
-            _ => {
-                self.solver.tables[id].has_shortcut =
-                    matches!(fold, Fold::Grundy | Fold::Outcome) && is_impartial && key.len() == 1;
-                Ok(None)
-            }
+fn method_of(sequence: &Sequence) -> Method {
+    if sequence.period().is_some() { Method::Period } else { Method::Rule }
+}
+
+fn value_by_rules(machine: &mut Machine, table: TableId, heap: Word) -> Result<Option<Word>> {
+    examine(machine, table, heap)?;
+    let analysis = machine.tables[table].caches.get();
+    let (base, sequence) = match analysis {
+        Analysis::Tabulating(base, sequence) if heap >= *base => (*base, sequence),
+        _ => return Ok(None),
+    };
+    let before = sequence.tabulated().len();
+    let (value, tabulated) = (sequence.value(heap.abs_diff(base)), sequence.tabulated().len());
+    machine.record.positions += (tabulated - before) as u64;
+    machine.record.methods.insert(method_of(sequence));
+    let unknown = || format!("no period is known up to heap {}", base + tabulated as Word);
+    match value {
+        Ok(value) => Ok(Some(Word::from(value))),
+        Err(HeapError::Stopped(reason)) => Err(Fault::from(reason).noting(unknown())),
+        Err(HeapError::TooLarge) => {
+            *analysis = Analysis::Irregular;
+            Ok(None)
+        }
+        Err(HeapError::NoPeriod { .. }) => {
+            let message = format!("`{}` is too large to tabulate, and {}", machine.describe(table, &[heap]), unknown());
+            let help = "the game may be one of the unsolved ones; smaller heaps can still be asked for";
+            Err(Diagnostic::new(message).with_kind(ErrorKind::Limit).help(help).into())
         }
     }
+}
 
-    fn value_by_rule(&mut self, id: TableId, heap: Word) -> Result<Option<Word>> {
-        self.examine(id, heap)?;
-        let table = &mut self.solver.tables[id];
-        let (base, sequence) = match &mut table.heaps {
-            HeapState::Tabulating(base, sequence) if heap >= *base => (*base, sequence),
-            state => {
-                table.has_shortcut &= !matches!(state, HeapState::Irregular);
-                return Ok(None);
-            }
-        };
-        match sequence.value(heap.abs_diff(base)) {
-            Ok(value) => {
-                let method = if sequence.period().is_some() { Method::Period } else { Method::Rule };
-                self.note(method);
-                Ok(Some(Word::from(value)))
-            }
-            Err(HeapError::Stopped(reason)) => Err(reason.into()),
-            Err(HeapError::TooLarge) => {
-                table.heaps = HeapState::Irregular;
-                Ok(None)
-            }
-            Err(HeapError::NoPeriod { searched }) => {
-                let (name, reached) = (self.describe(id, &[heap]), base + searched as Word);
-                let message = format!("`{name}` is too large to tabulate, and no period is known up to heap {reached}");
-                let help = "the game may be one of the unsolved ones; smaller heaps can still be asked for";
-                Err(Diagnostic::new(message).with_kind(ErrorKind::Limit).help(help).into())
-            }
-        }
+/// Takes the analysis of a table as far as a question about `heap` calls for.
+fn examine(machine: &mut Machine, table: TableId, heap: Word) -> Result<()> {
+    if let Analysis::Unexamined = machine.tables[table].caches.get() {
+        *machine.tables[table].caches.get() = analyse(machine, table, heap)?;
     }
+    let (first, rules) = match machine.tables[table].caches.get() {
+        Analysis::Regular(first, rules) if heap > *first => (*first, rules.clone()),
+        _ => return Ok(()),
+    };
+    // The first heaps are solved from the body, which must not come back here. Play may never reach them.
+    let theorem = machine.tables[table].plan.theorem.take();
+    let started = machine.attempt(2 * first as u64 + 10_000, |machine| start_sequence(machine, table, *rules));
+    machine.tables[table].plan.theorem = theorem;
+    *machine.tables[table].caches.get() = started?.flatten().unwrap_or(Analysis::Irregular);
+    Ok(())
+}
 
-    /// Takes the analysis of a table as far as a question about `heap` calls for.
-    fn examine(&mut self, id: TableId, heap: Word) -> Result<()> {
-        if let HeapState::Unexamined = self.table(id).heaps {
-            self.solver.tables[id].heaps = match self.heap_rules(id)?.map(|rules| (first_regular(&rules), rules)) {
-                Some((first @ ..=LATEST_EXCEPTION, rules)) => HeapState::Regular(first, Box::new(rules)),
-                _ => HeapState::Irregular,
-            };
+fn analyse(machine: &mut Machine, table: TableId, heap: Word) -> Result<Analysis> {
+    machine.link(table)?;
+    let (game, fixed) = (machine.game_of(table), machine.tables[table].fixed.clone());
+    let rules = match (game.heap, game.body) {
+        (Some(Heap::Subtraction), _) => {
+            HeapRules { takes: machine.store.lists.words(fixed[0]).to_vec(), ..HeapRules::default() }
         }
-        let (first, rules) = match &self.table(id).heaps {
-            HeapState::Regular(first, rules) if heap > *first => (*first, rules.clone()),
-            _ => return Ok(()),
-        };
-        // The first heaps are solved from the body, which must not come back here.
-        let waiting = std::mem::replace(&mut self.solver.tables[id].heaps, HeapState::Irregular);
-        let started = self.attempt(2 * first as u64 + 10_000, |it| it.start_sequence(id, *rules));
-        let table = &mut self.solver.tables[id];
-        table.has_shortcut = true;
-        match started {
-            Ok(state) => table.heaps = state.flatten().unwrap_or(HeapState::Irregular),
-            Err(fault) => {
-                table.heaps = waiting;
-                return Err(fault);
+        (Some(Heap::Octal), _) => match octal_digits(&machine.store.lists.text(fixed[0])) {
+            Ok(digits) => octal_rules(&digits),
+            Err(_) => return Ok(Analysis::Irregular),
+        },
+        (_, body) => loop {
+            let body = passes::optimise(machine, body, passes::Goal::Grundy, &Strategy::default().thresholds);
+            match passes::heap_rules(machine, &body, &fixed) {
+                Verdict::Regular(rules) => break rules,
+                Verdict::Needs { global, from } if heap >= from => machine.require(global)?,
+                Verdict::Needs { .. } | Verdict::Irregular => return Ok(Analysis::Irregular),
             }
-        }
-        Ok(())
-    }
+        },
+    };
+    let first = first_regular(&rules);
+    Ok(if first <= LATEST_EXCEPTION { Analysis::Regular(first, Box::new(rules)) } else { Analysis::Irregular })
+}
 
-    fn heap_rules(&mut self, id: TableId) -> Result<Option<HeapRules>> {
-        self.link(id)?;
-        let game = self.store.positions.instance(self.table(id).instance).game.clone();
-        let fixed = self.table(id).fixed.clone();
-        match game.heap {
-            Some(Heap::Subtraction) => {
-                return Ok(Some(HeapRules {
-                    takes: self.store.lists.words(fixed[0]).to_vec(),
-                    ..HeapRules::default()
-                }));
-            }
-            Some(Heap::Octal) => {
-                return Ok(octal_digits(&self.store.lists.text(fixed[0])).ok().map(|it| octal_rules(&it)));
-            }
-            Some(Heap::Nim) | None => {}
-        }
-        loop {
-            let body = passes::optimise(self, game.body, passes::Goal::Grundy);
-            match passes::heap_rules(self, &body, &fixed) {
-                Verdict::Regular(rules) => return Ok(Some(rules)),
-                Verdict::Needs(global) => self.require(global)?,
-                Verdict::Irregular => return Ok(None),
-            }
-        }
-    }
-
-    fn start_sequence(&mut self, id: TableId, mut rules: HeapRules) -> Result<Option<HeapState>> {
-        let end = first_regular(&rules);
-        for &heap in &rules.leftovers {
-            if self.lookup(id, &[heap])? != 0 {
-                return Ok(None);
-            }
-        }
-        // A heap that wins at once spoils every split that leaves it, just as if it were too small to be left.
-        for split in &mut rules.splits {
-            while split.least < end && self.lookup(id, &[split.least])? == WON {
-                split.least += 1;
-            }
-        }
-        let reach = rules.takes.iter().copied().max().unwrap_or(1);
-        let base = rules.splits.iter().map(|split| split.least).fold(end - reach, Word::min);
-        let mut values_of = |heaps: &mut dyn Iterator<Item = Word>| -> Result<Option<Vec<u16>>> {
-            heaps
-                .map(|heap| Ok(i16::try_from(self.lookup(id, &[heap])?).ok().and_then(|it| it.try_into().ok())))
-                .collect()
-        };
-        let (initial, constants) = (values_of(&mut (base..end))?, values_of(&mut rules.constants.iter().copied())?);
-        let shifted = |split: &Split| {
-            let take = usize::try_from(split.take + base).ok().filter(|_| split.take + split.least >= 1)?;
-            Some(Break { take, least: (split.least - base) as usize, unequal: split.unequal })
-        };
-        let (Some(initial), Some(mut constants), Some(breaks)) =
-            (initial, constants, rules.splits.iter().map(shifted).collect())
-        else {
-            return Ok(None);
-        };
-        constants.extend(rules.can_vanish.then_some(0));
-        let rule = Rule { takes: rules.takes.iter().map(|&take| take as usize).collect(), breaks, constants };
-        Ok(Some(HeapState::Tabulating(base, Box::new(Sequence::new(rule, &initial, self.stop.clone())))))
-    }
-
-    /// If `positions` are heaps of one game, one for each of `sizes`, and its rules prove a period: the Grundy values
-    /// from the least of those sizes to the end of the first period, and the number of them before that period.
-    pub fn proved_period(&mut self, positions: &[Position], sizes: &[Word]) -> Result<Option<(Vec<Word>, usize)>> {
-        let Some(PositionView::Single(instance, _)) = positions.first().map(|&it| self.store.positions.view(it)) else {
-            return Ok(None);
-        };
-        let is_heap =
-            |(&position, &size)| self.store.positions.view(position) == PositionView::Single(instance, &[size]);
-        let game = &self.store.positions.instance(instance).game;
-        if !game.features.is_impartial() || game.by_side || !positions.iter().zip(sizes).all(is_heap) {
+fn start_sequence(machine: &mut Machine, table: TableId, mut rules: HeapRules) -> Result<Option<Analysis>> {
+    let end = first_regular(&rules);
+    for &heap in &rules.leftovers {
+        if lookup(machine, table, &[heap])? != 0 {
             return Ok(None);
         }
-        let id = self.table_of(instance, Fold::Grundy);
-        self.examine(id, PROOF_BUDGET.0 as Word)?;
-        let HeapState::Tabulating(base, sequence) = &mut self.solver.tables[id].heaps else { return Ok(None) };
-        let period = match sequence.search(PROOF_BUDGET.0, PROOF_BUDGET.1) {
-            Ok(Some(period)) => period,
-            Err(HeapError::Stopped(reason)) => return Err(Fault::from(reason)),
-            Ok(None) | Err(_) => return Ok(None),
-        };
-        let first = sizes.iter().copied().min().unwrap_or(0);
-        let start = first.max(*base + period.preperiod as Word);
-        let (Some(end), true) = (start.checked_add(period.period as Word), start.abs_diff(first) < 1 << 24) else {
-            return Ok(None);
-        };
-        let values =
-            self.attempt(1 << 25, |it| (first..end).map(|heap| it.lookup(id, &[heap])).collect::<Result<Vec<_>>>())?;
-        self.note(Method::Period);
-        Ok(values.map(|values| (values, (start - first) as usize)))
     }
+    // A heap that wins at once spoils every split that leaves it, just as if it were too small to be left.
+    for split in &mut rules.splits {
+        while split.least < end && lookup(machine, table, &[split.least])? == WON {
+            split.least += 1;
+        }
+    }
+    let reach = rules.takes.iter().copied().max().unwrap_or(1);
+    let base = rules.splits.iter().map(|split| split.least).fold(end - reach, Word::min);
+    let mut values_of = |heaps: &mut dyn Iterator<Item = Word>| -> Result<Option<Vec<u16>>> {
+        let small = |value: Word| i16::try_from(value).ok().and_then(|it| it.try_into().ok());
+        heaps.map(|heap| lookup(machine, table, &[heap]).map(small)).collect()
+    };
+    let (initial, constants) = (values_of(&mut (base..end))?, values_of(&mut rules.constants.iter().copied())?);
+    let shifted = |split: &Split| {
+        let take = usize::try_from(split.take + base).ok()?;
+        (split.take + split.least >= 1).then_some(Break {
+            take,
+            least: (split.least - base) as usize,
+            unequal: split.unequal,
+        })
+    };
+    let (Some(initial), Some(mut constants), Some(breaks)) =
+        (initial, constants, rules.splits.iter().map(shifted).collect())
+    else {
+        return Ok(None);
+    };
+    constants.extend(rules.can_vanish.then_some(0));
+    let rule = Rule { takes: rules.takes.iter().map(|&take| take as usize).collect(), breaks, constants };
+    Ok(Some(Analysis::Tabulating(base, Box::new(Sequence::new(rule, &initial, machine.stop.clone())))))
+}
+
+/// The Grundy values of consecutive heaps, to the end of their first period.
+pub struct Periodic {
+    pub values: Vec<Word>,
+    /// The number of them that come before that period.
+    pub preperiod: usize,
+}
+
+/// What the rules prove of all heaps from `first` on, if `position` is of a game whose heap is its argument with this
+/// index. A period in the heap says nothing about any other parameter.
+pub fn proved_period(
+    machine: &mut Machine,
+    position: Position,
+    argument: usize,
+    first: Word,
+) -> Result<Option<Periodic>> {
+    let PositionView::Single(instance, _) = machine.store.positions.view(position) else { return Ok(None) };
+    let game = &machine.store.positions.instance(instance).game;
+    let is_planned = plan::chooses(Method::Rule, Question::Cell(Fold::Grundy), Facts::of_game(game), &machine.strategy);
+    if !is_planned || game.parameters[argument].fixed {
+        return Ok(None);
+    }
+    let table = machine.table_of(instance, Fold::Grundy);
+    // The cases may all be small heaps, so the program may not need what the rules use for large ones.
+    let examined = machine.attempt(1 << 26, |machine| examine(machine, table, PROOF_BUDGET.0 as Word))?;
+    let (Some(()), Analysis::Tabulating(base, sequence)) = (examined, machine.tables[table].caches.get()) else {
+        return Ok(None);
+    };
+    let period = match sequence.search(PROOF_BUDGET.0, PROOF_BUDGET.1) {
+        Ok(Some(period)) => period,
+        Err(HeapError::Stopped(reason)) => return Err(reason.into()),
+        Ok(None) | Err(_) => return Ok(None),
+    };
+    let start = first.max(*base + period.preperiod as Word);
+    let (Some(end), true) = (start.checked_add(period.period as Word), start.abs_diff(first) < 1 << 24) else {
+        return Ok(None);
+    };
+    let values = machine.attempt(1 << 25, |it| (first..end).map(|heap| lookup(it, table, &[heap])).collect())?;
+    machine.note(Method::Period);
+    Ok(values.map(|values| Periodic { values, preperiod: (start - first) as usize }))
 }
 
 /// A heap from which the rules hold, and past all the heaps that they name.

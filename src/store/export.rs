@@ -148,8 +148,8 @@ impl Exporter<'_> {
         let text = stack::deeper(|| match self.store.positions.view(position) {
             PositionView::Victory => Ok("victory".into()),
             PositionView::Single(instance, key) => self.single(instance, key),
-            PositionView::Compound(Compound::Sum, []) => Ok("nothing".into()),
-            PositionView::Compound(Compound::Sum, _) => self.sum(position),
+            PositionView::Sum if position == Position::NOTHING => Ok("nothing".into()),
+            PositionView::Sum => self.sum(position),
             PositionView::Compound(Compound::Misere, inner) => {
                 Ok(format!("misere({})", self.position(Position(inner[0]))?))
             }
@@ -163,7 +163,7 @@ impl Exporter<'_> {
 
     fn sum(&mut self, sum: Position) -> Result<String, ValueError> {
         let mut texts = Vec::new();
-        for part in self.store.ordered_parts(sum) {
+        for part in self.store.ordered_terms(sum).into_iter().flat_map(|(part, count)| (0..count).map(move |_| part)) {
             let is_last = self.budget == Some(0);
             texts.push(self.position(part)?);
             if is_last {

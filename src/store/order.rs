@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use super::keys::{interned, unpack};
-use super::{Compound, Position, PositionView, Store};
+use super::{Position, PositionView, Store, Term, Terms};
 use crate::ir::{Kind, Type, Word};
 use crate::limits::Stopped;
 use crate::platform::stack;
@@ -48,31 +48,46 @@ impl Store {
         }
     }
 
-    /// The parts of a sum, as they print.
-    pub fn ordered_parts(&self, position: Position) -> Vec<Position> {
-        let mut parts = self.positions.parts(position);
-        parts.sort_by(|&a, &b| self.compare_positions(a, b));
-        parts
+    /// The distinct parts of a sum, as they print.
+    pub fn ordered_terms(&self, position: Position) -> Terms {
+        let mut terms = self.positions.terms(position);
+        terms.sort_by(|a, b| self.compare_positions(a.0, b.0));
+        terms
+    }
+
+    fn compare_positions(&self, a: Position, b: Position) -> Ordering {
+        // Positions can be nested in each other's arguments without limit.
+        let deeply = |compare: &dyn Fn() -> Ordering| {
+            stack::deeper(compare).unwrap_or_else(|| {
+                // The computation ends at the flag, so this order is never seen.
+                self.stop.raise(Stopped::Memory);
+                a.0.cmp(&b.0)
+            })
+        };
+        match (self.positions.view(a), self.positions.view(b)) {
+            _ if a == b => Ordering::Equal,
+            (PositionView::Single(one, a), PositionView::Single(other, b))
+                if one == other && self.positions.instance(one).game.has_plain_key() =>
+            {
+                a.cmp(b)
+            }
+            (PositionView::Sum, _) | (_, PositionView::Sum) => {
+                deeply(&|| self.compare_sums(&self.ordered_terms(a), &self.ordered_terms(b)))
+            }
+            (a, b) => deeply(&|| self.rank(a).cmp(&self.rank(b)).then_with(|| self.compare_alike(a, b))),
+        }
     }
 
     /// A sum compares as the list of its parts.
-    fn compare_positions(&self, a: Position, b: Position) -> Ordering {
-        if a == b {
-            return Ordering::Equal;
+    fn compare_sums(&self, a: &[Term], b: &[Term]) -> Ordering {
+        let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+        match (&a[same..], &b[same..]) {
+            ([a, ..], [b, ..]) if a.0 != b.0 => self.compare_positions(a.0, b.0),
+            // Where the fewer copies run out, that sum either ends or goes on to a later part.
+            ([a, rest @ ..], [b, ..]) if a.1 < b.1 => rest.len().cmp(&0).then(Ordering::Less),
+            ([_, ..], [_, rest @ ..]) => 0.cmp(&rest.len()).then(Ordering::Greater),
+            (a, b) => a.len().cmp(&b.len()),
         }
-        // Positions can be nested in each other's arguments without limit.
-        let order = stack::deeper(|| match (self.positions.view(a), self.positions.view(b)) {
-            (PositionView::Compound(Compound::Sum, _), _) | (_, PositionView::Compound(Compound::Sum, _)) => {
-                let words = |sum| self.ordered_parts(sum).iter().map(|part| part.0).collect::<Vec<_>>();
-                self.compare(&[Kind::Position], &words(a), &words(b))
-            }
-            (a, b) => self.rank(a).cmp(&self.rank(b)).then_with(|| self.compare_alike(a, b)),
-        });
-        order.unwrap_or_else(|| {
-            // The computation ends at the flag, so this order is never seen.
-            self.stop.raise(Stopped::Memory);
-            a.0.cmp(&b.0)
-        })
     }
 
     fn rank(&self, view: PositionView) -> (&str, Option<usize>) {
@@ -82,6 +97,7 @@ impl Store {
                 (&instance.game.name, Some(instance.game_id.0))
             }
             PositionView::Compound(compound, _) => (compound.name(), None),
+            PositionView::Sum => ("sum", None),
             PositionView::Victory => ("victory", None),
         }
     }

@@ -1,9 +1,12 @@
 //! Positions that a program holds as values. They are interned, so equal positions are equal words.
 
+mod sums;
+
 use std::sync::Arc;
 
 use hashbrown::HashTable;
 
+pub use self::sums::{Term, Terms};
 use super::keys::{hash_words, mix};
 use crate::ir::{Features, Game, GameId, Type, Word};
 use crate::limits::{Stop, Stopped};
@@ -28,10 +31,9 @@ pub struct Instance {
     pub fixed: Box<[Word]>,
 }
 
-/// A way of playing several positions together, or one under the opposite aim.
+/// A way of playing that changes the rules of the whole game, and so goes outermost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Compound {
-    Sum,
     Anti,
     Every,
     Misere,
@@ -39,7 +41,7 @@ pub enum Compound {
 
 impl Compound {
     pub fn name(self) -> &'static str {
-        ["sum", "anti", "every", "misere"][self as usize]
+        ["anti", "every", "misere"][self as usize]
     }
 }
 
@@ -47,7 +49,9 @@ impl Compound {
 pub enum PositionView<'a> {
     /// The words are the keys of the parameters that are not fixed.
     Single(InstanceId, &'a [Word]),
-    /// The words are positions. Those of a sum are single ones, in the order of their words.
+    /// Any number of single positions but one; see [`Positions::terms`].
+    Sum,
+    /// The words are positions.
     Compound(Compound, &'a [Word]),
     Victory,
 }
@@ -55,6 +59,10 @@ pub enum PositionView<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Head {
     Single(InstanceId),
+    /// The three forms of a sum: its parts, one part and its count, and two sums.
+    Parts,
+    Copies,
+    Halves,
     Compound(Compound),
     Victory,
 }
@@ -94,7 +102,7 @@ impl Positions {
     pub fn new(stop: Stop) -> Positions {
         let entry = |head, features| Entry { head, features, grundy: 0, length: 0, inline: [0; 2] };
         Positions {
-            entries: vec![entry(Head::Compound(Compound::Sum), Features::NONE), entry(Head::Victory, Features::WIN)],
+            entries: vec![entry(Head::Parts, Features::NONE), entry(Head::Victory, Features::WIN)],
             words: Vec::new(),
             index: vec![(0, 0); 64],
             instances: Vec::new(),
@@ -105,13 +113,40 @@ impl Positions {
 
     #[inline]
     pub fn view(&self, position: Position) -> PositionView<'_> {
-        let entry = &self.entries[position.0 as usize];
-        let words = entry.words(&self.words);
-        match entry.head {
+        let (head, words) = self.contents(position);
+        match head {
             Head::Single(instance) => PositionView::Single(instance, words),
+            Head::Parts | Head::Copies | Head::Halves => PositionView::Sum,
             Head::Compound(compound) => PositionView::Compound(compound, words),
             Head::Victory => PositionView::Victory,
         }
+    }
+
+    #[inline]
+    fn contents(&self, position: Position) -> (Head, &[Word]) {
+        let entry = &self.entries[position.0 as usize];
+        (entry.head, entry.words(&self.words))
+    }
+
+    pub fn is_single(&self, position: Position) -> bool {
+        matches!(self.view(position), PositionView::Single(..))
+    }
+
+    /// Which of `misere`, `every` and `anti` a position is, if any.
+    pub fn compound_of(&self, position: Position) -> Option<Compound> {
+        if let PositionView::Compound(compound, _) = self.view(position) { Some(compound) } else { None }
+    }
+
+    /// The positions that a compound lists. Any other lists none.
+    pub fn listed(&self, position: Position) -> Vec<Position> {
+        match self.view(position) {
+            PositionView::Compound(_, parts) => parts.iter().map(|&part| Position(part)).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn features_of(&self, parts: &[Word], own: Features) -> Features {
+        parts.iter().fold(own, |all, &part| all | self.features(Position(part)))
     }
 
     #[inline]
@@ -128,14 +163,6 @@ impl Positions {
     #[inline]
     pub fn note_grundy(&mut self, position: Position, value: Word) {
         self.entries[position.0 as usize].grundy = u16::try_from(value.wrapping_add(1)).unwrap_or(0);
-    }
-
-    /// The parts of a sum, in no meaningful order; any other position is its own only part.
-    pub fn parts(&self, position: Position) -> Vec<Position> {
-        match self.view(position) {
-            PositionView::Compound(Compound::Sum, parts) => parts.iter().map(|&part| Position(part)).collect(),
-            _ => vec![position],
-        }
     }
 
     #[inline]
@@ -171,22 +198,9 @@ impl Positions {
         self.intern(Head::Single(id), key, features)
     }
 
-    /// The sum of single positions, which the caller has found fit to be parts.
-    pub fn sum(&mut self, parts: &mut [Word]) -> Result<Position, Stopped> {
-        match parts {
-            [] => Ok(Position::NOTHING),
-            [only] => Ok(Position(*only)),
-            _ => {
-                parts.sort_unstable();
-                self.compound(Compound::Sum, parts)
-            }
-        }
-    }
-
     pub fn compound(&mut self, compound: Compound, parts: &[Word]) -> Result<Position, Stopped> {
         let own = if compound == Compound::Misere { Features::NONE } else { Features::SUMS };
-        let features = parts.iter().fold(own, |all, &part| all | self.features(Position(part)));
-        self.intern(Head::Compound(compound), parts, features)
+        self.intern(Head::Compound(compound), parts, self.features_of(parts, own))
     }
 
     #[inline]

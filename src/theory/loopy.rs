@@ -13,6 +13,7 @@ pub use retrograde::{outcomes, remoteness};
 pub use smith::{Smith, smith, sum_outcome};
 
 use crate::data::Outcome;
+use crate::limits::Stopped;
 
 /// The bit of an edge that says that the same player moves again.
 pub const AGAIN: u32 = 1 << 31;
@@ -27,6 +28,20 @@ pub struct Graph {
     /// For each node, the outcome for its mover if that is given; it then has no edges.
     /// Any other node without edges is lost.
     pub ends: Vec<Option<Outcome>>,
+}
+
+impl Graph {
+    /// Completes the next node. Its last `pending` edges are still to be added.
+    #[inline]
+    pub fn close_node(&mut self, end: Option<Outcome>, pending: usize) -> Result<(), Stopped> {
+        let edges = self.edges.len() + pending;
+        if edges >= AGAIN as usize {
+            return Err(Stopped::Memory);
+        }
+        self.ends.push(end);
+        self.starts.push(edges as u32);
+        Ok(())
+    }
 }
 
 /// The edges that leave a node, as indices.

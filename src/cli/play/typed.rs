@@ -4,41 +4,41 @@
 //! of the parts of a sum do not matter.
 
 use crate::ir::Type;
-use crate::runtime::{Result, Runtime};
-use crate::solve::{Menu, Move, Moves};
+use crate::machine::{Machine, Result};
+use crate::play::{Menu, PartMove, PartMoves};
 use crate::store::{Compound, Position};
 
 /// The most moves of `anti` or `every` whose text is compared.
 const MOST_COMPARED: u128 = 10_000;
 
 pub enum Typed {
-    Move(Move),
+    Move(PartMove),
     Ambiguous,
     Unknown,
 }
 
-pub fn find(runtime: &mut Runtime, menu: &Menu, text: &str) -> Result<Typed> {
-    let (count, text) = (runtime.count_moves(menu), squeezed(text));
+pub fn find(machine: &mut Machine, menu: &Menu, text: &str) -> Result<Typed> {
+    let (count, text) = (menu.count(), squeezed(text));
     if let Ok(number) = text.trim_end_matches('.').parse::<u128>() {
         let is_listed = (1..=count).contains(&number);
-        return Ok(if is_listed { Typed::Move(runtime.numbered_move(menu, number - 1)?) } else { Typed::Unknown });
+        return Ok(if is_listed { Typed::Move(menu.numbered(machine, number - 1)?) } else { Typed::Unknown });
     }
     let mut numbers = Vec::new();
-    if matches!(runtime.wrapper(menu.position), Some(Compound::Anti | Compound::Every)) {
+    if matches!(menu.compound, Some(Compound::Anti | Compound::Every)) {
         for number in 0..count.min(MOST_COMPARED) {
-            let choice = runtime.numbered_move(menu, number)?.choice;
-            if has_label(choice.label.as_deref(), &text) || printed(runtime, choice.position)? == text {
+            let option = menu.numbered(machine, number)?.whole;
+            if has_label(option.label.as_deref(), &text) || printed(machine, option.position)? == text {
                 numbers.push(number);
             }
         }
     }
-    if numbers.is_empty() && runtime.wrapper(menu.position) != Some(Compound::Every) {
-        numbers = by_parts(runtime, menu, &text)?;
+    if numbers.is_empty() && menu.compound != Some(Compound::Every) {
+        numbers = by_parts(machine, menu, &text)?;
     }
     let Some((&first, others)) = numbers.split_first() else { return Ok(Typed::Unknown) };
-    let first = runtime.numbered_move(menu, first)?;
+    let first = menu.numbered(machine, first)?;
     for &number in others {
-        let (one, other) = (&first.choice, runtime.numbered_move(menu, number)?.choice);
+        let (one, other) = (&first.whole, menu.numbered(machine, number)?.whole);
         if (one.position, one.gain, one.again) != (other.position, other.gain, other.again) {
             return Ok(Typed::Ambiguous);
         }
@@ -47,15 +47,15 @@ pub fn find(runtime: &mut Runtime, menu: &Menu, text: &str) -> Result<Typed> {
 }
 
 /// The number under which a move is listed, if that is easily found.
-pub fn number_of(runtime: &mut Runtime, menu: &Menu, wanted: &Move) -> Result<Option<u128>> {
-    let numbers = if runtime.wrapper(menu.position) == Some(Compound::Every) {
-        (0..runtime.count_moves(menu).min(MOST_COMPARED)).collect()
+pub fn number_of(machine: &mut Machine, menu: &Menu, wanted: &PartMove) -> Result<Option<u128>> {
+    let numbers = if menu.compound == Some(Compound::Every) {
+        (0..menu.count().min(MOST_COMPARED)).collect()
     } else {
-        let (from, to) = (printed(runtime, wanted.from)?, printed(runtime, wanted.to)?);
-        leading_to(runtime, menu, Some(&from), &terms(&to))?
+        let (from, to) = (printed(machine, wanted.from)?, printed(machine, wanted.to)?);
+        leading_to(machine, menu, Some(&from), &terms(&to))?
     };
     for number in numbers {
-        let (listed, wanted) = (runtime.numbered_move(menu, number)?.choice, &wanted.choice);
+        let (listed, wanted) = (menu.numbered(machine, number)?.whole, &wanted.whole);
         if (listed.position, listed.gain, listed.again, &listed.label)
             == (wanted.position, wanted.gain, wanted.again, &wanted.label)
         {
@@ -66,11 +66,11 @@ pub fn number_of(runtime: &mut Runtime, menu: &Menu, wanted: &Move) -> Result<Op
 }
 
 /// Reads the text as a label, as `part -> result`, as the whole position after the move, or as the result alone.
-fn by_parts(runtime: &mut Runtime, menu: &Menu, text: &str) -> Result<Vec<u128>> {
+fn by_parts(machine: &mut Machine, menu: &Menu, text: &str) -> Result<Vec<u128>> {
     let (mut first, mut labelled) = (0, Vec::new());
     for group in &menu.groups {
-        if let Moves::Listed(choices) = &group.moves {
-            let fitting = (first..).zip(choices).filter(|(_, choice)| has_label(choice.label.as_deref(), text));
+        if let PartMoves::Listed(options) = &group.moves {
+            let fitting = (first..).zip(options).filter(|(_, option)| has_label(option.label.as_deref(), text));
             labelled.extend(fitting.map(|(number, _)| number));
         }
         first += group.count();
@@ -79,35 +79,35 @@ fn by_parts(runtime: &mut Runtime, menu: &Menu, text: &str) -> Result<Vec<u128>>
         return Ok(labelled);
     }
     if let Some((from, to)) = text.split_once("->") {
-        return leading_to(runtime, menu, Some(from), &terms(to));
+        return leading_to(machine, menu, Some(from), &terms(to));
     }
-    let is_misere = runtime.wrapper(menu.position) == Some(Compound::Misere);
-    let inner = text.strip_prefix("misere(").and_then(|rest| rest.strip_suffix(')')).filter(|_| is_misere);
+    let is_misere = menu.compound == Some(Compound::Misere);
+    let inner = if is_misere { text.strip_prefix("misere(").and_then(|rest| rest.strip_suffix(')')) } else { None };
     let typed = terms(inner.unwrap_or(text));
     let (mut added, mut gone) = (typed.clone(), Vec::new());
     for &part in &menu.parts {
-        let part = printed(runtime, part)?;
+        let part = printed(machine, part)?;
         match added.iter().position(|term| *term == part) {
             Some(index) => drop(added.remove(index)),
             None => gone.extend(Some(part).filter(|part| part != "nim(0)")),
         }
     }
     let as_whole =
-        if let [from] = gone.as_slice() { leading_to(runtime, menu, Some(from), &added)? } else { Vec::new() };
-    if as_whole.is_empty() { leading_to(runtime, menu, None, &typed) } else { Ok(as_whole) }
+        if let [from] = gone.as_slice() { leading_to(machine, menu, Some(from), &added)? } else { Vec::new() };
+    if as_whole.is_empty() { leading_to(machine, menu, None, &typed) } else { Ok(as_whole) }
 }
 
 /// The numbers of the moves that turn the part `from`, or any part, into these terms.
-fn leading_to(runtime: &Runtime, menu: &Menu, from: Option<&str>, to: &[&str]) -> Result<Vec<u128>> {
+fn leading_to(machine: &Machine, menu: &Menu, from: Option<&str>, to: &[&str]) -> Result<Vec<u128>> {
     let (mut next, mut numbers) = (0, Vec::new());
     for group in &menu.groups {
         let first = next;
         next += group.count();
-        if from.is_some() && from != Some(&printed(runtime, menu.parts[group.index])?) {
+        if from.is_some() && from != Some(&printed(machine, menu.parts[group.index])?) {
             continue;
         }
         match &group.moves {
-            Moves::Nim(size) => {
+            PartMoves::Nim(size) => {
                 let left = match to {
                     [] => Some(0),
                     [heap] => heap.strip_prefix("nim(").and_then(|rest| rest.strip_suffix(')')?.parse().ok()),
@@ -117,9 +117,9 @@ fn leading_to(runtime: &Runtime, menu: &Menu, from: Option<&str>, to: &[&str]) -
                     left.filter(|left| (0..*size).contains(left)).map(|left| first + (size - 1 - left) as u128),
                 );
             }
-            Moves::Listed(choices) => {
-                for (number, choice) in (first..).zip(choices) {
-                    numbers.extend((terms(&printed(runtime, choice.position)?) == to).then_some(number));
+            PartMoves::Listed(options) => {
+                for (number, option) in (first..).zip(options) {
+                    numbers.extend((terms(&printed(machine, option.position)?) == to).then_some(number));
                 }
             }
         }
@@ -131,8 +131,8 @@ fn has_label(label: Option<&str>, text: &str) -> bool {
     label.is_some_and(|label| squeezed(label).to_lowercase() == text.to_lowercase())
 }
 
-fn printed(runtime: &Runtime, position: Position) -> Result<String> {
-    Ok(squeezed(&runtime.store.export(&Type::Position, &[position.0])?.to_string()))
+fn printed(machine: &Machine, position: Position) -> Result<String> {
+    Ok(squeezed(&machine.store.export(&Type::Position, &[position.0])?.to_string()))
 }
 
 /// The text without its blanks, but for one between two words or numbers.

@@ -48,7 +48,7 @@ pub static COMMANDS: [Command; 10] = [
         repl.say(&ty.to_string())
     }),
     command("stats", "", "show what has been solved, and how", |repl, _| {
-        repl.say(&stats::text(&repl.engine.runtime.stats(), repl.elapsed))
+        repl.say(&stats::text(&repl.engine.machine.stats(), repl.elapsed))
     }),
     command("play", "EXPR [--second] [--side right]", "play against the solver", |repl, text| repl.play(text)),
     command("quit", "", "leave; so does Ctrl-D", |repl, text| repl.quit(text)),
@@ -151,7 +151,7 @@ impl Repl<'_> {
     fn run_editor(&self, file: &Path) -> Result {
         let edited = editor::edit(file, self.console.is_terminal());
         // Ctrl-C in the editor reaches this process too.
-        self.engine.runtime.stop.clear();
+        self.engine.machine.stop.clear();
         Ok(edited?)
     }
 

@@ -115,7 +115,7 @@ fn definitions(engine: &Engine, name: &str) -> Result<Vec<String>, Diagnostic> {
     }
     if let Some(id) = checker.find_variable(MAIN, name)? {
         let variable = engine.variable(id);
-        let value = engine.words_of(id).map(|words| format!(" = {}", engine.runtime.store.brief(&variable.ty, words)));
+        let value = engine.words_of(id).map(|words| format!(" = {}", engine.machine.store.brief(&variable.ty, words)));
         let keyword = if variable.is_var { "var" } else { "let" };
         pieces.push(format!(
             "{keyword} {name}: {}{}{}",

@@ -12,8 +12,8 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::engine::{Action, Engine, Errors, MAIN, Own, Part};
 use crate::ir::Type;
 use crate::load::{File, Origin};
+use crate::machine::Fault;
 use crate::platform::stack;
-use crate::runtime::Fault;
 use crate::syntax::ast::{Pattern, PatternKind, StatementKind};
 
 /// The text of a file at `path`.
@@ -27,7 +27,7 @@ pub fn program(engine: &mut Engine, path: &Path) -> Result<String, Errors> {
         let folder = path.parent().unwrap_or(Path::new(""));
         // A value may be nested as deeply as the program that made it could recurse.
         let text = stack::for_program(engine.settings.memory_limit(), |_| {
-            write(engine, Some(folder), |ty, words| Ok(literal(&engine.runtime.store.export(ty, words)?)))
+            write(engine, Some(folder), |ty, words| Ok(literal(&engine.machine.store.export(ty, words)?)))
         });
         engine.attempt(|_| text)
     });
@@ -36,7 +36,7 @@ pub fn program(engine: &mut Engine, path: &Path) -> Result<String, Errors> {
 }
 
 pub fn listing(engine: &Engine) -> String {
-    write(engine, None, |ty, words| Ok(engine.runtime.store.brief(ty, words))).unwrap_or_default()
+    write(engine, None, |ty, words| Ok(engine.machine.store.brief(ty, words))).unwrap_or_default()
 }
 
 /// Refuses a text that would not load, such as one with a position of a game that is not in scope.

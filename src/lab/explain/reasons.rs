@@ -6,8 +6,8 @@ use super::{MOST_SHOWN, position_text};
 use crate::data::separated;
 use crate::draw::{shortened, width};
 use crate::ir::Word;
-use crate::runtime::{Result, Runtime};
-use crate::solve::{Analysis, Reason};
+use crate::machine::{Machine, Result};
+use crate::play::{Analysis, Reason};
 use crate::store::{Compound, Position};
 use crate::theory::loopy::Smith;
 use crate::theory::partisan::Value;
@@ -23,18 +23,18 @@ pub struct Description {
     pub total: Option<(&'static str, Json)>,
 }
 
-pub fn describe(runtime: &mut Runtime, position: Position, analysis: &Analysis) -> Result<Description> {
+pub fn describe(machine: &mut Machine, position: Position, analysis: &Analysis) -> Result<Description> {
     let parts = &analysis.parts;
     Ok(match &analysis.reason {
         _ if parts.is_empty() => Description::default(),
-        Reason::Xor(values) => grundy(runtime, parts, values, xor_rule),
-        Reason::Jia(values) => grundy(runtime, parts, values, jia_rule),
-        Reason::Smith(values) => generalized(runtime, parts, values),
-        Reason::Values(values, total) => canonical(runtime, parts, values, *total)?,
-        Reason::Suspense(lengths) => suspense(runtime, parts, lengths),
+        Reason::Xor(values) => grundy(machine, parts, values, xor_rule),
+        Reason::Jia(values) => grundy(machine, parts, values, jia_rule),
+        Reason::Smith(values) => generalized(machine, parts, values),
+        Reason::Values(values, total) => canonical(machine, parts, values, *total)?,
+        Reason::Suspense(lengths) => suspense(machine, parts, lengths),
         Reason::Search => {
-            let why = match (analysis.score, runtime.wrapper(position)) {
-                _ if analysis.end.is_some() => None,
+            let why = match (analysis.score, machine.store.positions.compound_of(position)) {
+                _ if analysis.is_over => None,
                 (Some(_), Some(_)) => Some("In misère play points count against whoever collects them."),
                 (Some(_), _) => Some("The score is the first player's points less the opponent's."),
                 (_, Some(Compound::Misere)) => {
@@ -47,14 +47,14 @@ pub fn describe(runtime: &mut Runtime, position: Position, analysis: &Analysis) 
     })
 }
 
-fn grundy(runtime: &Runtime, parts: &[Position], values: &[Word], rule: fn(&[Word], Word) -> String) -> Description {
+fn grundy(machine: &Machine, parts: &[Position], values: &[Word], rule: fn(&[Word], Word) -> String) -> Description {
     let xor = values.iter().fold(0, |xor, value| xor ^ value);
     let digits = values.iter().map(|value| 64 - value.leading_zeros()).max().unwrap_or(0).max(1) as usize;
     let cells = |value: Word| vec![value.to_string(), format!("{value:0digits$b}")];
     let mut lines = match values {
         [only] => vec![format!("Its Grundy value is {only}: the least number that is not the value of an option.")],
         _ => table(
-            runtime,
+            machine,
             parts,
             &["Grundy value", "in binary"],
             |index| cells(values[index]),
@@ -88,7 +88,7 @@ fn jia_rule(values: &[Word], xor: Word) -> String {
     }
 }
 
-fn generalized(runtime: &Runtime, parts: &[Position], values: &[Option<Smith>]) -> Description {
+fn generalized(machine: &Machine, parts: &[Position], values: &[Option<Smith>]) -> Description {
     let text = |value: &Option<Smith>| match value {
         None => "wins at once".into(),
         Some(Smith::Finite { value, .. }) => value.to_string(),
@@ -115,7 +115,7 @@ fn generalized(runtime: &Runtime, parts: &[Position], values: &[Option<Smith>]) 
         _ => "With two infinite parts, either player can keep the game going for ever.".into(),
     };
     let heading = if wins_at_once && infinite.is_empty() { "Grundy value" } else { "generalized value" };
-    let mut lines = table(runtime, parts, &[heading], |index| vec![text(&values[index])], None);
+    let mut lines = table(machine, parts, &[heading], |index| vec![text(&values[index])], None);
     if !infinite.is_empty() {
         lines
             .push("inf(...) is a part that can be kept in a cycle, with the finite values that it can move to.".into());
@@ -124,8 +124,8 @@ fn generalized(runtime: &Runtime, parts: &[Position], values: &[Option<Smith>]) 
     Description { lines, parts: named("generalized", values.iter().map(text)), total: None }
 }
 
-fn canonical(runtime: &mut Runtime, parts: &[Position], values: &[Value], total: Value) -> Result<Description> {
-    let store = &mut runtime.store.values;
+fn canonical(machine: &mut Machine, parts: &[Position], values: &[Value], total: Value) -> Result<Description> {
+    let store = &mut machine.store.values;
     let texts = values.iter().map(|&value| store.print(value)).collect::<Result<Vec<_>, _>>()?;
     let sum = store.print(total)?;
     let rule = match (store.less_or_equal(Value::ZERO, total)?, store.less_or_equal(total, Value::ZERO)?) {
@@ -138,16 +138,16 @@ fn canonical(runtime: &mut Runtime, parts: &[Position], values: &[Value], total:
         vec![format!("Its value is {}.", shortened(only, 4 * WIDEST_CELL)), format!("That {rule}.")]
     } else {
         let rows =
-            table(runtime, parts, &["value"], |index| vec![texts[index].clone()], Some(("sum", vec![sum.clone()])));
+            table(machine, parts, &["value"], |index| vec![texts[index].clone()], Some(("sum", vec![sum.clone()])));
         [rows, vec![format!("The sum {rule}.")]].concat()
     };
     Ok(Description { lines, parts: named("value", texts), total: Some(("value", sum.into())) })
 }
 
-fn suspense(runtime: &Runtime, parts: &[Position], lengths: &[Word]) -> Description {
+fn suspense(machine: &Machine, parts: &[Position], lengths: &[Word]) -> Description {
     let longest = lengths.iter().copied().max().unwrap_or(0);
     let total = Some(("longest", vec![longest.to_string()]));
-    let mut lines = table(runtime, parts, &["suspense"], |index| vec![lengths[index].to_string()], total);
+    let mut lines = table(machine, parts, &["suspense"], |index| vec![lengths[index].to_string()], total);
     let (parity, who) = if longest % 2 == 1 { ("odd", "player to move") } else { ("even", "opponent") };
     lines.push("A part's suspense is how many moves it lasts when its winner delays and its loser hurries.".into());
     lines.push(format!("The longest decides. It is {parity}, so the {who} makes the last move."));
@@ -160,7 +160,7 @@ fn named(name: &'static str, values: impl IntoIterator<Item = impl Into<Json>>) 
 
 /// A row for each of the first parts, and one for the total.
 fn table(
-    runtime: &Runtime,
+    machine: &Machine,
     parts: &[Position],
     headings: &[&str],
     cells: impl Fn(usize) -> Vec<String>,
@@ -171,7 +171,7 @@ fn table(
     };
     let mut rows = vec![row("part".into(), headings.iter().map(|&heading| heading.into()).collect())];
     let shown = parts.iter().take(MOST_SHOWN).enumerate();
-    rows.extend(shown.map(|(index, &part)| row(position_text(runtime, part), cells(index))));
+    rows.extend(shown.map(|(index, &part)| row(position_text(machine, part), cells(index))));
     rows.extend((parts.len() > MOST_SHOWN).then(|| vec![format!("... {} more", parts.len() - MOST_SHOWN)]));
     let has_total = total.is_some();
     rows.extend(total.map(|(name, cells)| row(name.into(), cells)));

@@ -46,7 +46,7 @@ impl Analysis<'_> {
                 (fast.end, fast.inclusive) = (last.into(), true);
             }
             it.for_loop(&mut fast);
-            run = runs::convert(it.function, &fast, last.is_some(), it.goal, &it.counts, &it.ranges);
+            run = runs::convert(it.function, &fast, last.is_some(), (it.goal, it.thresholds), &it.counts, &it.ranges);
         });
         // What was found out under the test does not hold for registers that are read after the loop.
         self.for_loop(&mut each.clone());

@@ -1,13 +1,13 @@
 //! How each value in a loop depends on the round.
 
 use super::Converter;
-use crate::ir::{Curve, Operand, Operation, Term, Word};
+use crate::ir::{Formula, Operand, Operation, Term, Word};
 use crate::passes::intervals::Interval;
 
 /// With slopes and compared values below these, nothing that is computed here can overflow.
 const LARGEST_SLOPE: Word = 1 << 20;
 pub const LARGEST_COMPARED: Word = 1 << 61;
-const LONGEST_CURVE: usize = 32;
+const LONGEST_FORMULA: usize = 32;
 
 /// A value of `first + slope * round`.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,11 +19,11 @@ pub struct Linear {
 #[derive(Clone)]
 pub enum Form {
     Linear(Linear),
-    /// A base plus a curve.
-    Curved(Operand, Curve),
+    /// A base plus a formula.
+    Nonlinear(Operand, Formula),
     /// Whether the value is at least zero.
     AtLeastZero(Linear),
-    CurveAtLeastZero(Operand, Curve),
+    FormulaAtLeastZero(Operand, Formula),
     /// Whether the value is zero, or with the flag whether it is not.
     Zero(Linear, bool),
     Unknown,
@@ -40,27 +40,27 @@ impl Converter<'_> {
         if let Form::Linear(linear) = self.form(operand) { Some(linear) } else { None }
     }
 
-    /// A number as a base and a curve.
-    pub(super) fn curved(&self, operand: Operand) -> Option<(Operand, Curve)> {
+    /// A number as a base and a formula.
+    pub(super) fn nonlinear(&self, operand: Operand) -> Option<(Operand, Formula)> {
         match self.form(operand) {
             Form::Linear(Linear { first: Operand::Constant(first), slope }) => {
-                Some((0.into(), Curve::linear(first, slope)))
+                Some((0.into(), Formula::linear(first, slope)))
             }
-            Form::Linear(Linear { first, slope }) => Some((first, Curve::linear(0, slope))),
-            Form::Curved(base, curve) => Some((base, curve)),
+            Form::Linear(Linear { first, slope }) => Some((first, Formula::linear(0, slope))),
+            Form::Nonlinear(base, formula) => Some((base, formula)),
             _ => None,
         }
     }
 
     /// The form of a result that is linear, or a truth value.
     pub(super) fn combine(&mut self, operation: Operation, left: Operand, right: Operand) -> Option<Form> {
-        let is_test = |form: &Form| !matches!(form, Form::Linear(_) | Form::Curved(..));
+        let is_test = |form: &Form| !matches!(form, Form::Linear(_) | Form::Nonlinear(..));
         match operation {
             Operation::Equal if right == Operand::Constant(0) && is_test(&self.form(left)) => {
                 return Some(self.negate(self.form(left)));
             }
             Operation::Less | Operation::LessOrEqual if self.linear(left).and(self.linear(right)).is_none() => {
-                return self.compare_curves(operation, left, right);
+                return self.compare_formulas(operation, left, right);
             }
             _ => {}
         }
@@ -87,8 +87,8 @@ impl Converter<'_> {
     }
 
     /// The form of a result that is not linear. Only a sum or a difference may involve more than the round.
-    pub(super) fn bend(&mut self, operation: Operation, left: Operand, right: Operand) -> Option<Form> {
-        let ((a, left), (b, right)) = (self.curved(left)?, self.curved(right)?);
+    pub(super) fn combine_formulas(&mut self, operation: Operation, left: Operand, right: Operand) -> Option<Form> {
+        let ((a, left), (b, right)) = (self.nonlinear(left)?, self.nonlinear(right)?);
         let base = match (operation, a, b) {
             (_, Operand::Constant(0), Operand::Constant(0)) => a,
             (Operation::Add | Operation::Subtract, ..) => self.compute(operation, a, b),
@@ -99,9 +99,9 @@ impl Converter<'_> {
 
     /// The form of a word of a list that never changes.
     pub(super) fn item(&self, list: Word, offset: Operand) -> Option<Form> {
-        let (base, mut curve) = self.curved(offset).filter(|(base, _)| *base == Operand::Constant(0))?;
-        curve.0.push(Term::Item(list));
-        short(base, curve)
+        let (base, mut formula) = self.nonlinear(offset).filter(|(base, _)| *base == Operand::Constant(0))?;
+        formula.0.push(Term::Item(list));
+        short(base, formula)
     }
 
     /// For the lesser or the greater of two values that change at different rates, whether that is the left one.
@@ -124,9 +124,9 @@ impl Converter<'_> {
         })
     }
 
-    fn compare_curves(&mut self, operation: Operation, left: Operand, right: Operand) -> Option<Form> {
-        let ((a, left), (b, right)) = (self.curved(self.moderate(left)?)?, self.curved(self.moderate(right)?)?);
-        Some(Form::CurveAtLeastZero(self.gap(operation, a, b), right.apply(Operation::Subtract, left)))
+    fn compare_formulas(&mut self, operation: Operation, left: Operand, right: Operand) -> Option<Form> {
+        let ((a, left), (b, right)) = (self.nonlinear(self.moderate(left)?)?, self.nonlinear(self.moderate(right)?)?);
+        Some(Form::FormulaAtLeastZero(self.gap(operation, a, b), right.apply(Operation::Subtract, left)))
     }
 
     /// What is at least zero if `a` is below `b`, or at most `b`.
@@ -152,17 +152,17 @@ impl Converter<'_> {
                 first: self.compute(Operation::Subtract, (-1).into(), gap.first),
                 slope: -gap.slope,
             }),
-            Form::CurveAtLeastZero(base, curve) => Form::CurveAtLeastZero(
+            Form::FormulaAtLeastZero(base, formula) => Form::FormulaAtLeastZero(
                 self.compute(Operation::Subtract, (-1).into(), base),
-                Curve::linear(0, 0).apply(Operation::Subtract, curve),
+                Formula::linear(0, 0).apply(Operation::Subtract, formula),
             ),
             Form::Zero(gap, is_negated) => Form::Zero(gap, !is_negated),
-            // No other test of a curve is converted, whichever way it goes.
-            Form::Curved(..) | Form::Unknown => form,
+            // No other test of a formula is converted, whichever way it goes.
+            Form::Nonlinear(..) | Form::Unknown => form,
         }
     }
 }
 
-fn short(base: Operand, curve: Curve) -> Option<Form> {
-    (curve.0.len() <= LONGEST_CURVE).then_some(Form::Curved(base, curve))
+fn short(base: Operand, formula: Formula) -> Option<Form> {
+    (formula.0.len() <= LONGEST_FORMULA).then_some(Form::Nonlinear(base, formula))
 }

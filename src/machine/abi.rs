@@ -1,0 +1,63 @@
+//! The places that native code reads and writes. These are the only offsets into the machine that `jit` knows.
+
+use std::mem::offset_of;
+
+pub use super::budget::STEPS_FOR_CALL;
+use super::listing::NodeBox;
+use super::{Machine, Table};
+use crate::store::Object;
+
+/// Within the machine.
+pub mod machine {
+    use super::*;
+
+    pub const STACK_FLOOR: usize = offset_of!(Machine, stack_floor);
+    /// The steps that are left before the budget is looked at.
+    pub const STEPS: usize = offset_of!(Machine, budget.steps);
+    /// The addresses of the arrays of objects, of the words of top-level variables, and of their readiness.
+    pub const OBJECTS: usize = offset_of!(Machine, store.lists.address);
+    pub const SLOTS: usize = offset_of!(Machine, globals.slots_address);
+    pub const READINESS: usize = offset_of!(Machine, globals.readiness_address);
+    /// The address of the marks of the innermost set of Grundy values, and its stamp.
+    pub const MARKS: usize = offset_of!(Machine, mex.marks_address);
+    pub const STAMP: usize = offset_of!(Machine, mex.stamp);
+    /// The address for the next edge, the one at which there is no more room, and that of the boxes of nodes.
+    pub const NEXT_EDGE: usize = offset_of!(Machine, listing.edges.next);
+    pub const END_OF_EDGES: usize = offset_of!(Machine, listing.edges.end);
+    pub const NODE_BOXES: usize = offset_of!(Machine, listing.edges.boxes_address);
+}
+
+/// Within a table.
+pub mod table {
+    use super::*;
+
+    pub const ID: usize = offset_of!(Table, id);
+    pub const CELLS: usize = offset_of!(Table, cells.layout.address);
+    pub const ORIGINS: usize = offset_of!(Table, cells.layout.origin);
+    pub const EXTENTS: usize = offset_of!(Table, cells.layout.extent);
+    /// The addresses of the words of the fixed parameters, and of the addresses of the linked tables.
+    pub const FIXED: usize = offset_of!(Table, fixed_address);
+    pub const LINKS: usize = offset_of!(Table, links_address);
+}
+
+/// Within a list, a string or a map.
+pub mod object {
+    use super::*;
+
+    pub const SIZE: usize = size_of::<Object>();
+    pub const WORDS: usize = offset_of!(Object, address);
+    pub const CAPACITY: usize = offset_of!(Object, capacity);
+    pub const LENGTH: usize = offset_of!(Object, length);
+    pub const REFERENCES: usize = offset_of!(Object, references);
+    pub const KEY: usize = offset_of!(Object, key);
+}
+
+/// Within a box of nodes. That of the body's own table comes first, and then one for each link.
+pub mod node_box {
+    use super::*;
+
+    pub const SIZE: usize = size_of::<NodeBox>();
+    pub const FIRST: usize = offset_of!(NodeBox, first);
+    pub const ORIGINS: usize = offset_of!(NodeBox, layout.origin);
+    pub const EXTENTS: usize = offset_of!(NodeBox, layout.extent);
+}

@@ -1,0 +1,124 @@
+//! Code that is ready to run, from either back end.
+
+use std::any::Any;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::{Machine, NativeEntry, Result, TableId};
+use crate::diagnostic::Span;
+use crate::ir::{Ending, Fold, Function, FunctionId, GameId, Word};
+
+/// What a game's body is run for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// To fold its options into the result that its table holds.
+    Fold(Fold),
+    /// To count its moves, without working out where they lead.
+    Count,
+    /// To list its moves, with or without their labels.
+    List { labels: bool },
+    /// To list its moves, but for those into boxes of nodes, which it may write as edges.
+    Edges,
+}
+
+/// A piece of code that is prepared as a whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unit {
+    Function(FunctionId),
+    Body(GameId, Mode),
+}
+
+/// The back end.
+pub type Prepare = Rc<dyn Fn(&mut Machine, Unit) -> Result<Code>>;
+
+/// The table whose fixed parameters and links a running body uses.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame {
+    pub table: TableId,
+    pub mode: Mode,
+}
+
+/// An ending that a body has reached.
+#[derive(Clone, Copy, Debug)]
+pub struct End {
+    pub ending: Ending,
+    pub points: Word,
+    pub span: Option<Span>,
+}
+
+/// How code returned. After `Done`, the result of a body is what it has folded or counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Finish {
+    Done,
+    /// The ending is in [`Machine::ending`].
+    Ended,
+}
+
+type Evaluate = fn(&mut Machine, &Function, Option<Frame>, &[Word], &mut [Word]) -> Result<Finish>;
+
+#[derive(Clone, Copy)]
+pub enum Entry {
+    #[cfg_attr(not(feature = "jit"), expect(dead_code))]
+    Native(NativeEntry),
+    Evaluated(Evaluate),
+}
+
+pub struct Code {
+    /// Native code holds the addresses of its operations, to name them to the machine.
+    pub function: Arc<Function>,
+    pub entry: Entry,
+    /// Whether it is a Grundy body that marks the values of its options in the innermost set, and takes no mex itself.
+    pub needs_set: bool,
+    /// Whether the body does little work for any key, and asks no question.
+    pub is_bounded: bool,
+    /// Keeps the machine code mapped.
+    pub _owner: Option<Box<dyn Any>>,
+}
+
+/// The code of each unit that has run, by the number of its function or game.
+#[derive(Default)]
+pub(super) struct Prepared {
+    functions: Vec<Option<Rc<Code>>>,
+    bodies: Vec<[Option<Rc<Code>>; MODES]>,
+}
+
+const MODES: usize = 4 + Fold::COUNT;
+
+impl Prepared {
+    #[inline]
+    fn slot(&mut self, unit: Unit) -> &mut Option<Rc<Code>> {
+        fn at<T: Default>(slots: &mut Vec<T>, index: usize) -> &mut T {
+            if slots.len() <= index {
+                slots.resize_with(index + 1, T::default);
+            }
+            &mut slots[index]
+        }
+        match unit {
+            Unit::Function(id) => at(&mut self.functions, id.0),
+            Unit::Body(game, mode) => &mut at(&mut self.bodies, game.0)[match mode {
+                Mode::List { labels } => usize::from(labels),
+                Mode::Count => 2,
+                Mode::Edges => 3,
+                Mode::Fold(fold) => 4 + fold as usize,
+            }],
+        }
+    }
+}
+
+impl Machine {
+    /// The code for a unit, prepared on first use.
+    #[inline]
+    pub fn code(&mut self, unit: Unit) -> Result<Rc<Code>> {
+        match self.code.slot(unit) {
+            Some(code) => Ok(code.clone()),
+            None => self.prepare_code(unit),
+        }
+    }
+
+    #[cold]
+    fn prepare_code(&mut self, unit: Unit) -> Result<Rc<Code>> {
+        let code = Rc::new(self.prepare.clone()(self, unit)?);
+        // Preparing may evaluate a `let`, and so get here first; that code may be running.
+        Ok(self.code.slot(unit).get_or_insert(code).clone())
+    }
+}

@@ -1,0 +1,215 @@
+//! The ways in which running code fails to give a result.
+
+use crate::diagnostic::{Diagnostic, ErrorKind, Span};
+use crate::input::InputError;
+use crate::limits::Stopped;
+use crate::theory::partisan::ValueError;
+
+pub type Result<T, E = Fault> = std::result::Result<T, E>;
+
+/// Nested queries may add no more steps to a trace than this, and nested calls no more callers.
+const LONGEST_TRACE: usize = 6;
+
+#[derive(Debug)]
+pub enum Fault {
+    Error(Failure),
+    /// A limit was reached.
+    Stopped(Stopped, Failure),
+    /// A method for games that end has met a cycle. It is an error, unless the caller has a method for cycles.
+    Loopy(Failure),
+    Signal(Signal),
+}
+
+/// Steers the solver, which deals with it before the user could see it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signal {
+    /// The solver's recursion has used up its share of the stack. Frames unwind, and its driver carries on.
+    Deep,
+    /// A key was met while it was being solved. The driver turns this into an answer or into [`Fault::Loopy`].
+    Cycle { through_query: bool },
+    /// A turn or an attempt has used up the positions that it was allowed.
+    OutOfPositions,
+    /// An attempt has used up its steps, or would have an effect.
+    GivenUp,
+}
+
+/// An error, with what it gathers on its way out.
+#[derive(Debug)]
+pub struct Failure(Box<Gathered>);
+
+#[derive(Debug)]
+struct Gathered {
+    error: Diagnostic,
+    /// The innermost first.
+    trace: Vec<Trace>,
+    /// The position that play can return to.
+    repeated: Option<String>,
+}
+
+/// What the solver was doing. Positions are given as their texts.
+#[derive(Debug)]
+pub enum Trace {
+    Solving(String),
+    Listing(String),
+    /// A graph has grown as far as this position.
+    Exploring(String),
+    /// A line of play, and its number of positions.
+    ReachedBy(String, usize),
+}
+
+impl Failure {
+    /// Play can return to `position`, so that it has no `wanted`.
+    pub fn cycle(position: String, wanted: &str, explain: impl FnOnce(Diagnostic) -> Diagnostic) -> Failure {
+        let error = explain(Diagnostic::new(""));
+        Failure(Box::new(Gathered { error, trace: Vec::new(), repeated: Some(position) })).lacking(wanted)
+    }
+
+    /// The same cycle, as it bears on another question.
+    pub fn lacking(mut self, wanted: &str) -> Failure {
+        if let Some(position) = &self.0.repeated {
+            self.0.error.message = format!("play can return to `{position}`, so there is no {wanted}");
+        }
+        self
+    }
+
+    /// Whether the solver was far down a line of play, or in a graph that was still growing.
+    pub fn may_be_endless(&self) -> bool {
+        self.0.trace.iter().any(|step| matches!(step, Trace::Exploring(_) | Trace::ReachedBy(_, 3..)))
+    }
+
+    pub fn map(mut self, change: impl FnOnce(Diagnostic) -> Diagnostic) -> Failure {
+        self.0.error = change(self.0.error);
+        self
+    }
+
+    pub fn into_diagnostic(self) -> Diagnostic {
+        self.0.trace.into_iter().fold(self.0.error, |error, step| {
+            error.note(match step {
+                Trace::Solving(position) => format!("while solving {position}"),
+                Trace::Listing(position) => format!("while listing the moves of {position}"),
+                Trace::Exploring(position) => format!("while exploring as far as {position}"),
+                Trace::ReachedBy(line, _) => format!("reached by {line}"),
+            })
+        })
+    }
+}
+
+impl Fault {
+    pub fn stack_overflow(span: Span) -> Fault {
+        let error = Diagnostic::new("the recursion is too deep").with_kind(ErrorKind::Limit);
+        let help = "check that it has a base case; a `memo fn` can go as deep as memory allows";
+        error.label(span, "this function is called again and again").help(help).into()
+    }
+
+    fn gathered(&mut self) -> Option<&mut Gathered> {
+        match self {
+            Fault::Error(failure) | Fault::Stopped(_, failure) | Fault::Loopy(failure) => Some(&mut failure.0),
+            Fault::Signal(_) => None,
+        }
+    }
+
+    /// Gives the fault a place, unless it has one.
+    pub fn at(mut self, span: Span) -> Fault {
+        if let Some(Gathered { error, .. }) = self.gathered()
+            && error.labels.is_empty()
+        {
+            error.labels.push((span, String::new()));
+        }
+        self
+    }
+
+    /// The same, and where that place is in another file, shows the statement that led there too.
+    pub fn in_statement(self, span: Span) -> Fault {
+        let mut fault = self.at(span);
+        if let Some(Gathered { error, .. }) = fault.gathered()
+            && error.labels.iter().all(|(place, _)| place.source != span.source)
+        {
+            error.labels.push((span, "reached from here".into()));
+        }
+        fault
+    }
+
+    /// The fault as it leaves a query that the program made: no caller may work round it.
+    pub fn leaving_query(self, span: Span) -> Fault {
+        match self.at(span) {
+            Fault::Loopy(failure) => Fault::Error(failure),
+            Fault::Signal(Signal::Cycle { .. }) => Signal::Cycle { through_query: true }.into(),
+            other => other,
+        }
+    }
+
+    pub fn noting(mut self, note: String) -> Fault {
+        self.gathered().into_iter().for_each(|gathered| gathered.error.notes.push(note.clone()));
+        self
+    }
+
+    /// Adds to the trace, unless nested queries have already added enough.
+    pub fn traced(mut self, step: impl FnOnce() -> Trace) -> Fault {
+        if let Some(Gathered { trace, .. }) = self.gathered()
+            && trace.len() < LONGEST_TRACE
+        {
+            trace.push(step());
+        }
+        self
+    }
+
+    /// The same, unless something has already said where the solver was.
+    pub fn traced_first(mut self, step: impl FnOnce() -> Trace) -> Fault {
+        if self.gathered().is_some_and(|it| it.trace.is_empty()) { self.traced(step) } else { self }
+    }
+
+    pub fn into_diagnostic(self) -> Diagnostic {
+        match self {
+            Fault::Error(failure) | Fault::Stopped(_, failure) | Fault::Loopy(failure) => failure.into_diagnostic(),
+            Fault::Signal(signal) => Diagnostic::new(format!("internal error: the solver left {signal:?} unhandled")),
+        }
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Failure {
+        Failure(Box::new(Gathered { error, trace: Vec::new(), repeated: None }))
+    }
+}
+
+impl From<Diagnostic> for Fault {
+    fn from(error: Diagnostic) -> Fault {
+        Fault::Error(error.into())
+    }
+}
+
+impl From<Signal> for Fault {
+    fn from(signal: Signal) -> Fault {
+        Fault::Signal(signal)
+    }
+}
+
+impl From<Stopped> for Fault {
+    #[cold]
+    fn from(reason: Stopped) -> Fault {
+        let (message, kind) = match reason {
+            Stopped::Interrupted | Stopped::Superseded => ("interrupted", ErrorKind::Interrupted),
+            Stopped::Timeout => ("the time limit was reached", ErrorKind::Limit),
+            Stopped::Memory => ("the memory limit was reached", ErrorKind::Limit),
+        };
+        Fault::Stopped(reason, Diagnostic::new(message).with_kind(kind).into())
+    }
+}
+
+impl From<ValueError> for Fault {
+    fn from(error: ValueError) -> Fault {
+        match error {
+            ValueError::Stopped(reason) => reason.into(),
+            ValueError::Invalid(message) => Diagnostic::new(message).into(),
+        }
+    }
+}
+
+impl From<InputError> for Fault {
+    fn from(error: InputError) -> Fault {
+        match error {
+            InputError::Stopped(reason) => reason.into(),
+            InputError::Invalid(message) => Diagnostic::new(message).into(),
+        }
+    }
+}

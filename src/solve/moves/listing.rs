@@ -1,0 +1,171 @@
+//! Runs a body to list its moves, in place of folding them.
+
+use super::sums;
+use crate::data::Side;
+use crate::ir::{self, Part, Word};
+use crate::limits::Stopped;
+use crate::machine::{Destination, End, Key, ListedMove, Machine, Mode, Result, TableId, Trace};
+use crate::solve::table::needs_itself;
+use crate::store::{Position, Positions};
+
+/// Runs a body to list its moves. `read` gets its ending, if it reached one, and the index of its first move in the
+/// listing; the moves are dropped afterwards.
+#[inline]
+pub fn list<T>(
+    machine: &mut Machine,
+    table: TableId,
+    key: &[Word],
+    labels: bool,
+    read: impl FnOnce(&mut Machine, Option<End>, usize) -> Result<T>,
+) -> Result<T> {
+    let mark = machine.listing.mark();
+    let result = append(machine, table, key, labels).and_then(|ending| read(machine, ending, mark.moves));
+    if labels {
+        machine.listing.moves[mark.moves..].iter().for_each(|listed| machine.store.lists.release(listed.label));
+    }
+    machine.listing.return_to(mark);
+    result
+}
+
+/// Runs a body, which adds its moves to the listing unless it reaches an ending. No move comes before an ending,
+/// since lowering has put the search for one first.
+#[inline]
+pub fn append(machine: &mut Machine, table: TableId, key: &[Word], labels: bool) -> Result<Option<End>> {
+    machine.count_position()?;
+    let body = machine.body(table, Mode::List { labels })?;
+    let finish = if body.is_bounded() {
+        machine.run_body(&body, key)
+    } else if machine.listing.enter(table, key) {
+        let finish = machine.run_body(&body, key);
+        machine.listing.leave(key);
+        finish
+    } else {
+        Err(needs_itself(machine, table, key))
+    };
+    finish.map(Result::err).map_err(|fault| fault.traced(|| Trace::Listing(machine.describe(table, key))))
+}
+
+/// Adds a move to the listing, which takes over the reference to its label. The words are the move's operands.
+#[inline(always)]
+pub fn add_move(machine: &mut Machine, own: TableId, option: &ir::Move, words: &[Word], label: Word) -> Result<()> {
+    let (next, gain, mut words, fold) = (Side::from_word(words[0]), words[1], &words[2..], machine.tables[own].fold);
+    let start = machine.listing.words.len();
+    let destination = match option.parts.as_slice() {
+        [Part::Call(call)] => {
+            let table = machine.resolve(Some(own), &call.target, fold, &mut words);
+            words.iter().for_each(|&word| machine.listing.words.push(word));
+            Destination::Key(table, start, words.len() as u32)
+        }
+        [Part::Keys(call)] => {
+            let table = machine.resolve(Some(own), &call.target, fold, &mut words);
+            let keys = machine.store.lists.words(words[0]);
+            machine.listing.words.extend_from_slice(keys);
+            Destination::Keys(table, start, u32::try_from(keys.len()).map_err(|_| Stopped::Memory)?)
+        }
+        _ => Destination::Position(
+            destination(machine, own, option, words).inspect_err(|_| machine.store.lists.release(label))?,
+        ),
+    };
+    let again = option.again && !matches!(destination, Destination::Position(Position::VICTORY));
+    machine.listing.moves.push(ListedMove { destination, next, gain, again, label });
+    Ok(())
+}
+
+/// The same for an unlabelled move to one key, whose table is known.
+#[cfg(feature = "jit")]
+#[inline(always)]
+pub fn add_key<const WIDTH: usize>(machine: &mut Machine, table: TableId, again: bool, words: &[Word]) {
+    let (listing, key) = (&mut machine.listing, &words[2..][..WIDTH]);
+    let destination = Destination::Key(table, listing.words.len(), WIDTH as u32);
+    // The words were stored one by one just now, and a wider load of them would stall.
+    key.iter().for_each(|word| listing.words.push(*std::hint::black_box(word)));
+    listing.moves.push(ListedMove { destination, next: Side::from_word(words[0]), gain: words[1], again, label: 0 });
+}
+
+/// Visits the parts of a move that are given as keys, and returns the others. The words are those of its parts.
+#[inline]
+pub fn for_each_key(
+    machine: &mut Machine,
+    own: TableId,
+    option: &ir::Move,
+    mut words: &[Word],
+    mut visit: impl FnMut(&mut Machine, TableId, &[Word]) -> Result<()>,
+) -> Result<Key> {
+    let (mut positions, fold) = (Key::new(), machine.tables[own].fold);
+    for part in &option.parts {
+        match part {
+            Part::Call(call) => {
+                let table = machine.resolve(Some(own), &call.target, fold, &mut words);
+                visit(machine, table, take(&mut words, call.key.len()))?;
+            }
+            Part::Keys(call) => {
+                let table = machine.resolve(Some(own), &call.target, fold, &mut words);
+                let keys = smallvec::SmallVec::<[Word; 16]>::from(machine.store.lists.words(take(&mut words, 1)[0]));
+                keys.chunks(machine.tables[table].cells.axes()).try_for_each(|key| visit(machine, table, key))?;
+            }
+            Part::List(_) => positions.extend_from_slice(machine.store.lists.words(take(&mut words, 1)[0])),
+            Part::Position(_) => positions.push(take(&mut words, 1)[0]),
+        }
+    }
+    Ok(positions)
+}
+
+fn take<'a>(words: &mut &'a [Word], count: usize) -> &'a [Word] {
+    let (first, rest) = words.split_at(count);
+    *words = rest;
+    first
+}
+
+/// The position that a move leads to, given the words of its parts.
+pub fn destination(machine: &mut Machine, own: TableId, option: &ir::Move, words: &[Word]) -> Result<Position> {
+    let mut named = Key::new();
+    let mut positions = for_each_key(machine, own, option, words, |machine, table, key| {
+        machine.position_at(table, key).map(|position| named.push(position.0))
+    })?;
+    positions.append(&mut named);
+    let sum = sums::admit(machine, &positions, false).and_then(|()| sums::sum(machine, &positions));
+    sum.map_err(|fault| fault.at(option.span))
+}
+
+/// The position that a listed move leads to.
+pub fn position_of(machine: &mut Machine, destination: Destination) -> Result<Position> {
+    if let Destination::Position(position) = destination {
+        return Ok(position);
+    }
+    let parts = parts_of(machine, destination)?;
+    Ok(machine.store.positions.sum(&parts)?)
+}
+
+/// The parts of that position, without building their sum.
+#[inline]
+pub fn parts_of(machine: &mut Machine, destination: Destination) -> Result<Key> {
+    let (table, mut start, length) = match destination {
+        Destination::Position(position) => {
+            let positions = &machine.store.positions;
+            return Ok(positions.expanded(&positions.terms(position))?.iter().map(|part| part.0).collect());
+        }
+        Destination::Key(table, start, length) | Destination::Keys(table, start, length) => {
+            (table, start, length as usize)
+        }
+    };
+    let (instance, width) = (machine.tables[table].instance, machine.tables[table].cells.axes());
+    let (side, mut parts) = (machine.side_words(table), Key::new());
+    for _ in 0..if let Destination::Key(..) = destination { 1 } else { length / width } {
+        parts.push(machine.store.position(instance, &machine.listing.words[start + side..start + width])?.0);
+        start += width;
+    }
+    Ok(parts)
+}
+
+/// Reads ahead what [`position_of`] will for the moves from `first` on, so that the cache misses overlap.
+pub fn warm_positions(machine: &Machine, first: usize) {
+    let (listing, mut hashes) = (&machine.listing, smallvec::SmallVec::<[u32; 128]>::new());
+    for listed in listing.moves[first..].iter().take(64) {
+        if let Destination::Key(table, start, length) | Destination::Keys(table, start, length) = listed.destination {
+            let (instance, width) = (machine.tables[table].instance, machine.tables[table].cells.axes().max(1));
+            let (side, keys) = (machine.side_words(table), listing.words[start..][..length as usize].chunks(width));
+            hashes.extend(keys.map(|key| Positions::hash_of(instance, &key[side..])));
+        }
+    }
+    machine.store.positions.warm(&mut hashes);
+}

@@ -1,0 +1,49 @@
+//! Builds sums, and refuses those that have no meaning.
+
+use crate::diagnostic::Diagnostic;
+use crate::ir::Word;
+use crate::machine::{Machine, Result};
+use crate::store::Position;
+
+/// The sum of any positions.
+pub fn sum(machine: &mut Machine, positions: &[Word]) -> Result<Position> {
+    if positions.iter().filter(|&&position| position != Position::NOTHING.0).nth(1).is_some() {
+        admit(machine, positions, true)?;
+    }
+    if positions.contains(&Position::VICTORY.0) {
+        return Ok(Position::VICTORY);
+    }
+    Ok(machine.store.positions.sum(positions)?)
+}
+
+/// A sum after one copy of its part `from` has moved to `to`.
+pub fn replaced(machine: &mut Machine, sum: Position, from: Position, to: Position) -> Result<Position> {
+    if sum == from || to == Position::VICTORY {
+        return Ok(to);
+    }
+    admit(machine, &[to.0], true)?;
+    Ok(machine.store.positions.replaced(sum, from, to)?)
+}
+
+/// Refuses what cannot be moved to, or be a part of a sum if `in_sum`.
+pub fn admit(machine: &Machine, positions: &[Word], in_sum: bool) -> Result<()> {
+    let store = &machine.store;
+    for position in positions.iter().map(|&word| Position(word)) {
+        if let Some(compound) = store.positions.compound_of(position) {
+            let (name, compound) = (store.brief_position(position), compound.name());
+            let place = if in_sum { "a part of a sum" } else { "moved to" };
+            let help = format!("`{compound}` changes the rules of the whole game, so it goes outermost, in the query");
+            return Err(Diagnostic::new(format!("`{name}` cannot be {place}")).help(help).into());
+        }
+        if in_sum
+            && store.positions.is_single(position)
+            && let Some(construct) = store.positions.features(position).barred_from_sums()
+        {
+            let error = Diagnostic::new(format!("`{}` cannot be a part of a sum", store.brief_position(position)));
+            let why =
+                format!("its game, or one that it moves to, has {construct}, which has no agreed meaning in a sum");
+            return Err(error.note(why).help("write one game whose parameters hold all the parts").into());
+        }
+    }
+    Ok(())
+}

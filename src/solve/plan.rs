@@ -1,0 +1,243 @@
+//! The one place where a method is chosen.
+//!
+//! Each row of [`ROWS`] says which question a method answers, and what it needs. [`choose`] takes the first row whose
+//! needs are among the known [`Facts`] and whose shortcut is on.
+//!
+//! For instance, the outcome of `heap(5) + heap(8)` starts as impartial, a sum, and presumed to end, so it gets the xor
+//! of Grundy values. If that meets a cycle, `ENDS` is withdrawn and the same question gets Smith's values.
+
+use crate::ir::{Features, Fold, Game, Heap};
+use crate::machine::Machine;
+use crate::store::{Position, PositionView};
+use crate::strategy::{Method, Strategy};
+
+bitflags::bitflags! {
+    /// What is known of a game or a position.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Facts: u32 {
+        /// Both players have the same moves, in strict turns, and there are no declared draws and no points.
+        const IMPARTIAL = 1;
+        /// It has neither `win` nor `victory`.
+        const LAST_MOVE_WINS = 1 << 1;
+
+        /// No cycle has been met. That is no proof, so a method that needs this must visit every position, and fail
+        /// with `Fault::Loopy` if it meets one.
+        const ENDS = 1 << 3;
+        /// It is one position of one game, and so has a key in a table.
+        const SINGLE = 1 << 4;
+        /// It is a sum, or its game moves to sums of its own positions.
+        const SPLITS = 1 << 5;
+        /// No sum can be reached from it.
+        const NEVER_SPLITS = 1 << 6;
+        /// All of its parts are built-in Nim heaps.
+        const NIM = 1 << 7;
+        /// Its key is one `int`.
+        const ONE_HEAP = 1 << 8;
+        /// Its body does little work for any key and asks no question, so it can be run on keys that play may not reach.
+        const BOUNDED_BODY = 1 << 9;
+        /// The keys that have been met fill a fair part of a box, or else they do not.
+        const DENSE_KEYS = 1 << 10;
+        const SPARSE_KEYS = 1 << 11;
+        /// The Grundy values found so far are small.
+        const SMALL_VALUES = 1 << 12;
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Question {
+    /// Who wins a position in normal play, or under one of the compounds.
+    Outcome,
+    Misere,
+    Anti,
+    Every,
+    Score,
+    /// The Grundy value of a single position, where the caller need not learn whether it ends.
+    Nimber,
+    /// What goes in a cell of a table.
+    Cell(Fold),
+    /// How a long loop of moves is folded.
+    Loop(Fold),
+    /// How a run of splits of one heap is scanned, and a run along a column.
+    SplitRun,
+    ColumnRun,
+    /// How to go on with a descent that has used up its stack.
+    Descent,
+    /// How the positions of a game with cycles are listed.
+    Cycles,
+    /// How a function or a body is prepared.
+    Code,
+}
+
+struct Row {
+    question: Question,
+    method: Method,
+    needs: Facts,
+}
+
+macro_rules! rows {
+    ($($question:expr => { $($method:ident $(if $($need:ident)&+)?,)* })*) => {
+        &[$($(Row { question: $question, method: Method::$method, needs: Facts::empty()$($(.union(Facts::$need))+)? },)*)*]
+    };
+}
+
+const ROWS: &[Row] = rows! {
+    Question::Outcome => {
+        Nim if NIM & SINGLE,
+        Xor if IMPARTIAL & SPLITS & ENDS,
+        Smith if IMPARTIAL & SPLITS,
+        Cutoff if SINGLE,
+        Values if LAST_MOVE_WINS & ENDS,
+        Whole,
+    }
+    Question::Misere => {
+        MisereNim if NIM,
+        Cutoff if SINGLE & NEVER_SPLITS,
+        MisereSearch if IMPARTIAL & LAST_MOVE_WINS & ENDS,
+        Whole,
+    }
+    Question::Anti => {
+        Jia,
+        Whole,
+    }
+    // With sides a part can come back to life, and the theorem does not hold.
+    Question::Every => {
+        Suspense if IMPARTIAL & ENDS,
+        Whole,
+    }
+    Question::Score => {
+        Minimax if SINGLE,
+        Whole,
+    }
+    // Keys that fill a box, as heap sizes do, mean that nearly all positions are needed anyway.
+    Question::Nimber => {
+        Pruned if IMPARTIAL & LAST_MOVE_WINS & SPARSE_KEYS & SMALL_VALUES & SPLITS,
+        Grundy,
+    }
+    Question::Cell(Fold::Grundy) => {
+        Nim if NIM,
+        Rule if IMPARTIAL & ONE_HEAP,
+        Grundy,
+    }
+    Question::Cell(Fold::Outcome) => {
+        Nim if NIM,
+        Xor if IMPARTIAL & SPLITS,
+        Rule if IMPARTIAL & ONE_HEAP,
+        Cutoff,
+    }
+    Question::Cell(Fold::Misere) => {
+        MisereNim if NIM,
+        Cutoff,
+    }
+    Question::Cell(Fold::Score) => {
+        Nim if NIM,
+        Minimax,
+    }
+    Question::Cell(Fold::Memo) => {
+        Memo,
+    }
+    Question::Loop(Fold::Grundy) => {
+        Scan,
+    }
+    Question::Loop(Fold::Outcome) => {
+        Scan,
+    }
+    Question::Loop(Fold::Misere) => {
+        Scan,
+    }
+    Question::SplitRun => {
+        Splits if ONE_HEAP,
+    }
+    Question::ColumnRun => {
+        Columns if DENSE_KEYS,
+    }
+    Question::Descent => {
+        Fill if BOUNDED_BODY,
+    }
+    Question::Cycles => {
+        Boxes if BOUNDED_BODY & DENSE_KEYS,
+        Retrograde,
+    }
+    Question::Code => {
+        Rewrites,
+    }
+};
+
+/// The method for a question. `None` means that the work goes on as it was written.
+pub fn choose(question: Question, facts: Facts, strategy: &Strategy) -> Option<Method> {
+    let is_on = |method: Method| method.shortcut().is_none_or(|shortcut| strategy.allows(shortcut));
+    let fits = |row: &&Row| row.question == question && facts.contains(row.needs) && is_on(row.method);
+    ROWS.iter().find(fits).map(|row| row.method)
+}
+
+/// Whether the plan chooses this method.
+#[inline]
+pub fn chooses(method: Method, question: Question, facts: Facts, strategy: &Strategy) -> bool {
+    choose(question, facts, strategy) == Some(method)
+}
+
+impl Facts {
+    pub fn when(self, holds: bool) -> Facts {
+        if holds { self } else { Facts::empty() }
+    }
+
+    /// What holds of every position of a game. One that moves to its own arguments may have any feature.
+    pub fn of_game(game: &Game) -> Facts {
+        let features = if game.opaque { Facts::empty() } else { Facts::of_features(game.features) };
+        features | Facts::of_rules(game)
+    }
+
+    /// What holds of a position, as far as its rules say. For a compound, that is what holds of all that it lists.
+    pub fn of_position(machine: &Machine, position: Position) -> Facts {
+        let positions = &machine.store.positions;
+        let is_nim = |part| match positions.view(part) {
+            PositionView::Single(instance, _) => positions.instance(instance).game.heap == Some(Heap::Nim),
+            _ => false,
+        };
+        Facts::of_features(positions.features(position))
+            | match positions.view(position) {
+                PositionView::Single(instance, _) => Facts::of_rules(&positions.instance(instance).game),
+                PositionView::Sum => {
+                    Facts::SPLITS | Facts::NIM.when(positions.terms(position).iter().all(|term| is_nim(term.0)))
+                }
+                PositionView::Compound(..) | PositionView::Victory => Facts::empty(),
+            }
+    }
+
+    fn of_features(features: Features) -> Facts {
+        Facts::IMPARTIAL.when(features.is_impartial())
+            | Facts::LAST_MOVE_WINS.when(!features.has(Features::WIN))
+            | Facts::NEVER_SPLITS.when(!features.has(Features::SUMS))
+    }
+
+    fn of_rules(game: &Game) -> Facts {
+        Facts::SINGLE
+            | Facts::SPLITS.when(game.breaks)
+            | Facts::NIM.when(game.heap == Some(Heap::Nim))
+            | Facts::ONE_HEAP.when(game.key_width == 1 && !game.by_side && game.has_plain_key())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_question_about_a_position_has_a_method_without_shortcuts() {
+        let cells = [Fold::Grundy, Fold::Outcome, Fold::Misere, Fold::Score, Fold::Memo].map(Question::Cell);
+        let others = [Question::Outcome, Question::Misere, Question::Anti, Question::Every, Question::Score];
+        for question in cells.into_iter().chain(others).chain([Question::Nimber, Question::Cycles]) {
+            for facts in [Facts::empty(), Facts::all()] {
+                let method = choose(question, facts, &Strategy::plain());
+                assert_eq!(method.map(Method::shortcut), Some(None), "{question:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_cycle_changes_the_method() {
+        let (sum, usual) = (Facts::SPLITS | Facts::LAST_MOVE_WINS, Strategy::default());
+        let methods = [Facts::IMPARTIAL | Facts::ENDS, Facts::IMPARTIAL, Facts::ENDS, Facts::empty()]
+            .map(|facts| choose(Question::Outcome, sum | facts, &usual));
+        assert_eq!(methods, [Method::Xor, Method::Smith, Method::Values, Method::Whole].map(Some));
+    }
+}

@@ -1,0 +1,105 @@
+//! Which shortcuts the solver may take, from what size on, and the names under which its methods are reported.
+//!
+//! A strategy is apart from the back end, and never changes an answer. [`Strategy::eager`] takes every shortcut on the
+//! smallest games, so that random games, which are small enough for an oracle, reach all of them.
+
+mod method;
+
+use std::time::Duration;
+
+pub use method::{Method, Methods, Shortcut};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Strategy {
+    /// A bit for each shortcut that is switched off.
+    off: u32,
+    pub thresholds: Thresholds,
+}
+
+/// The sizes below which a shortcut would cost more than it saves.
+#[derive(Clone, Copy, Debug)]
+pub struct Thresholds {
+    /// The least heap for which a game's rules are analysed for a period.
+    pub least_periodic_heap: i64,
+    /// The positions that the plain mex may solve before the pruned search gets a turn.
+    pub first_turn: u64,
+    /// Whether the pruned search gets turns even where the keys fill a box, or the values are large.
+    pub always_prunes: bool,
+    /// The fewest moves of a position at which the pruned search looks at the options of its options.
+    pub least_look_ahead: u32,
+    /// The bytes of stack that a descent may use before it first unwinds, and after that.
+    pub stack_budgets: [usize; 2],
+    /// The keys at the end of a descent that tell its direction.
+    pub descent_sample: usize,
+    pub shortest_fill: i64,
+    /// The nodes of a retrograde analysis at which it is first asked whether they fill boxes.
+    pub least_boxed: u32,
+    /// The fewest rounds of a loop that is scanned for Grundy values, and for outcomes.
+    pub least_scanned: [u64; 2],
+    /// A search for an outcome often ends with one of the first moves, so this many are tried before a scan.
+    pub moves_before_scan: i64,
+    /// The fewest splits in a run that is left to the take-and-break kernel.
+    pub least_splits: i64,
+    /// The shortest column for which a table is transposed.
+    pub least_column: i64,
+    /// How long a statement runs before its cases are shared between threads.
+    pub patience: Duration,
+}
+
+impl Default for Strategy {
+    fn default() -> Strategy {
+        let thresholds = Thresholds {
+            least_periodic_heap: 256,
+            first_turn: 10_000,
+            always_prunes: false,
+            least_look_ahead: 20,
+            // A body that does little work is cheap to run again, so its recursion is kept within the cache.
+            stack_budgets: [24 << 10, 4 << 20],
+            descent_sample: 12,
+            shortest_fill: 16,
+            least_boxed: 10_000,
+            least_scanned: [25, 257],
+            moves_before_scan: 8,
+            least_splits: 200,
+            least_column: 100,
+            patience: Duration::from_millis(150),
+        };
+        Strategy { off: 0, thresholds }
+    }
+}
+
+impl Strategy {
+    /// Every shortcut, as early as it can be taken.
+    pub fn eager() -> Strategy {
+        let thresholds = Thresholds {
+            least_periodic_heap: 1,
+            first_turn: 1,
+            always_prunes: true,
+            least_look_ahead: 1,
+            stack_budgets: [0, 0],
+            descent_sample: 2,
+            shortest_fill: 1,
+            least_boxed: 1,
+            least_scanned: [1, 1],
+            moves_before_scan: 1,
+            least_splits: 2,
+            least_column: 1,
+            patience: Duration::ZERO,
+        };
+        Strategy { off: 0, thresholds }
+    }
+
+    /// No shortcut: the rules as they were written, and a search with no theory.
+    pub fn plain() -> Strategy {
+        Shortcut::ALL.into_iter().fold(Strategy::default(), Strategy::without)
+    }
+
+    pub fn without(self, shortcut: Shortcut) -> Strategy {
+        Strategy { off: self.off | 1 << shortcut as u32, ..self }
+    }
+
+    #[inline]
+    pub fn allows(&self, shortcut: Shortcut) -> bool {
+        self.off >> shortcut as u32 & 1 == 0
+    }
+}

@@ -1,0 +1,111 @@
+//! The ways in which an answer can be found, and the switches that turn them off.
+
+/// Declares an enum together with the list of its variants, and a text for each.
+macro_rules! named {
+    ($(#[$doc:meta])* enum $name:ident, fn $text:ident { $($variant:ident => $words:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name { $($variant,)* }
+
+        impl $name {
+            pub const ALL: [$name; [$($words,)*].len()] = [$($name::$variant,)*];
+
+            pub fn $text(self) -> &'static str {
+                match self { $($name::$variant => $words,)* }
+            }
+        }
+    };
+}
+
+named! {
+    /// Something that only saves work, under its name on the command line.
+    enum Shortcut, fn name {
+        Rewrites => "rewrites",
+        Scans => "scans",
+        Splits => "splits",
+        Columns => "columns",
+        Fills => "fills",
+        Boxes => "boxes",
+        Periods => "periods",
+        Pruning => "pruning",
+        Nim => "nim",
+        Xor => "xor",
+        Smith => "smith",
+        Values => "values",
+        Misere => "misere",
+        Jia => "jia",
+        Suspense => "suspense",
+        Threads => "threads",
+    }
+}
+
+named! {
+    /// A method, as `--stats` and `explain` describe it.
+    enum Method, fn description {
+        Grundy => "Grundy values, by the mex of the options",
+        Xor => "the Sprague-Grundy theorem: xor of the parts' Grundy values",
+        Cutoff => "memoized search that stops at the first winning move",
+        Minimax => "memoized minimax over scores",
+        Memo => "memoized calls",
+        Rewrites => "code rewritten: small functions inlined, needless checks removed",
+        Fill => "bottom-up fill",
+        Scan => "loops of moves scanned as runs of cells",
+        Splits => "take-and-break kernel, with the sparse-space method where it pays",
+        Columns => "columns scanned in a transposed copy",
+        Rule => "rules recognised as a take-and-break game",
+        Period => "period proved by the Guy-Smith theorem",
+        Pruned => "pruned search for Grundy values (Lemoine and Viennot)",
+        Retrograde => "retrograde analysis",
+        Boxes => "retrograde analysis of whole boxes of positions",
+        Smith => "Smith's generalized Grundy values",
+        Values => "canonical forms: the sum of the parts' values",
+        Nim => "Bouton's rule for Nim",
+        MisereNim => "Bouton's rule for misère Nim",
+        MisereSearch => "misère search over sorted, reduced parts",
+        Jia => "the Sprague-Grundy-Jia theorem",
+        Suspense => "suspense numbers (Every-SG)",
+        Whole => "search of the whole position",
+        Threads => "cases shared between threads",
+    }
+}
+
+impl Method {
+    /// The switch that turns it off. A method without one is the definition of some answer.
+    pub fn shortcut(self) -> Option<Shortcut> {
+        Some(match self {
+            Method::Grundy | Method::Cutoff | Method::Minimax | Method::Memo => return None,
+            Method::Retrograde | Method::Whole => return None,
+            Method::Rewrites => Shortcut::Rewrites,
+            Method::Scan => Shortcut::Scans,
+            Method::Splits => Shortcut::Splits,
+            Method::Columns => Shortcut::Columns,
+            Method::Fill => Shortcut::Fills,
+            Method::Boxes => Shortcut::Boxes,
+            Method::Rule | Method::Period => Shortcut::Periods,
+            Method::Pruned => Shortcut::Pruning,
+            Method::Nim | Method::MisereNim => Shortcut::Nim,
+            Method::Xor => Shortcut::Xor,
+            Method::Smith => Shortcut::Smith,
+            Method::Values => Shortcut::Values,
+            Method::MisereSearch => Shortcut::Misere,
+            Method::Jia => Shortcut::Jia,
+            Method::Suspense => Shortcut::Suspense,
+            Method::Threads => Shortcut::Threads,
+        })
+    }
+}
+
+/// A set of methods.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Methods(u64);
+
+impl Methods {
+    #[inline]
+    pub fn insert(&mut self, method: Method) {
+        self.0 |= 1 << method as u32;
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Method> {
+        Method::ALL.into_iter().filter(move |&method| self.0 >> method as u32 & 1 == 1)
+    }
+}
