@@ -24,6 +24,7 @@ use crate::input::Input;
 use crate::limits::{Stop, Stopped};
 use crate::load::{File, Origin};
 use crate::platform::clock;
+use crate::strategy::Shortcut;
 use crate::world::{Event, Host};
 
 /// The width that tables, plots and errors are laid out for.
@@ -110,6 +111,13 @@ impl Session {
     pub fn set_input(&mut self, input: impl Into<Vec<u8>>) {
         let reader: Box<dyn Read + Send> = Box::new(io::Cursor::new(input.into()));
         self.engine.world.borrow_mut().input = Input::new(reader, self.engine.machine.stop.clone());
+    }
+
+    /// For the project's own tests, and no part of the API: the name of each shortcut, and whether it has been taken.
+    #[doc(hidden)]
+    pub fn shortcuts(&self) -> Vec<(&'static str, bool)> {
+        let is_taken = |shortcut| self.engine.machine.record.methods.iter().any(|it| it.shortcut() == Some(shortcut));
+        Shortcut::ALL.map(|shortcut| (shortcut.name(), is_taken(shortcut))).into()
     }
 
     /// A handle with which another thread can stop this session's work.

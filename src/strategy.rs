@@ -1,6 +1,6 @@
 //! Which shortcuts the solver may take, from what size on, and the names under which its methods are reported.
 //!
-//! A strategy is apart from the back end, and never changes an answer. [`Strategy::eager`] takes every shortcut on the
+//! A strategy is apart from the back end, and never changes an answer. The eager one takes every shortcut on the
 //! smallest games, so that random games, which are small enough for an oracle, reach all of them.
 
 mod method;
@@ -70,7 +70,7 @@ impl Default for Strategy {
 
 impl Strategy {
     /// Every shortcut, as early as it can be taken.
-    pub fn eager() -> Strategy {
+    fn eager() -> Strategy {
         let thresholds = Thresholds {
             least_periodic_heap: 1,
             first_turn: 1,
@@ -91,11 +91,14 @@ impl Strategy {
 
     /// No shortcut: the rules as they were written, and a search with no theory.
     pub fn plain() -> Strategy {
-        Shortcut::ALL.into_iter().fold(Strategy::default(), Strategy::without)
+        Strategy::named(false, |_| true)
     }
 
-    pub fn without(self, shortcut: Shortcut) -> Strategy {
-        Strategy { off: self.off | 1 << shortcut as u32, ..self }
+    /// The usual or the eager strategy, without the shortcuts whose names pass the test.
+    pub fn named(is_eager: bool, is_off: impl Fn(&str) -> bool) -> Strategy {
+        let off = Shortcut::ALL.into_iter().filter(|shortcut| is_off(shortcut.name()));
+        let all = if is_eager { Strategy::eager() } else { Strategy::default() };
+        Strategy { off: off.fold(0, |off, shortcut| off | 1 << shortcut as u32), ..all }
     }
 
     #[inline]

@@ -66,17 +66,11 @@ impl Options {
     pub fn settings(&self) -> Settings {
         Settings {
             no_jit: self.no_jit,
-            strategy: self.strategy(),
+            strategy: Strategy::named(self.eager, |name| self.without.iter().any(|it| it == ALL || it == name)),
             seed: self.seed.unwrap_or(0),
             timeout: self.timeout,
             max_memory: self.max_memory,
         }
-    }
-
-    fn strategy(&self) -> Strategy {
-        let is_named = |shortcut: &Shortcut| self.without.iter().any(|name| name == ALL || name == shortcut.name());
-        let usual = if self.eager { Strategy::eager() } else { Strategy::default() };
-        Shortcut::ALL.into_iter().filter(is_named).fold(usual, Strategy::without)
     }
 
     /// An engine within these limits, whose work the progress line counts.

@@ -17,7 +17,7 @@ use crate::strategy::Strategy;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Options {
-    pub(crate) settings: Settings,
+    pub(super) settings: Settings,
 }
 
 impl Options {
@@ -36,6 +36,14 @@ impl Options {
     /// written, and searches whole positions. The answers are the same, where it finds them within the limits.
     pub fn shortcuts(mut self, enabled: bool) -> Options {
         self.settings.strategy = if enabled { Strategy::default() } else { Strategy::plain() };
+        self
+    }
+
+    /// For the project's own tests, and no part of the API: switches off the shortcuts with these names, and takes the
+    /// others as early as they can be if `is_eager`.
+    #[doc(hidden)]
+    pub fn strategy(mut self, is_eager: bool, without: &[&str]) -> Options {
+        self.settings.strategy = Strategy::named(is_eager, |name| without.contains(&name));
         self
     }
 

@@ -2,7 +2,7 @@
 
 use sprague::{ErrorKind, Session};
 
-use crate::Both;
+use crate::Sessions;
 
 const GAMES: &str = "
 game heap(n) { move heap(a) + heap(n - a) for a in 1..(n + 1) / 2 }
@@ -15,8 +15,8 @@ game wythoff(a, b) {
   move wythoff(a - k, b - k) for k in 1..=min(a, b)
 }";
 
-fn expect_sequence(both: &mut Both, position: &str, values: &[i64]) {
-    both.expect(&format!("[sg({position}) for n in 0..{}]", values.len()), format!("{values:?}"));
+fn expect_sequence(sessions: &mut Sessions, position: &str, values: &[i64]) {
+    sessions.expect(&format!("[sg({position}) for n in 0..{}]", values.len()), format!("{values:?}"));
 }
 
 /// The first line that `guess` prints for the Grundy values of a heap game.
@@ -28,34 +28,34 @@ fn verdict(position: &str, range: &str) -> String {
 
 #[test]
 fn sequences_from_the_oeis() {
-    let both = &mut Both::new(GAMES);
+    let sessions = &mut Sessions::new(GAMES);
     // A002188.
     expect_sequence(
-        both,
+        sessions,
         "heap(n)",
         &[0, 0, 0, 1, 0, 2, 1, 0, 2, 1, 0, 2, 1, 3, 2, 1, 3, 2, 4, 3, 0, 4, 3, 0, 4, 3, 0, 4, 1, 2, 3],
     );
     // A036685, which counts the heap of 0.
-    both.expect("let zeros = [n for n in 0..1500 if sg(heap(n)) == 0]; (len(zeros), max(zeros))", "(42, 1222)");
+    sessions.expect("let zeros = [n for n in 0..1500 if sg(heap(n)) == 0]; (len(zeros), max(zeros))", "(42, 1222)");
     for position in ["kayles(n)", "octal(\"0.77\", n)"] {
         // A002186.
-        expect_sequence(both, position, &[0, 1, 2, 3, 1, 4, 3, 2, 1, 4, 2, 6, 4, 1, 2, 7, 1, 4, 3, 2, 1, 4, 6, 7]);
+        expect_sequence(sessions, position, &[0, 1, 2, 3, 1, 4, 3, 2, 1, 4, 2, 6, 4, 1, 2, 7, 1, 4, 3, 2, 1, 4, 6, 7]);
     }
     // A002187.
-    expect_sequence(both, "octal(\"0.137\", n)", &[0, 1, 1, 2, 0, 3, 1, 1, 0, 3, 3, 2, 2, 4, 0, 5, 2, 2, 3, 3, 0]);
+    expect_sequence(sessions, "octal(\"0.137\", n)", &[0, 1, 1, 2, 0, 3, 1, 1, 0, 3, 3, 2, 2, 4, 0, 5, 2, 2, 3, 3, 0]);
     for position in ["officers(n)", "octal(\"0.6\", n)"] {
         // A046695.
-        expect_sequence(both, position, &[0, 0, 1, 2, 0, 1, 2, 3, 1, 2, 3, 4, 0, 3, 4, 2, 1, 3, 2, 1, 0]);
+        expect_sequence(sessions, position, &[0, 0, 1, 2, 0, 1, 2, 3, 1, 2, 3, 4, 0, 3, 4, 2, 1, 3, 2, 1, 0]);
     }
     // A014586.
     expect_sequence(
-        both,
+        sessions,
         "squares(n)",
         &[0, 1, 0, 1, 2, 0, 1, 0, 1, 2, 0, 1, 0, 1, 2, 0, 1, 0, 1, 2, 0, 1, 0, 1, 2, 3, 2, 3, 4, 5],
     );
     // A004481.
-    expect_sequence(both, "wythoff(3, n)", &[3, 4, 5, 6, 2, 0, 1, 9, 10, 12]);
-    both.expect("(sg(kayles(1e18 + 2)), wins(kayles(1e18)))", "(7, true)");
+    expect_sequence(sessions, "wythoff(3, n)", &[3, 4, 5, 6, 2, 0, 1, 9, 10, 12]);
+    sessions.expect("(sg(kayles(1e18 + 2)), wins(kayles(1e18)))", "(7, true)");
 }
 
 /// From Flammenkamp's table of octal games, and OEIS A002186 and A002187.
@@ -98,64 +98,64 @@ fn no_period_is_claimed_for_unsolved_games() {
 /// From CGSuite's tests.
 #[test]
 fn misere_heaps_that_lose() {
-    let both = &mut Both::new(GAMES);
-    both.expect("[n for n in 0..=20 if not wins(misere(kayles(n)))]", "[1, 4, 9, 12, 20]");
-    both.expect("[n for n in 0..=20 if not wins(misere(heap(n)))]", "[3, 6, 9, 12, 15, 18]");
+    let sessions = &mut Sessions::new(GAMES);
+    sessions.expect("[n for n in 0..=20 if not wins(misere(kayles(n)))]", "[1, 4, 9, 12, 20]");
+    sessions.expect("[n for n in 0..=20 if not wins(misere(heap(n)))]", "[3, 6, 9, 12, 15, 18]");
 }
 
 /// From Lemoine and Viennot.
 #[test]
 fn cram_boards() {
-    Both::new("import cram").expect("sg(cram(4, 5))", 2);
+    Sessions::new("import cram").expect("sg(cram(4, 5))", 2);
     assert_eq!(Session::new().eval("import cram\n[sg(cram(5, n)) for n in 5..=6]").unwrap()[0].to_string(), "[0, 2]");
 }
 
 /// Computed with, or from the tests of, the crate `cgt` 0.11.
 #[test]
 fn partisan_values() {
-    let both = &mut Both::new("import domineering\nimport toads_and_frogs");
+    let sessions = &mut Sessions::new("import domineering\nimport toads_and_frogs");
     for (board, value) in
         [("2, 2", "{1|-1}"), ("3, 3", "{1|-1}"), ("2, 4", "{{2|0}|0}"), ("3, 7", "{-3/4|-3}"), ("4, 5", "1")]
     {
-        both.expect(&format!("value(domineering({board}))"), value);
+        sessions.expect(&format!("value(domineering({board}))"), value);
     }
-    both.expect("temperature(value(domineering(3, 7)))", "9/8");
-    both.sessions[0].eval("check value(domineering(5, 5)) == 0").unwrap();
+    sessions.expect("temperature(value(domineering(3, 7)))", "9/8");
+    sessions.sessions[0].eval("check value(domineering(5, 5)) == 0").unwrap();
     for (strip, value) in
         [("TFTFT.F", "*"), ("TFT.TFF", "^"), ("T.TFTFF", "{0|^}"), ("TF.TTFF", "0"), ("", "0"), ("T", "0"), (".", "0")]
     {
-        both.expect(&format!("value(toads_and_frogs(\"{strip}\")) == value(\"{value}\")"), true);
+        sessions.expect(&format!("value(toads_and_frogs(\"{strip}\")) == value(\"{value}\")"), true);
     }
     let born = "fn born(older: [value]) = unique(value(f\"{{{join(l, \",\")}|{join(r, \",\")}}}\") for l in subsets(older) for r in subsets(older))";
-    both.expect(&format!("{born}\nlen(born(born(born([]))))"), 22);
+    sessions.expect(&format!("{born}\nlen(born(born(born([]))))"), 22);
 }
 
 #[test]
 fn mistakes_of_other_solvers() {
-    let both = &mut Both::new(&format!("{GAMES}\nimport cram\nimport zero_one"));
-    both.refuses("octal(\"0.8\", 3)", "0.8");
+    let sessions = &mut Sessions::new(&format!("{GAMES}\nimport cram\nimport zero_one"));
+    sessions.refuses("octal(\"0.8\", 3)", "0.8");
     for (takes, period) in [("[1, 2]", 3), ("[1, 3]", 2), ("[1, 2, 5]", 3)] {
         let verdict = verdict(&format!("subtraction({takes}, n)"), "0..40");
         assert!(verdict.starts_with("# proved") && verdict.contains(&format!("period {period}")), "{takes}: {verdict}");
     }
-    both.expect("best(subtraction([2, 3], 4))", "[subtraction([2, 3], 1)]");
-    both.expect("len(moves(heap(92_679)))", 46_339);
-    both.sessions[0]
+    sessions.expect("best(subtraction([2, 3], 4))", "[subtraction([2, 3], 1)]");
+    sessions.expect("len(moves(heap(92_679)))", 46_339);
+    sessions.sessions[0]
         .eval("check sg(heap(70_000)) == mex(sg(heap(a)) ^ sg(heap(70_000 - a)) for a in 1..35_000)")
         .unwrap();
-    both.expect(
+    sessions.expect(
         "game over(n) { move nim(k) for k in 0..n }\n[sg(over(n)) for n in [256, 32_767, 32_768, 70_000]]",
         "[256, 32767, 32768, 70000]",
     );
-    both.expect("game down(n) { move nim(n - k) for k in 1..=n; move nim(1e18) }\nsg(down(200_000))", 200_000);
-    both.sessions[0].eval("game pile(n) { move pile(k) for k in 0..n }; check sg(pile(34_000)) == 34_000").unwrap();
-    both.expect("value(\"{6/8|7/8}\")", "13/16");
-    both.refuses("value(\"42 foo\")", "foo");
-    both.refuses("value(\"1/3\")", "1/3");
+    sessions.expect("game down(n) { move nim(n - k) for k in 1..=n; move nim(1e18) }\nsg(down(200_000))", 200_000);
+    sessions.sessions[0].eval("game pile(n) { move pile(k) for k in 0..n }; check sg(pile(34_000)) == 34_000").unwrap();
+    sessions.expect("value(\"{6/8|7/8}\")", "13/16");
+    sessions.refuses("value(\"42 foo\")", "foo");
+    sessions.refuses("value(\"1/3\")", "1/3");
     let sided = "game sided(n) { left move sided(k) for k in 0..n; right move sided(k) for k in 0..n }";
-    both.expect(&format!("{sided}\n(outcome(sided(100), left), outcome(sided(100), right))"), "(win, win)");
-    both.refuses("cram(9, 9)", "64 cells");
-    both.expect(
+    sessions.expect(&format!("{sided}\n(outcome(sided(100), left), outcome(sided(100), right))"), "(win, win)");
+    sessions.refuses("cram(9, 9)", "64 cells");
+    sessions.expect(
         "(by_formula(2 ** 32 + 1, [(1, 0)]), wins(nim(2 ** 32)), sg(nim(2 ** 32) + nim(1)))",
         "(true, true, 4294967297)",
     );

@@ -1,37 +1,71 @@
 //! The solvers against answers found without them: a theory-free search of random games, published values, and the
-//! plain evaluator.
+//! evaluator with no shortcuts.
 
+mod budgets;
 mod kinds;
 mod known_values;
 mod oracle;
+mod plan;
 mod rules;
 mod sharing;
 mod shortcuts;
 
 use sprague::{Data, Error, Options, Session};
 
-/// One program, loaded on both back ends.
-struct Both {
-    sessions: [Session; 2],
+/// `PROPERTY_ROUNDS=20` tries twenty times as many games.
+fn rounds(usual: u64) -> std::ops::Range<u64> {
+    0..usual * std::env::var("PROPERTY_ROUNDS").map_or(1, |factor| factor.parse().unwrap())
+}
+
+fn eager() -> Options {
+    Options::new().strategy(true, &["threads"])
+}
+
+/// The evaluator with no shortcuts.
+fn plain() -> Options {
+    Options::new().jit(false).shortcuts(false)
+}
+
+/// One program, loaded in several sessions that must agree.
+struct Sessions {
+    sessions: Vec<Session>,
     source: String,
 }
 
-impl Both {
-    fn new(source: &str) -> Both {
-        let sessions = [true, false].map(|jit| Session::with_options(Options::new().jit(jit)));
-        let mut both = Both { sessions, source: source.into() };
-        both.all(source);
-        both
+impl Sessions {
+    /// Both back ends, as users have them.
+    fn new(source: &str) -> Sessions {
+        Sessions::with([Options::new(), Options::new().jit(false)], source)
     }
 
-    /// The results, on which the back ends must agree.
+    /// Native code, as users have it and eager, against the evaluator with only the theory of sums.
+    fn against_plain(source: &str) -> Sessions {
+        let off = ["rewrites", "scans", "fills", "boxes", "periods", "pruning", "threads"];
+        Sessions::with([Options::new(), eager(), Options::new().jit(false).strategy(false, &off)], source)
+    }
+
+    fn with(options: impl IntoIterator<Item = Options>, source: &str) -> Sessions {
+        let sessions = options.into_iter().map(Session::with_options).collect();
+        let mut all = Sessions { sessions, source: source.into() };
+        all.all(source);
+        all
+    }
+
+    /// The results of each session.
+    fn each(&mut self, text: &str) -> Vec<Vec<Data>> {
+        let expect = |(index, result): (usize, Result<_, Error>)| {
+            result.unwrap_or_else(|error| panic!("{}\n{text}\nin session {index}: {error}", self.source))
+        };
+        self.sessions.iter_mut().map(|session| session.eval(text)).enumerate().map(expect).collect()
+    }
+
+    /// The results, on which the sessions must agree.
     fn all(&mut self, text: &str) -> Vec<Data> {
-        let [native, plain] = self.sessions.each_mut().map(|session| session.eval(text));
-        let expect =
-            |result: Result<_, Error>| result.unwrap_or_else(|error| panic!("{}\n{text}\n{error}", self.source));
-        let (native, plain) = (expect(native), expect(plain));
-        assert_eq!(native, plain, "the back ends differ on {text} in\n{}", self.source);
-        native
+        let mut results = self.each(text);
+        for (index, result) in results.iter().enumerate() {
+            assert_eq!(*result, results[0], "session {index} differs on {text} in\n{}", self.source);
+        }
+        results.swap_remove(0)
     }
 
     fn one(&mut self, text: &str) -> Data {
@@ -42,7 +76,7 @@ impl Both {
         assert_eq!(self.one(text).to_string(), expected.to_string(), "{text} in\n{}", self.source);
     }
 
-    /// Both back ends must refuse, with a diagnostic that has this fragment.
+    /// All must refuse, with a diagnostic that has this fragment.
     fn refuses(&mut self, text: &str, fragment: &str) {
         for session in &mut self.sessions {
             let error = session.eval(text).expect_err(text).to_string();

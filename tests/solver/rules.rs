@@ -91,6 +91,7 @@ fn random_node(kind: Kind, node: usize, random: &mut Rng) -> Node {
             0 if kind.outright_wins => None,
             1 if kind.splits => Some(vec![]),
             2..=5 if kind.splits && below > 0 => Some(vec![random.usize(..below), random.usize(..below.div_ceil(2))]),
+            6 | 7 if kind.splits && below > 0 => Some(vec![random.usize(..below.min(GROUP + 1)); 2]),
             _ => Some(vec![random.usize(reach.saturating_sub(5)..reach)]),
         },
         gain: if kind.scores { random.i64(-3..8) } else { 0 },

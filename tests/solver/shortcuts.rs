@@ -1,13 +1,11 @@
-//! Every shortcut of native code against the plain evaluator, which takes none, on shapes and near misses of them.
+//! The shortcuts of tables against the evaluator without them, on shapes and near misses of them.
 
 use std::collections::HashMap;
-use std::process::Command;
 
 use fastrand::Rng;
 use sprague::Session;
 
-use crate::Both;
-use crate::kinds::rounds;
+use crate::{Sessions, rounds};
 
 const LISTS: &str = "let rising = [k * k / 9 + 2 for k in 0..40]\nlet mixed = [k * 37 % 101 + 1 for k in 0..30]";
 
@@ -130,26 +128,26 @@ fn take_and_break_games() {
         let mut lines: Vec<String> = (0..splitting).map(|_| splits(&mut random)).collect();
         lines.extend((0..others.max(usize::from(splitting == 0))).map(|_| other_line(&mut random)));
         random.shuffle(&mut lines);
-        let mut both = Both::new(&format!(
+        let mut sessions = Sessions::against_plain(&format!(
             "{LISTS}\nlet takes = [2, 5, 7]\nfn rest(t, a) = t - a\nfn both(a, b) = g(a) + g(b)\ngame g(n) {{\n  {}\n}}",
             lines.join("\n  ")
         ));
         // Half of the games are first asked from the top. A heap that wins at once has no value, and shows as -1.
-        both.all(if seed % 2 == 0 { "wins(g(520))" } else { "wins(g(0))" });
-        both.all("[if wins(g(n)) and not any(not wins(g(n) + nim(k)) for k in 1..130) { -1 } else { sg(g(n)) } for n in 0..=520]");
+        sessions.all(if seed % 2 == 0 { "wins(g(520))" } else { "wins(g(0))" });
+        sessions.all("[if wins(g(n)) and not any(not wins(g(n) + nim(k)) for k in 1..130) { -1 } else { sg(g(n)) } for n in 0..=520]");
         if seed % 4 == 0 && !lines.iter().any(|line| line.contains("win") || line.contains("victory")) {
-            proved += usize::from(proof_holds(&mut both));
+            proved += usize::from(proof_holds(&mut sessions));
         }
     }
     assert!(proved >= 2, "only {proved} periods were proved");
 }
 
 /// Whether `guess` claims a proof, which must then hold on the plain evaluator beyond the cases that it saw.
-fn proof_holds(both: &mut Both) -> bool {
-    both.sessions[0].eval("guess sg(g(n)) for n in 0..30").unwrap();
-    let report = both.sessions[0].take_output();
+fn proof_holds(sessions: &mut Sessions) -> bool {
+    sessions.sessions[0].eval("guess sg(g(n)) for n in 0..30").unwrap();
+    let report = sessions.sessions[0].take_output();
     if report.starts_with("# proved") {
-        both.all(&format!("{report}\ncheck guessed(n) == sg(g(n)) for n in 0..=700"));
+        sessions.all(&format!("{report}\ncheck guessed(n) == sg(g(n)) for n in 0..=700"));
     }
     report.starts_with("# proved")
 }
@@ -176,11 +174,11 @@ fn loops_of_moves_on_two_heaps() {
     for seed in rounds(24) {
         let mut random = Rng::with_seed(seed);
         let body: Vec<&str> = (0..3).map(|_| pick(&mut random, &lines)).collect();
-        let mut both = Both::new(&format!(
+        let mut sessions = Sessions::against_plain(&format!(
             "fn floor(x) {{ let y = max(x, 0); return y }}\ngame h(n) {{ move h(k) for k in n / 2..n }}\ngame g(a, b) {{\n  {}\n}}",
             body.join("\n  ")
         ));
-        both.all("sg(g(37, 41)); [sg(g(a, b)) for a in 2..45 for b in 0..45]");
+        sessions.all("sg(g(37, 41)); [sg(g(a, b)) for a in 2..45 for b in 0..45]");
     }
 }
 
@@ -207,15 +205,15 @@ fn long_loops_of_moves_for_outcomes() {
         let mut random = Rng::with_seed(seed);
         let body: Vec<&str> = (0..3).map(|_| pick(&mut random, &lines)).collect();
         let many = "let many = [k * 37 % 311 + 1 for k in 0..300]";
-        let mut both = Both::new(&format!("{many}\ngame g(a, b) {{\n  {}\n}}", body.join("\n  ")));
+        let mut sessions = Sessions::against_plain(&format!("{many}\ngame g(a, b) {{\n  {}\n}}", body.join("\n  ")));
         for position in ["g(a, b)", "misere(g(a, b))"] {
-            both.all(&format!("[outcome({position}, left) for a in reversed(0..50) for b in reversed(0..90)]"));
+            sessions.all(&format!("[outcome({position}, left) for a in reversed(0..50) for b in reversed(0..90)]"));
         }
     }
     let trap = "game g(a, b) { lose if a == 30; lose if 1 / (a - 29) == 7; move g(a - k, b) for k in 1..=a }";
-    let mut both = Both::new(trap);
-    both.expect("wins(g(500, 0))", true);
-    both.refuses("wins(g(29, 0))", "division by zero");
+    let mut sessions = Sessions::against_plain(trap);
+    sessions.expect("wins(g(500, 0))", true);
+    sessions.refuses("wins(g(29, 0))", "division by zero");
 }
 
 /// Each spelling gets the proof that makes a huge heap immediate. The values are Guy and Smith's.
@@ -232,7 +230,7 @@ fn spellings_of_octal_games() {
     ];
     for (body, value) in games {
         let check = format!("check sg(g(n)) == {value} for n in 1e18..1e18 + 40");
-        Both::new(&format!("game g(n) {{ {body} }}")).all(&check);
+        Sessions::new(&format!("game g(n) {{ {body} }}")).all(&check);
     }
 }
 
@@ -242,8 +240,7 @@ fn loops_become_runs() {
         ["move g(n - k) for k in squares if k <= n", "var k = 1; while k * k <= n { move g(n - k * k); k += 1 }"];
     for (body, query) in bodies.into_iter().flat_map(|body| [(body, "sg"), (body, "wins")]) {
         let text = format!("let squares = [k * k for k in 1..300]; game g(n) {{ {body} }}; {query}(g(200))");
-        let output = Command::new(env!("CARGO_BIN_EXE_sprague")).args(["eval", &text, "--stats"]).output().unwrap();
-        assert!(String::from_utf8_lossy(&output.stderr).contains("runs of cells"), "{text}");
+        assert!(Sessions::new(&text).sessions.iter().all(|it| it.shortcuts().contains(&("scans", true))), "{text}");
     }
 }
 
@@ -251,7 +248,7 @@ fn loops_become_runs() {
 #[test]
 fn a_while_loop_that_grows_with_the_heap_has_no_period() {
     let body = "let most = n * 262_144; var k = 1; while k * k * k <= most { move g(n - k) if k <= n; k += 1 }";
-    Both::new(&format!("game g(n) {{ {body} }}")).refuses("sg(g(1e18))", "overflow");
+    Sessions::new(&format!("game g(n) {{ {body} }}")).refuses("sg(g(1e18))", "overflow");
 }
 
 /// Rows and columns that are long enough for vectors and for the transposed copy, with small values and with large.
@@ -259,8 +256,8 @@ fn a_while_loop_that_grows_with_the_heap_has_no_period() {
 fn long_rows_and_columns() {
     let cuts = "move g(a, h) + g(w - a, h) for a in 1..w; move g(w, h - b) + g(w, b) for b in 1..=h / 2";
     for extra in ["win if w == 1 or h == 1", "lose if w + h == 77", "move g(k, h) for k in 1..w"] {
-        let mut both = Both::new(&format!("game g(w, h) {{ {extra}; {cuts} }}"));
-        both.all("sg(g(110, 20)); [sg(g(w, h)) for w in 2..150 for h in 2..45]");
+        let mut sessions = Sessions::against_plain(&format!("game g(w, h) {{ {extra}; {cuts} }}"));
+        sessions.all("sg(g(110, 20)); [sg(g(w, h)) for w in 2..150 for h in 2..45]");
     }
 }
 
@@ -271,9 +268,10 @@ fn boxes_of_positions_with_cycles() {
         ["", "lose if (a + b) % 2 == 1 and 1 / (a - 77) > 5", "move g(a + 1000, b) if (a + b) % 2 == 1 and a > 200"]
     {
         let jump = "move g((a * 7 + 2) % 300, (b * 11 + 4) % 300); move g((b + 2) % 300, a); move g((a + 1) % 300, (b + 1) % 300) if a % 3 > 0";
-        let mut both =
-            Both::new(&format!("game g(a, b) {{ lose if a * b % 11 == 3; {rest}; {jump} }}").replace("; ;", ";"));
-        both.all("[outcome(g(a, b)) for a in 0..300 for b in step(a % 2..300, 2)]");
+        let mut sessions = Sessions::against_plain(
+            &format!("game g(a, b) {{ lose if a * b % 11 == 3; {rest}; {jump} }}").replace("; ;", ";"),
+        );
+        sessions.all("[outcome(g(a, b)) for a in 0..300 for b in step(a % 2..300, 2)]");
     }
 }
 
@@ -293,9 +291,9 @@ fn boxes_of_several_tables() {
     for extra in extras {
         let source = format!("let many = [0..5_000]\ngame cat(a, b) {{ {cat}; {extra} }}\ngame dog(a, b) {{ {dog} }}");
         let queries = ["cat(a, b)", "dog(a, b)", "misere(cat(a, b))"];
-        let mut both = Both::new(&source);
+        let mut sessions = Sessions::against_plain(&source);
         for position in queries {
-            both.all(&format!("[outcome({position}, left) for a in 0..150 for b in 0..150]"));
+            sessions.all(&format!("[outcome({position}, left) for a in 0..150 for b in 0..150]"));
         }
     }
 }
@@ -321,10 +319,10 @@ fn bottom_up_fills() {
         ),
     ];
     for (body, queries) in games {
-        Both::new(&format!("game g(n) {{ {body} }}")).all(queries);
+        Sessions::against_plain(&format!("game g(n) {{ {body} }}")).all(queries);
     }
     let coins = "game g(row: [int], i, j) { score 0 if i > j; move with i = i + 1 gain row[i]; move with j = j - 1 gain row[j] }";
-    Both::new(coins).all("score(g([i * i % 101 for i in 0..500], 0, 499))");
+    Sessions::against_plain(coins).all("score(g([i * i % 101 for i in 0..500], 0, 499))");
 }
 
 fn component(neighbours: &[u64], set: u64) -> u64 {
