@@ -1,19 +1,20 @@
 //! Single questions: those that specialist solvers hold records for, and those that should take no time.
 
 use crate::process::{Baseline, RUNS, Run, measure, median, sprague};
-use crate::{heading, races, row};
+use crate::races::Sources;
+use crate::{heading, row, summary};
 
 /// A name, the program, its answer, and the target.
 type Question = (&'static str, &'static str, &'static str, f64);
 
 /// The targets are multiples of the time of `split_heap.cpp`.
-const RECORDS: [Question; 6] = [
-    ("Officers to 2^20", "sg(octal(\"0.6\", 2 ** 20))", "150", 3.4),
+const RECORDS: [Question; 7] = [
+    ("Officers to 2^20", "sg(octal(\"0.6\", 2 ** 20))", "150", 2.6),
     (
         "Officers, written out",
         "game g(n) { move g(n - 1) if n > 1; move g(a) + g(n - 1 - a) for a in 1..n - 1 }; sg(g(2 ** 20))",
         "150",
-        3.4,
+        2.6,
     ),
     ("The period of 0.16", "sg(octal(\"0.16\", 1e18)) == sg(octal(\"0.16\", 149_459 + 1e18 % 149_459))", "true", 0.15),
     (
@@ -22,8 +23,9 @@ const RECORDS: [Question; 6] = [
         "7",
         0.05,
     ),
-    ("5 x 5 Domineering", "import domineering; value(domineering(5, 5))", "0", 2.0),
-    ("5 x 7 Cram", "import cram; sg(cram(5, 7))", "1", 5.0),
+    ("5 x 5 Domineering", "import domineering; value(domineering(5, 5))", "0", 0.25),
+    ("5 x 7 Cram", "import cram; sg(cram(5, 7))", "1", 0.55),
+    ("12 x 12 Chomp", "import chomp; sg(chomp(12, 12))", "41", 3.0),
 ];
 
 /// The targets are in seconds. Each sum is a game beside its copy or its negative, so its outcome is known.
@@ -61,17 +63,20 @@ fn ask((name, program, answer, _): &Question) -> Run {
 
 pub fn records() -> usize {
     heading("Against the specialist solvers", &["Question", "Yardsticks", "Target", "Seconds"]);
-    let yardstick = Baseline::build(&races::source("split_heap", "cpp"));
+    let yardstick = Baseline::build(&Sources::read("split_heap", false).cpp);
+    let mut shares = Vec::new();
     let print = |question: &Question| {
         let pairs: Vec<_> = (0..RUNS).map(|_| (ask(question).seconds, yardstick.run().seconds)).collect();
         let (ratio, seconds) =
             (median(pairs.iter().map(|(ours, unit)| ours / unit)), median(pairs.iter().map(|pair| pair.0)));
+        shares.push((question.0, ratio / question.3));
         row(
             &[question.0.into(), format!("{ratio:.3}"), question.3.to_string(), format!("{seconds:.2}")],
             ratio <= question.3,
         )
     };
-    RECORDS.iter().map(print).sum()
+    let misses: usize = RECORDS.iter().map(print).sum();
+    misses + summary("Time over the target", &shares, None)
 }
 
 pub fn immediate() -> usize {

@@ -1,37 +1,14 @@
-//! Each game in `benches/races/` against the C++ that a strong contestant would write for the same question.
+//! Each game against the C++ that a strong contestant would write for the same question.
 
+use std::process::{Command, Stdio};
+
+use crate::groups::{GROUPS, Group, Race};
 use crate::process::{Baseline, RUNS, benches, measure, median, sprague};
-use crate::{heading, row};
+use crate::{heading, row, summary};
 
-struct Race {
-    name: &'static str,
-    /// The most CPU time, as a multiple of the C++'s, and the most memory.
-    ratio: f64,
-    megabytes: f64,
-    /// Replacements in both sources that give about ten times the positions.
-    larger: &'static [(&'static str, &'static str)],
-}
-
-const fn race(name: &'static str, ratio: f64, megabytes: f64, larger: &'static [(&str, &str)]) -> Race {
-    Race { name, ratio, megabytes, larger }
-}
-
-const RACES: [Race; 9] = [
-    race("split_heap", 0.4, 60.0, &[("100000", "1000000"), ("100_000", "1_000_000")]),
-    race("wythoff", 1.5, 80.0, &[("800", "2530")]),
-    race("paper", 1.5, 80.0, &[("1000", "3162")]),
-    race("squares", 1.5, 80.0, &[("1000000", "10000000"), ("1_000_000", "10_000_000"), ("2048", "8192")]),
-    race(
-        "cram",
-        0.7,
-        100.0,
-        &[("W = 5, H = 5", "W = 7, H = 4"), ("width = 5", "width = 7"), ("height = 5", "height = 4")],
-    ),
-    race("chomp", 0.8, 120.0, &[("13", "15"), ("10 ", "12 "), ("10;", "12;"), ("10,", "12,")]),
-    race("deep_chain", 5.0, 800.0, &[("20000000", "200000000"), ("20_000_000", "200_000_000")]),
-    race("coins", 4.0, 600.0, &[("7000", "22136")]),
-    race("pursuit", 8.0, 400.0, &[("1500", "4743")]),
-];
+/// A game that is far from its target is stopped by these, and then exits with `LIMIT_REACHED`.
+const LIMITS: [&str; 4] = ["--timeout", "60", "--max-memory", "4G"];
+const LIMIT_REACHED: i32 = 3;
 
 /// How much more than the C++'s our time and memory may grow.
 const MOST_GROWTH: f64 = 1.5;
@@ -43,38 +20,77 @@ struct Figures {
     megabytes: [f64; 2],
 }
 
-pub fn source(name: &str, extension: &str) -> String {
-    std::fs::read_to_string(benches().join(format!("races/{name}.{extension}"))).expect("a race has both sources")
+/// The game and the C++ of one race.
+pub struct Sources {
+    game: String,
+    pub cpp: String,
 }
 
-fn run(name: &str, replacements: &[(&str, &str)], runs: usize) -> Figures {
-    let [game, cpp] = ["game", "cpp"]
-        .map(|extension| replacements.iter().fold(source(name, extension), |text, (old, new)| text.replace(old, new)));
-    let baseline = Baseline::build(&cpp);
-    let pairs: Vec<_> = (0..runs).map(|_| [measure(&mut sprague(&["eval", &game])), baseline.run()]).collect();
-    assert!(pairs.iter().all(|[ours, theirs]| ours.output == theirs.output), "{name}: the answers differ");
-    Figures {
-        ratio: median(pairs.iter().map(|[ours, theirs]| ours.seconds / theirs.seconds)),
-        seconds: [0, 1].map(|who| median(pairs.iter().map(|pair| pair[who].seconds))),
-        megabytes: [0, 1].map(|who| median(pairs.iter().map(|pair| pair[who].megabytes))),
+impl Sources {
+    pub fn read(name: &str, is_held_out: bool) -> Sources {
+        let path = benches().join(if is_held_out { "unseen" } else { "races" }).join(name);
+        let read =
+            |extension| std::fs::read_to_string(path.with_extension(extension)).expect("a race has both sources");
+        Sources { game: read("game"), cpp: read("cpp") }
+    }
+
+    fn replaced(&self, replacements: &[(&str, &str)]) -> Sources {
+        let replace = |text: &String| replacements.iter().fold(text.clone(), |text, (old, new)| text.replace(old, new));
+        Sources { game: replace(&self.game), cpp: replace(&self.cpp) }
+    }
+
+    fn command(&self) -> Command {
+        sprague(&["eval", &self.game])
+    }
+
+    fn reaches_a_limit(&self) -> bool {
+        let trial = self.command().args(LIMITS).stdout(Stdio::null()).stderr(Stdio::null()).status();
+        trial.expect("the program starts").code() == Some(LIMIT_REACHED)
+    }
+
+    fn run(&self, name: &str, runs: usize) -> Figures {
+        let baseline = Baseline::build(&self.cpp);
+        let pairs: Vec<_> = (0..runs).map(|_| [measure(&mut self.command()), baseline.run()]).collect();
+        assert!(pairs.iter().all(|[ours, theirs]| ours.output == theirs.output), "{name}: the answers differ");
+        Figures {
+            ratio: median(pairs.iter().map(|[ours, theirs]| ours.seconds / theirs.seconds)),
+            seconds: [0, 1].map(|who| median(pairs.iter().map(|pair| pair[who].seconds))),
+            megabytes: [0, 1].map(|who| median(pairs.iter().map(|pair| pair[who].megabytes))),
+        }
     }
 }
 
-pub fn races() -> usize {
-    heading("Races against C++", &["Race", "Time over C++'s", "Target", "Seconds", "MB", "Target MB"]);
-    let print = |race: &Race| {
-        let Figures { ratio, seconds: [seconds, _], megabytes: [megabytes, _] } = run(race.name, &[], RUNS);
-        let cells = [
-            race.name.into(),
-            format!("{ratio:.2}"),
-            race.ratio.to_string(),
-            format!("{seconds:.2}"),
-            format!("{megabytes:.0}"),
-            race.megabytes.to_string(),
-        ];
-        row(&cells, ratio <= race.ratio && megabytes <= race.megabytes)
+/// Prints the races of each group that `names` asks for, by `races`, by the group's name or by their own.
+pub fn races(names: &[&str]) -> usize {
+    let print = |group: &Group| {
+        let is_whole = names.contains(&group.name) || (names.contains(&"races") && !group.is_held_out);
+        let wanted: Vec<&Race> = group.races.iter().filter(|race| is_whole || names.contains(&race.name)).collect();
+        if wanted.is_empty() { 0 } else { print_group(group, &wanted) }
     };
-    RACES.iter().map(print).sum()
+    GROUPS.iter().map(print).sum()
+}
+
+fn print_group(group: &Group, races: &[&Race]) -> usize {
+    let title = format!("{} (`{}`)", group.title, group.name);
+    heading(&title, &["Race", "Time over C++'s", "Target", "Seconds", "MB", "Target MB"]);
+    let text = |target: Option<f64>| target.map_or(String::new(), |most| most.to_string());
+    let (mut ratios, mut misses) = (Vec::new(), 0);
+    for race in races {
+        let sources = Sources::read(race.name, group.is_held_out);
+        let (mut measured, mut is_met) = (["stopped at a limit", "", ""].map(String::from), false);
+        if !sources.reaches_a_limit() {
+            let Figures { ratio, seconds: [seconds, _], megabytes: [megabytes, _] } = sources.run(race.name, RUNS);
+            measured = [format!("{ratio:.2}"), format!("{seconds:.2}"), format!("{megabytes:.0}")];
+            is_met = race.ratio.is_none_or(|most| ratio <= most) && race.megabytes.is_none_or(|most| megabytes <= most);
+            ratios.push((race.name, ratio));
+        }
+        let [ratio, seconds, megabytes] = measured;
+        misses += row(&[race.name.into(), ratio, text(race.ratio), seconds, megabytes, text(race.megabytes)], is_met);
+    }
+    // A target for the mean is for the whole group.
+    let is_whole = ratios.len() == group.races.len();
+    let title = if is_whole { "Time over C++'s" } else { "Time over C++'s, for those that were measured" };
+    misses + summary(title, &ratios, group.mean.filter(|_| is_whole))
 }
 
 pub fn scaling() -> usize {
@@ -82,8 +98,9 @@ pub fn scaling() -> usize {
         "At ten times the positions",
         &["Race", "Time over C++'s", "Growth of time over C++'s", "MB", "Growth of memory over C++'s"],
     );
-    let print = |race: &Race| {
-        let (small, large) = (run(race.name, &[], RUNS), run(race.name, race.larger, 1));
+    let print = |(group, race): (&Group, &Race)| {
+        let sources = Sources::read(race.name, group.is_held_out);
+        let (small, large) = (sources.run(race.name, RUNS), sources.replaced(race.larger).run(race.name, 1));
         let share = |figures: &Figures| figures.megabytes[0] / figures.megabytes[1];
         let (time, memory) = (large.ratio / small.ratio, share(&large) / share(&small));
         let cells = [
@@ -95,5 +112,6 @@ pub fn scaling() -> usize {
         ];
         row(&cells, time.max(memory) <= MOST_GROWTH)
     };
-    RACES.iter().map(print).sum()
+    let races = GROUPS.iter().flat_map(|group| group.races.iter().map(move |race| (group, race)));
+    races.filter(|(_, race)| !race.larger.is_empty()).map(print).sum()
 }
