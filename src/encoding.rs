@@ -45,6 +45,13 @@ impl Decoder {
         }
     }
 
+    /// Marks the end of a line. Files may have been joined there, so after UTF-8 a byte order mark counts again.
+    pub fn end_line(&mut self) {
+        if self.decoder.encoding() == UTF_8 {
+            self.decoder = UTF_8.new_decoder();
+        }
+    }
+
     fn is_cut_by_ctrl_z(&self) -> bool {
         self.decoder.encoding() != UTF_8 && char::from(self.last_byte) == CTRL_Z
     }

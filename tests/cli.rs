@@ -72,7 +72,9 @@ fn test_reports_the_files_of_a_folder_once_each_in_sorted_order() {
         [("d/b.game", "1"), ("d/a/z.game", slow), ("d/c.game", "check true"), ("d/._c.game", "?"), ("d/c.in", "?")];
     let folder = Folder::with(&files);
     #[cfg(unix)]
-    std::os::unix::fs::symlink("..", folder.0.path().join("d/a/up")).unwrap();
+    for (link, target) in [("d/a/up", ".."), ("d/same", "a"), ("d/.#b.game", "nowhere"), ("d/notes", "nowhere")] {
+        std::os::unix::fs::symlink(target, folder.0.path().join(link)).unwrap();
+    }
     assert_eq!(
         folder.run(&["test", "d", "d/c.game"], "").success().replace('\\', "/"),
         "ok    d/a/z.game: 1 check\n-     d/b.game: no checks\nok    d/c.game: 1 check\n2 passed, 0 failed\n"

@@ -38,6 +38,20 @@ fn a_source_gives_the_same_result_however_it_was_saved() {
 }
 
 #[test]
+fn piped_entries_give_the_same_result_however_they_were_saved() {
+    for (form, bytes) in saved_forms(PROGRAM) {
+        assert_eq!(run(&[], &bytes).success(), "2\n先手\n", "{form}");
+        assert_eq!(run(&[], [b"7\n", &bytes[..]].concat()).success(), "7\n2\n先手\n", "{form}, after other lines");
+    }
+}
+
+#[test]
+fn a_piped_line_in_doubt_fails_alone() {
+    let bytes = ["len('é')\n".as_bytes(), b"2 # caf\xe9\nlen('caf\xe9')\n", "len('\u{fffd}é')".as_bytes()].concat();
+    assert_eq!(run(&[], bytes).fails(2, &["<stdin>:3:9", "not UTF-8"]).stdout, "1\n2\n2\n");
+}
+
+#[test]
 fn a_place_counts_lines_and_characters_however_the_source_was_saved() {
     for (form, bytes) in saved_forms("let 甲乙 = 1\n甲乙 + 丙\n") {
         run(&["run", "-"], bytes).fails(2, &[if form == "blank lines" { "<stdin>:3:6" } else { "<stdin>:2:6" }]);
@@ -79,6 +93,7 @@ fn input_in_doubt_is_refused_with_its_line() {
     for number in ["1.5", "1,000", "１２", "12x", "9223372036854775808"] {
         folder.run(&["judge", "a.game"], format!("1\r\na {number}\r\n")).fails(2, &["line 2"]);
     }
+    folder.run(&["judge", "a.game"], "1\na 12345678901234567890").fails(2, &["line 2", &i64::MAX.to_string()]);
     folder.run(&["judge", "a.game"], b"1\n\xd6\xd0 1\n").fails(2, &["line 2", "UTF-8"]);
     assert_eq!(folder.run(&["judge", "a.game"], "2\na 1\nb").fails(2, &["end"]).stdout, "a 1\n");
 }

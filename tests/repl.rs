@@ -176,6 +176,19 @@ mod on_a_terminal {
     }
 
     #[test]
+    fn a_history_is_found_wherever_the_first_release_kept_it() {
+        for (variable, place) in [("HOME", ".local/state"), ("XDG_STATE_HOME", ""), ("LOCALAPPDATA", "")] {
+            let (home, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+            let state = folder.path().join(place).join("sprague");
+            fs::create_dir_all(&state).unwrap();
+            fs::write(state.join("history"), "#V2\n6 * 7\n").unwrap();
+            let mut command = std::process::Command::new(common::BINARY);
+            command.env_clear().env("HOME", home.path()).env(variable, folder.path());
+            assert_eq!(Terminal::run(command).0.enter("\x1b[A"), "42", "{variable}");
+        }
+    }
+
+    #[test]
     fn names_commands_and_files_are_completed() {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("unusual.game"), "fn quintuple(n) = 5 * n").unwrap();

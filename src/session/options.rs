@@ -26,7 +26,8 @@ impl Options {
         Options::default()
     }
 
-    /// Whether to compile programs to native code, where the machine allows it. The answers are the same without.
+    /// Whether to compile programs to native code, where the machine and the `jit` feature allow it. The answers are
+    /// the same without.
     pub fn jit(mut self, enabled: bool) -> Options {
         self.settings.no_jit = !enabled;
         self

@@ -16,10 +16,15 @@ pub struct Terminal(pub PtySession);
 impl Terminal {
     /// Starts in `folder`, which also holds the history. The result includes what came before the first prompt.
     pub fn start(folder: &Path, arguments: &[&str]) -> (Terminal, String) {
-        super::heed_ctrl_c();
         let mut command = Command::new(super::BINARY);
-        command.args(arguments).current_dir(folder).env("TERM", "xterm").env("NO_COLOR", "1");
-        command.env("SPRAGUE_HISTORY", folder.join("state/history"));
+        command.args(arguments).current_dir(folder).env("SPRAGUE_HISTORY", folder.join("state/history"));
+        Terminal::run(command)
+    }
+
+    /// The same for a command that has been set up.
+    pub fn run(mut command: Command) -> (Terminal, String) {
+        super::heed_ctrl_c();
+        command.env("TERM", "xterm").env("NO_COLOR", "1");
         let mut terminal = Terminal(rexpect::session::spawn_command(command, Some(120_000)).unwrap());
         let greeting = terminal.prompt();
         (terminal, greeting)

@@ -89,9 +89,12 @@ impl Completer for Assistant {
             }
             (_, Some(start)) => (start, files(&before[start..])),
             (Some((command @ (":load" | ":edit" | ":save"), rest)), _) => {
-                let bundled = all_bundled().into_iter().filter(|_| command == ":load" && !rest.trim().is_empty());
+                let bundled = if command == ":load" && !rest.trim().is_empty() { all_bundled() } else { Vec::new() };
                 let path = rest.trim_start();
-                (cursor - path.len(), files(path).into_iter().chain(bundled.map(|file| file.name.into())).collect())
+                (
+                    cursor - path.len(),
+                    files(path).into_iter().chain(bundled.iter().map(|file| file.name.into())).collect(),
+                )
             }
             (None, _) if before.trim_start().starts_with(':') => {
                 (word, COMMANDS.iter().map(|command| command.name.into()).collect())
@@ -158,7 +161,7 @@ impl Hinter for Assistant {
             previous = &line[range];
         }
         let signatures =
-            open.iter().rev().find_map(|&(bracket, name)| self.calls.get(name).filter(|_| bracket == "("))?;
+            open.iter().rev().filter(|(bracket, _)| *bracket == "(").find_map(|&(_, name)| self.calls.get(name))?;
         let others = if signatures.len() > 1 { " (:help has more forms)" } else { "" };
         Some(Signature(format!("   # {}{others}", signatures[0])))
     }

@@ -53,7 +53,9 @@ pub fn about(engine: &Engine, name: &str) -> Result<String, Diagnostic> {
     let command = COMMANDS.iter().find(|command| command.name == name.trim_start_matches(':'));
     pieces.extend(command.map(|it| format!(":{} {}\n{}", it.name, it.arguments, indented(it.help))));
     pieces.extend(topic(name));
-    if let Some(file) = bundled(name).filter(|_| pieces.is_empty()) {
+    if pieces.is_empty()
+        && let Some(file) = bundled(name)
+    {
         let header: Vec<&str> = file.text.lines().take_while(|line| line.starts_with('#')).collect();
         pieces.push(format!("{}\n\nA bundled file: use it with `import {name}` or `:load {name}`.", header.join("\n")));
     }

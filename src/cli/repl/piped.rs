@@ -132,11 +132,11 @@ impl Piped {
         self.loss = self.loss.map(|offset| offset - end);
         let (lines_before, encoding) = (self.lines_taken + self.lines.len(), self.decoder.encoding());
         match (Decoded { name: "<stdin>", lines_before, encoding, text: &self.unfinished[..end], loss }).into_source() {
-            // Joining files leaves their byte order marks at the starts of lines.
-            Ok(text) => self.lines.extend(text.trim_start_matches('\u{feff}').lines().map(|line| Ok(line.into()))),
+            Ok(text) => self.lines.extend(text.lines().map(|line| Ok(line.into()))),
             Err(error) => self.lines.push_back(Err(error)),
         }
         self.unfinished.drain(..end);
+        self.decoder.end_line();
     }
 
     fn fail(&mut self, error: &io::Error) {
