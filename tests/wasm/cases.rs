@@ -1,0 +1,149 @@
+//! The programs that the module runs.
+
+use std::time::Duration;
+
+use self::Expected::{Error, Result, Success};
+
+pub struct Case {
+    pub name: String,
+    pub program: String,
+    pub expected: Expected,
+    pub timeout: Duration,
+    pub megabytes: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Expected {
+    /// Every `check` holds.
+    Success,
+    /// The text of the last result.
+    Result(&'static str),
+    /// A part of the message.
+    Error(&'static str),
+}
+
+pub fn all() -> Vec<Case> {
+    [files(), games(), wide_numbers(), recursions(), deep_sources(), limits()].into_iter().flatten().collect()
+}
+
+/// The time limit only turns a hang into a failure.
+fn case(program: impl Into<String>, expected: Expected) -> Case {
+    let program = program.into();
+    let name = program.replace('\n', "; ").chars().take(110).collect();
+    Case { name, program, expected, timeout: Duration::from_secs(120), megabytes: 512 }
+}
+
+fn files() -> Vec<Case> {
+    macro_rules! files {
+        ($($path:literal),* $(,)?) => {
+            vec![$(Case { name: $path.into(), ..case(include_str!(concat!("../../", $path)), Success) }),*]
+        };
+    }
+    files![
+        "games/kayles.game",
+        "games/wythoff.game",
+        "games/toads_and_frogs.game",
+        "games/geography.game",
+        "tests/language/games.game",
+        "tests/language/lists.game",
+        "tests/language/maps_and_strings.game",
+        "tests/language/numbers.game",
+    ]
+}
+
+fn games() -> Vec<Case> {
+    vec![
+        // Only a proved period gives this. From heap 71 on, Kayles has 1 at 4 modulo 12 (Winning Ways).
+        case("import kayles; sg(kayles(1e18))", Result("1")),
+        case("game down(n) { move down(n - 1) if n > 0 }; outcome(down(1_000_001))", Result("win")),
+        case("game pop(n, xs: [int]) { move pop(n - 1, [n]) if n > 0 }; sg(pop(200_001, []))", Result("1")),
+        case("game pay(n) { move pay(n - 1) gain 3 if n > 0 }; score(pay(200_001))", Result("3")),
+        case("game tug(n) { left move tug(n - 1) if n > 0 }; value(tug(100_000))", Result("100000")),
+        case("game ring(n) { move ring((n + 1) % 100_000) }; outcome(ring(0))", Result("draw")),
+        case("memo fn f(n) = if n == 0 { 0 } else { f(n - 1) + 1 }; f(500_000)", Result("500000")),
+        case("sum(read_ints(read_int()))", Result("42")),
+        case("import \"mine.game\"", Error("has no files")),
+        case("plot n for n in 0..9 to \"a.svg\"", Error("has no files")),
+    ]
+}
+
+/// An `int` has 64 bits and an index here has 32, so each of these numbers is small if it is cut short.
+fn wide_numbers() -> Vec<Case> {
+    vec![
+        case("game g(n) { move nim(1 << 32) }; sg(g(0))", Result("0")),
+        case("game g(n) { move nim(k) for k in 0..n; move nim((1 << 32) + n) }; sg(g(70_000))", Result("70000")),
+        case("mex([1 << 32, 1])", Result("0")),
+        case("memo fn f(n) = n; f(1) + f((1 << 32) + 1)", Result("4294967298")),
+        case(
+            "let far = [1, 1 << 32]; game g(n) { move g(n - k) for k in far if n - k >= 0 and n < 9 }; sg(g(7))",
+            Result("1"),
+        ),
+        case("[1, 2][1 << 32]", Error("out of range")),
+        case("remove([1, 2], 1 << 32)", Error("out of range")),
+        case("len([0; 1 << 32])", Error("memory limit")),
+        case("len(sorted(0..1 << 32))", Error("memory limit")),
+        case("len(moves(nim(1 << 32)))", Error("memory limit")),
+    ]
+}
+
+/// Each kind of recursion ends in an error, and not in a trap.
+fn recursions() -> Vec<Case> {
+    let blocks =
+        format!("fn f(n) {{ {} return f(n + 1) + 1 {} 0 }}; f(0)", "for _ in 0..1 { ".repeat(15), "};".repeat(15));
+    let nest =
+        "game box(p: position) {}; var p = nim(0); var q = nim(1); for _ in 0..50_000 { p = box(p); q = box(q) }";
+    let hot = "game plus(n) { left move plus(n - 1) if n > 0 }
+        game hot(n) { left move plus(n) if n > 0; right move hot(n - 1) if n > 0 }";
+    vec![
+        case("fn f(n) = if n == 0 { 0 } else { f(n - 1) + 1 }; f(300)", Result("300")),
+        case("fn f(n) = f(n + 1) + 1; f(0)", Error("too deep")),
+        case(blocks, Error("too deep")),
+        case("game g(n) { move nim(f(n + 1)) }; fn f(n) = len(moves(g(n))); f(0)", Error("too deep")),
+        case("game g(n) { move nim(1) if value(g(n + 1)) == 0 }; value(g(0))", Error("too deep")),
+        case(
+            "game g(n) { move g(n - 1) if n > 0; move nim(1) }; fn f(n) = sg(g(n * 500)) + f(n + 1); f(0)",
+            Error("too deep"),
+        ),
+        case(format!("{nest}; p"), Error("too deep")),
+        case(format!("{nest}; len(sorted([p, q]))"), Error("too deep")),
+        case(format!("{hot}; value(hot(20_000)) + value(nim(1)) > 0"), Error("too deep")),
+        case(format!("value(\"{}0{}\")", "{".repeat(20_000), "|}".repeat(20_000)), Error("too deep")),
+    ]
+}
+
+fn deep_sources() -> Vec<Case> {
+    let nested = |open: &str, close: &str, depth| format!("{}1{}", open.repeat(depth), close.repeat(depth));
+    let calls: String = (0..2_000).map(|index| format!("fn f{index}() = f{}() + 1\n", index + 1)).collect();
+    let lets: String = (0..2_000).map(|index| format!("let x{} = x{index} + 1\n", index + 1)).collect();
+    let (brackets, links) = (90, 290);
+    let lists: String = (0..1_000).map(|index| format!("let x{} = [x{index}]\n", index + 1)).collect();
+    vec![
+        case(nested("abs(", ")", brackets), Result("1")),
+        case(nested("if true { ", " } else { 0 }", brackets), Result("1")),
+        case(nested("sum(", " for _ in 0..1)", brackets), Result("1")),
+        case(nested("(", ")", 200), Result("1")),
+        case(nested("(", ")", 10_000), Error("deeper than")),
+        case(nested("", " * 1", links), Result("1")),
+        case(nested("--", "", links / 2), Result("1")),
+        case("if false { 0 } else ".repeat(5_000) + "{ 1 }", Result("1")),
+        case(format!("let x0 = 0\n{lists}check x1000 == x1000; memo fn f() = x1000; f()"), Success),
+        case(nested("", " for _ in 0..1", links), Result("1")),
+        case(nested("", " * 1", 1_500), Error("deeper than")),
+        case(nested("-", "", 100_000), Error("deeper than")),
+        case(format!("{calls}fn f2000() = 0\nf0()"), Error("too deep")),
+        case(format!("let x0 = 0\n{lets}x2000"), Result("2000")),
+    ]
+}
+
+fn limits() -> Vec<Case> {
+    let hurried = |program| Case { timeout: Duration::from_millis(500), ..case(program, Error("time limit")) };
+    let cramped = |program| Case { megabytes: 32, ..case(program, Error("memory limit")) };
+    vec![
+        hurried("while true {}"),
+        cramped("game g(n) { move g(n + 1) }; sg(g(0))"),
+        cramped("game g(xs: [int]) { move g(xs + [1]) }; sg(g([]))"),
+        cramped("var m = [0: 0]; m[i] = i for i in 0..1e18"),
+        cramped("table n for n in 0..1e12"),
+        Case { megabytes: 4_000, ..case("var s = \"ab\"; while true { s = s + s }", Error("memory limit")) },
+    ]
+}
