@@ -12,39 +12,39 @@ mod hints;
 mod inference;
 mod items;
 mod moves;
+mod names;
 mod operators;
 mod patterns;
 mod places;
+mod recovery;
 mod scope;
 mod statements;
 pub mod tree;
 mod words;
 
-use std::sync::Arc;
+use std::rc::Rc;
 
-pub use effects::Used;
-use hashbrown::HashMap;
+use effects::Owner;
+use hashbrown::{HashMap, HashSet};
 pub use inference::Inference;
-pub use patterns::names_in;
-pub use scope::{Scope, ScopeId};
+use rpds::Vector;
+pub use scope::{Dependency, Scope, ScopeId, Symbol};
 use tree::{Body, DefinitionId, Kind, Local, LocalId, Node, VariableId};
 
-use crate::diagnostic::{Diagnostic, Sources, Span};
+use crate::diagnostic::{Diagnostic, SourceId, Sources, Span};
 use crate::ir::{GlobalId, Type};
-use crate::syntax::ast::{self, DefinitionKind};
+use crate::syntax::ast::{self, DefinitionKind, Undefined};
 
-type Result<T> = std::result::Result<T, Diagnostic>;
+type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
-/// At most this many independent mistakes are reported together.
-const MOST_ERRORS: usize = 10;
-
-/// All that has been checked so far.
-#[derive(Clone, Default)]
+/// All that has been checked so far. A copy takes constant time.
+#[derive(Clone)]
 pub struct Checker {
-    pub scopes: Vec<Scope>,
-    pub definitions: Vec<Arc<Signature>>,
-    pub variables: Vec<Arc<Variable>>,
-    globals: Vec<Arc<effects::Effects>>,
+    scopes: Vector<Scope>,
+    pub definitions: Vector<Rc<Signature>>,
+    pub variables: Vector<Rc<Variable>>,
+    /// For each top-level `let` or `var` statement, and each preset.
+    globals: Vector<effects::Effects>,
 }
 
 #[derive(Clone)]
@@ -53,7 +53,9 @@ pub struct Signature {
     pub kind: DefinitionKind,
     pub parameters: Vec<Parameter>,
     pub result: Type,
+    /// The place of its name, and of all its text.
     pub span: Span,
+    pub text: Span,
     pub scope: ScopeId,
     effects: effects::Effects,
 }
@@ -74,15 +76,70 @@ pub struct Variable {
     pub global: GlobalId,
     pub span: Span,
     pub scope: ScopeId,
+    /// The one entry that sees it, if it is not in its scope for all.
+    pub only_for: Option<SourceId>,
+}
+
+/// More of a file, whose imports are already in its scope.
+pub struct Addition<'a> {
+    pub scope: ScopeId,
+    pub items: &'a [ast::Item],
+    pub undefined: Undefined,
+    /// Whether no item or import has been lost to an error. If one has, it might have decided a type.
+    pub is_whole: bool,
+    pub presets: &'a [Preset],
+    /// An expression whose value goes in a variable without a name.
+    pub expression: Option<&'a ast::Expr>,
+}
+
+/// A top-level variable that gets its value from outside the program, and not from a statement.
+pub struct Preset {
+    pub name: String,
+    pub ty: Type,
+    pub is_var: bool,
+    pub span: Span,
+    /// If only one entry sees it, it is declared only if that uses it.
+    pub only_for: Option<SourceId>,
 }
 
 /// What one file has added. Its types may hold unknowns, which `types` resolves.
 pub struct Checked {
     pub definitions: Vec<(DefinitionId, Body)>,
-    /// Each gives the values of its variables, as a tuple.
-    pub globals: Vec<(Vec<VariableId>, Body)>,
+    pub globals: Vec<Global>,
     pub statements: Vec<Statement>,
-    pub types: Inference,
+    /// What its statements, `let`s and `var`s name.
+    pub run_uses: Vec<Symbol>,
+    /// The variable of each preset that was declared, after its index in the addition.
+    pub presets: Vec<(usize, VariableId)>,
+    /// The variable of the addition's expression.
+    pub result: Option<VariableId>,
+    pub types: Rc<Inference>,
+}
+
+/// Variables that get their values together.
+pub struct Global {
+    pub variables: Vec<VariableId>,
+    /// It gives the values as a tuple. A preset has none.
+    pub initializer: Option<Body>,
+}
+
+/// What has been found out about the text of a file, whether or not it has errors.
+#[derive(Default)]
+pub struct Annotations {
+    /// For each name that is declared or used.
+    pub meanings: Vec<(Span, Meaning)>,
+    /// For each expression and declared variable. They may hold unknowns, which `inference` resolves.
+    pub types: Vec<(Span, Type)>,
+    pub inference: Rc<Inference>,
+}
+
+/// What a name stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    Symbol(Symbol),
+    Local { declared: Span },
+    Builtin(&'static str),
+    Constant,
 }
 
 pub enum Statement {
@@ -112,123 +169,144 @@ impl std::fmt::Display for Signature {
     }
 }
 
-/// A definition or a top-level `let` of this file, which is checked when its type is first needed.
+/// Code of this file that is checked when its type is first needed.
 enum Task<'a> {
     Definition(DefinitionId, &'a ast::Definition),
     Global(Vec<VariableId>, &'a ast::Statement),
+    Expression(VariableId, &'a ast::Expr),
 }
 
 /// The state of checking one file.
-struct Unit<'a> {
+struct FileChecker<'a> {
     checker: &'a mut Checker,
     sources: &'a Sources,
     scope: ScopeId,
+    undefined: Undefined,
+    /// Whether nothing has been left out for an error that was reported elsewhere.
+    is_whole: bool,
+    presets: &'a [Preset],
+    /// The index of each preset that only one entry sees, and the variable of each that has been declared.
+    entry_presets: HashMap<(SourceId, String), usize>,
+    preset_variables: HashMap<usize, VariableId>,
     types: Inference,
-    waiting: HashMap<effects::Owner, Task<'a>>,
-    bodies: HashMap<effects::Owner, Body>,
-    context: Context,
+    waiting: HashMap<Owner, Task<'a>>,
+    bodies: HashMap<Owner, Body>,
+    body: BodyState,
     uses: effects::Uses,
+    meanings: Vec<(Span, Meaning)>,
+    typed: Vec<(Span, Type)>,
     errors: Vec<Diagnostic>,
 }
 
 /// The state of checking one body.
 #[derive(Default)]
-struct Context {
-    owner: effects::Owner,
+struct BodyState {
+    owner: Owner,
     locals: Vec<Local>,
     visible: HashMap<String, Vec<LocalId>>,
     /// The locals in scope, in the order of their declarations.
     declared: Vec<LocalId>,
     /// Counts the uses of locals, to find the last one of each.
-    clock: u32,
-    /// The number of loops round this place.
-    loops: usize,
-    /// The number of comprehensions, labels and experiments round this place, none of which a jump may leave, and the
-    /// same for the innermost loop with a block.
-    confinements: usize,
-    loop_confinements: usize,
-    /// Inside a label, the first local that belongs to it.
-    label_locals: Option<usize>,
+    use_count: u32,
+    nesting: Nesting,
     /// The number of `check`s in an outermost statement.
     checks: usize,
     /// Those of `declared` that a `for` binds.
     loop_variables: Vec<LocalId>,
+    /// The names that have been reported as not defined.
+    unknown_names: HashSet<String>,
+}
+
+/// What encloses a place in a body.
+#[derive(Clone, Copy, Default)]
+struct Nesting {
+    loops: usize,
+    /// The number of comprehensions, labels and experiments, none of which a jump may leave.
+    sealed: usize,
+    /// What that was at the innermost loop with a block.
+    sealed_at_loop: usize,
+    /// Inside a label, the first local that belongs to it.
+    label_locals: Option<usize>,
 }
 
 impl Checker {
-    /// Checks `items` as more of the file `scope`, whose imports are already in it. After an error the checker is
-    /// no longer of use.
-    pub fn add(
-        &mut self,
-        scope: ScopeId,
-        items: &[ast::Item],
-        sources: &Sources,
-    ) -> std::result::Result<Checked, Vec<Diagnostic>> {
+    /// Checks more of a file. If that is not whole it fails, even with no errors of its own. After a failure, the
+    /// checker is of use only for other files.
+    pub fn add(&mut self, addition: Addition, sources: &Sources) -> (Result<Checked, Vec<Diagnostic>>, Annotations) {
+        let Addition { scope, items, undefined, is_whole, presets, expression } = addition;
         let (first_definition, first_variable, first_global) =
             (self.definitions.len(), self.variables.len(), self.globals.len());
-        let mut unit = Unit {
+        let mut file = FileChecker {
             checker: self,
             sources,
             scope,
+            undefined,
+            is_whole,
+            presets,
+            entry_presets: HashMap::new(),
+            preset_variables: HashMap::new(),
             types: Inference::default(),
             waiting: HashMap::new(),
             bodies: HashMap::new(),
-            context: Context::default(),
+            body: BodyState::default(),
             uses: effects::Uses::default(),
+            meanings: Vec::new(),
+            typed: Vec::new(),
             errors: Vec::new(),
         };
-        let owners: Vec<_> =
-            items.iter().map(|item| unit.declare(item).unwrap_or_else(|error| unit.fail(error))).collect();
-        let statements = if unit.errors.is_empty() { unit.check_items(items, &owners) } else { Vec::new() };
-        if unit.errors.is_empty() {
-            unit.finish(first_definition, first_variable).unwrap_or_else(|error| unit.fail(error));
+        file.declare_presets();
+        let mut statements = file.check_items(items);
+        let result = expression.and_then(|expression| file.check_expression(expression));
+        statements.extend(result.map(|id| Statement::Evaluate(file.checker.variables[id.0].global)));
+        file.finish(first_definition, first_variable);
+        let FileChecker {
+            checker, is_whole, preset_variables, types, mut bodies, uses, meanings, typed, errors, ..
+        } = file;
+        let types = Rc::new(types);
+        let annotations = Annotations { meanings, types: typed, inference: types.clone() };
+        if !is_whole || !errors.is_empty() {
+            return (Err(errors), annotations);
         }
-        if !unit.errors.is_empty() {
-            unit.errors.sort_by_key(|error| error.labels.first().map(|(span, _)| (span.source, span.start)));
-            unit.errors.truncate(MOST_ERRORS);
-            return Err(unit.errors);
-        }
-        let (mut bodies, types) = (std::mem::take(&mut unit.bodies), std::mem::take(&mut unit.types));
-        drop(unit);
-        let mut body = |owner| bodies.remove(&owner).expect("every item has been checked");
-        let definitions = (first_definition..self.definitions.len()).map(DefinitionId);
-        let definitions = definitions.map(|id| (id, body(effects::Owner::Definition(id)))).collect();
-        let mut globals: Vec<_> = (first_global..self.globals.len())
-            .map(|id| (Vec::new(), body(effects::Owner::Global(GlobalId(id)))))
+        let definitions = (first_definition..checker.definitions.len()).map(DefinitionId);
+        let mut body = |id| bodies.remove(&Owner::Definition(id)).expect("every definition has been checked");
+        let definitions = definitions.map(|id| (id, body(id))).collect();
+        let mut globals: Vec<_> = (first_global..checker.globals.len())
+            .map(|id| Global { variables: Vec::new(), initializer: bodies.remove(&Owner::Global(GlobalId(id))) })
             .collect();
-        for (id, variable) in self.variables.iter().enumerate().skip(first_variable) {
-            globals[variable.global.0 - first_global].0.push(VariableId(id));
+        for id in first_variable..checker.variables.len() {
+            globals[checker.variables[id].global.0 - first_global].variables.push(VariableId(id));
         }
-        Ok(Checked { definitions, globals, statements, types })
+        let run_uses = uses.names.iter().filter(|(owner, ..)| !matches!(owner, Owner::Definition(_)));
+        let run_uses = run_uses.map(|&(_, symbol, _)| symbol).collect();
+        let mut presets: Vec<_> = preset_variables.into_iter().collect();
+        presets.sort_by_key(|&(index, _)| index);
+        (Ok(Checked { definitions, globals, statements, run_uses, presets, result, types }), annotations)
     }
 }
 
-impl Unit<'_> {
-    fn fail<T: Default>(&mut self, error: Diagnostic) -> T {
-        self.errors.push(error);
-        T::default()
-    }
-
+impl FileChecker<'_> {
     fn declare_local(&mut self, name: &str, ty: Type, is_var: bool, span: Span) -> LocalId {
-        let (context, name) = (&mut self.context, name.to_string());
-        let id = LocalId(context.locals.len());
-        context.visible.entry(name.clone()).or_default().push(id);
-        context.locals.push(Local { name, ty, is_var, span, last_use: context.clock, is_untyped_parameter: false });
-        context.declared.push(id);
+        self.meanings.push((span, Meaning::Local { declared: span }));
+        self.typed.push((span, ty.clone()));
+        let (body, name) = (&mut self.body, name.to_string());
+        let id = LocalId(body.locals.len());
+        body.visible.entry(name.clone()).or_default().push(id);
+        body.locals.push(Local { name, ty, is_var, span, last_use: body.use_count, is_untyped_parameter: false });
+        body.declared.push(id);
         id
     }
 
     fn use_local(&mut self, id: LocalId, span: Span) -> Node {
-        self.context.clock += 1;
-        self.context.locals[id.0].last_use = self.context.clock;
-        Node::new(Kind::Local(id), self.context.locals[id.0].ty.clone(), span)
+        self.body.use_count += 1;
+        self.body.locals[id.0].last_use = self.body.use_count;
+        Node::new(Kind::Local(id), self.body.locals[id.0].ty.clone(), span)
     }
 
     /// Runs `check`, and then takes the locals that it declared out of scope.
     fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let (outer, result) = (self.context.declared.len(), check(self));
-        for id in self.context.declared.split_off(outer) {
-            self.context.visible.get_mut(&self.context.locals[id.0].name).and_then(Vec::pop);
+        let (outer, result) = (self.body.declared.len(), check(self));
+        for id in self.body.declared.split_off(outer) {
+            self.body.visible.get_mut(&self.body.locals[id.0].name).and_then(Vec::pop);
         }
         result
     }

@@ -6,6 +6,7 @@ mod arguments;
 mod backstop;
 mod catalogue;
 mod checks;
+mod console;
 mod options;
 mod output;
 mod play;

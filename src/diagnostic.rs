@@ -2,8 +2,6 @@
 
 pub mod render;
 
-use std::sync::Arc;
-
 /// Names one text in [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct SourceId(pub u32);
@@ -24,7 +22,7 @@ impl Span {
 }
 
 /// A decoded text, with `\n` line ends, and the name that diagnostics give it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     pub name: String,
     pub text: String,
@@ -32,26 +30,26 @@ pub struct Source {
     pub lines_before: usize,
 }
 
-/// Every text that a session has read.
+/// Every text that a session has read. A copy takes constant time.
 #[derive(Clone, Debug, Default)]
-pub struct Sources(Vec<Arc<Source>>);
+pub struct Sources(rpds::VectorSync<Source>);
 
 impl Sources {
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<String>) -> SourceId {
-        self.0.push(Arc::new(Source { name: name.into(), text: text.into(), lines_before: 0 }));
+        self.0.push_back_mut(Source { name: name.into(), text: text.into(), lines_before: 0 });
         SourceId(self.0.len() as u32 - 1)
     }
 
     /// Numbers the lines of a text as those of a piece that comes after so many others.
     pub fn place_after(&mut self, id: SourceId, lines: usize) {
-        if let Some(source) = self.0.get_mut(id.0 as usize).and_then(Arc::get_mut) {
+        if let Some(source) = self.0.get_mut(id.0 as usize) {
             source.lines_before = lines;
         }
     }
 
-    /// The text that was added last.
-    pub fn last(&self) -> SourceId {
-        SourceId(self.0.len() as u32 - 1)
+    /// What the next text to be added will be called.
+    pub fn next_id(&self) -> SourceId {
+        SourceId(self.0.len() as u32)
     }
 
     pub fn get(&self, id: SourceId) -> &Source {

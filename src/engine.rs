@@ -1,12 +1,9 @@
 //! Ties the stages together: loads files with their imports, and runs statements within the limits.
 
 mod backend;
-mod earlier;
 mod entries;
 mod loading;
-mod own;
 mod rebuild;
-mod redefinition;
 mod sharing;
 mod transfer;
 mod undo;
@@ -15,23 +12,18 @@ mod variables;
 use std::cell::RefCell;
 use std::io::Read;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 
-pub use own::{Own, Part};
-
-use crate::check::{Checker, ScopeId};
 use crate::diagnostic::{Diagnostic, Sources};
+use crate::front::Environment;
 use crate::input::Input;
 use crate::limits::{Stop, Stopped, Watch};
-use crate::load::Origin;
 pub use crate::lower::Action;
 use crate::lower::Lowered;
 use crate::machine::{Fault, Machine};
 use crate::platform::{memory, stack};
 use crate::solve::query::plan_table;
 use crate::strategy::Strategy;
-use crate::syntax::ast::Item;
 use crate::world::{self, Host, World};
 
 /// Independent mistakes, in the order of the text. There is at least one.
@@ -88,31 +80,29 @@ pub struct Engine {
     pub machine: Box<Machine>,
     pub world: Rc<world::Shared>,
     pub sources: Sources,
-    pub names: Names,
+    /// What has been defined, and where that is in the program, which only grows.
+    environment: Environment,
+    lowered: Lowered,
     /// Whether the machine must be replaced before the next entry, as after the memory limit.
     needs_rebuild: bool,
 }
 
-/// What the files loaded so far have defined. A copy can be put back to undo a load; the program itself only grows.
-#[derive(Clone, Default)]
-pub struct Names {
-    pub checker: Checker,
-    pub lowered: Lowered,
-    /// The files that have been imported, by their identity.
-    files: hashbrown::HashMap<Origin, ScopeId>,
-    /// Their texts and trees, so that a rebuild does not depend on what is on the disk by then.
-    parsed: hashbrown::HashMap<Origin, Arc<(String, Vec<Item>)>>,
-    /// What the main scope is made of, from the oldest on.
-    pub own: Vec<Arc<Own>>,
-}
-
-/// The file that is being run, or the REPL's own definitions.
-pub const MAIN: ScopeId = ScopeId(1);
-
 impl Engine {
     pub fn new(settings: Settings, stop: &Stop, host: Box<dyn Host>, input: Box<dyn Read + Send>) -> Engine {
         let (machine, world) = settings.start(stop, host, input);
-        Engine { settings, machine, world, sources: Sources::default(), names: Names::default(), needs_rebuild: false }
+        Engine {
+            settings,
+            machine,
+            world,
+            sources: Sources::default(),
+            environment: Environment::default(),
+            lowered: Lowered::default(),
+            needs_rebuild: false,
+        }
+    }
+
+    pub fn environment(&self) -> &Environment {
+        &self.environment
     }
 
     /// Runs `work` with room to parse and check, while the limits are watched. All loading and running happens inside this.

@@ -32,6 +32,7 @@ mod encoding;
 mod engine;
 mod eval;
 mod flow;
+mod front;
 mod input;
 mod ir;
 mod jit;

@@ -5,27 +5,29 @@ mod builder;
 mod calls;
 mod comparisons;
 mod expressions;
+mod features;
 mod games;
 mod moves;
 mod places;
 mod sequences;
 mod sinks;
 mod statements;
+mod values;
 
 use std::sync::Arc;
 
 use builder::Builder;
 
-use crate::check::tree::{Body, DefinitionId};
-use crate::check::{Checked, Checker, Inference, ScopeId, Statement};
+use crate::check::tree::{Body, DefinitionId, Node};
+use crate::check::{self, Checked, Checker, Inference, ScopeId, Statement};
 use crate::diagnostic::Span;
 use crate::ir::{Features, Function, FunctionId, GameId, Global, GlobalId, Program, Shape, ShapeId, SlotUse, Type};
 use crate::syntax::ast::DefinitionKind;
 
 /// Where the checker's definitions and variables are in the program.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Lowered {
-    definitions: Vec<Placed>,
+    definitions: Vec<Placement>,
     /// The first slot of each variable.
     pub slots: Vec<usize>,
     /// For each top-level `let`, the features of the positions that it may hold.
@@ -33,10 +35,10 @@ pub struct Lowered {
 }
 
 #[derive(Clone, Copy)]
-struct Placed {
+struct Placement {
     function: FunctionId,
     game: Option<GameId>,
-    flow: games::Flow,
+    facts: features::Facts,
 }
 
 /// A top-level statement, ready to run.
@@ -73,10 +75,17 @@ impl Lowered {
             context.program.functions[context.lowered.function(*id).0] = Arc::new(function);
         }
         let first_global = context.program.globals.len() - checked.globals.len();
-        for (index, (_, body)) in checked.globals.iter().enumerate() {
+        for (index, checked) in checked.globals.iter().enumerate() {
             let global = context.program.globals[first_global + index].clone();
-            context.program.functions[global.initializer.0] =
-                Arc::new(Builder::new(&mut context, body, None).plain(&global.ty));
+            let initializer = match &checked.initializer {
+                Some(body) => Builder::new(&mut context, body, None).plain(&global.ty),
+                None => {
+                    let span = checker.variables[checked.variables[0].0].span;
+                    let body = Body { root: Node::block(Vec::new(), span), locals: Vec::new(), span };
+                    Builder::new(&mut context, &body, None).preset(&global.ty)
+                }
+            };
+            context.program.functions[global.initializer.0] = Arc::new(initializer);
         }
         checked.statements.iter().map(|statement| context.action(statement)).collect()
     }
@@ -89,9 +98,9 @@ impl Context<'_> {
             let has_table = self.checker.definitions[id.0].kind != DefinitionKind::Function;
             let (function, game) =
                 (self.add_function(Function::default()), has_table.then(|| games.next()).flatten().map(GameId));
-            self.lowered.definitions.push(Placed { function, game, flow: games::Flow::default() });
+            self.lowered.definitions.push(Placement { function, game, facts: features::Facts::default() });
         }
-        for (variables, _) in &checked.globals {
+        for check::Global { variables, initializer } in &checked.globals {
             let (id, first_slot) = (GlobalId(self.program.globals.len()), self.program.slots.len());
             let variables: Vec<_> =
                 variables.iter().map(|variable| self.checker.variables[variable.0].clone()).collect();
@@ -102,7 +111,8 @@ impl Context<'_> {
             }
             let global = Global {
                 name: variables.iter().map(|variable| variable.name.as_str()).collect::<Vec<_>>().join(", "),
-                is_var: variables.iter().any(|variable| variable.is_var),
+                // Like that of a `var`, the value of a preset cannot be had by running its initializer.
+                is_var: initializer.is_none() || variables.iter().any(|variable| variable.is_var),
                 initializer: self.add_function(Function::default()),
                 first_slot,
                 ty: Type::Tuple(variables.iter().map(|variable| variable.ty.clone()).collect()),

@@ -5,7 +5,7 @@ mod common;
 use std::fs;
 use std::path::Path;
 
-use common::{Run, command, finish, run, run_both};
+use common::{Folder, Run, command, finish, run, run_both};
 
 #[track_caller]
 fn piped(entries: &[&str]) -> Run {
@@ -101,6 +101,46 @@ fn an_error_changes_nothing() {
         "let y = \"again\"; y",
     ]);
     assert_eq!(result.fails(2, &["division by zero", "no variable `y`"]).stdout, "7\n8\n(7, 1, [[1]], 0)\nagain\n");
+}
+
+#[test]
+fn an_error_restores_the_variables_that_an_entry_reaches_indirectly() {
+    let folder = Folder::with(&[(
+        "counters.game",
+        "var n = 0\nvar log = [0]\nfn bump() { n += 1; n }\nfn note() { log.push(bump()); 0 }\nlet late = note()\nvar x = bump()",
+    )]);
+    let entries = [
+        ":load counters.game",
+        "(n, log)",
+        "1 / note()",
+        "1 / late",
+        "var x = x / 0",
+        "(n, log)",
+        "var x = x + 10",
+        "(n, x)",
+    ];
+    let result = folder.run(&["repl"], entries.join("\n")).fails(2, &["division by zero"]);
+    assert_eq!(result.stdout, "(0, [0])\n(0, [0])\n(1, 11)\n");
+}
+
+#[test]
+fn a_discarded_last_result_does_not_block_a_redefinition() {
+    let entries = ["game g(n) {}", "1", "let _ = _", "game g(n) { move nothing }", "sg(g(0))"];
+    assert_eq!(piped(&entries).success(), "1\n1\n");
+}
+
+#[test]
+fn thousands_of_entries_build_on_each_other() {
+    let round = |n| {
+        format!(
+            "let a{n} = a{0} + 1\nvar v{n} = [a{n}]\nfn f{n}() = v{n}[0]\ngame g{n}(k) {{ move g{0}(k) }}\n\
+             let x = f{n}()\nv{n}[0] = -1; v{n}[1]\nlet a{n} = missing\n",
+            n - 1
+        )
+    };
+    let entries =
+        format!("let a0 = 0; game g0(k) {{}}\n{}(x, f7(), sg(g499(0)))", (1..=500).map(round).collect::<String>());
+    assert_eq!(run(&["repl"], entries).fails(2, &[]).stdout, "(500, 7, 1)\n");
 }
 
 #[test]

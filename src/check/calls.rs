@@ -1,21 +1,51 @@
 //! Checks calls of games, functions, built-ins and the two methods.
 
-use super::effects::{Owner, Used};
-use super::inference::Use;
+use super::effects::Owner;
+use super::hints::Applied;
+use super::inference::Application;
 use super::tree::{Call, DefinitionId, Kind, Node};
-use super::{Result, Signature, Unit, hints};
+use super::{Dependency, FileChecker, Meaning, Result, ScopeId, Signature, Symbol, hints};
 use crate::builtins;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::Type;
 use crate::syntax::ast::{self, DefinitionKind, Name};
 
-impl Unit<'_> {
-    pub(super) fn call(&mut self, name: &Name, arguments: &[ast::Argument], span: Span) -> Result<Node> {
-        if let Some(id) = self.checker.find_call(self.scope, &name.text).map_err(|error| error.at(name.span))? {
-            return self.call_definition(id, arguments, span);
+/// What the name in a call or a pattern stands for.
+enum Callee {
+    Definition(DefinitionId),
+    Builtin,
+    /// Its error has been reported.
+    Unresolved,
+}
+
+impl FileChecker<'_> {
+    fn callee(&mut self, name: &Name) -> Result<Callee> {
+        if self.undefined.names.contains(&name.text) {
+            return Ok(Callee::Unresolved);
         }
-        if builtins::named(&name.text).next().is_none() {
-            return Err(self.unknown_function(name));
+        if let Some(id) = self.checker.find_call(self.scope, &name.text).map_err(|error| error.at(name.span))? {
+            self.meanings.push((name.span, Meaning::Symbol(Symbol::Definition(id))));
+            return Ok(Callee::Definition(id));
+        }
+        match builtins::named(&name.text).next().map(|row| builtins::row(row).name()) {
+            Some(builtin) => {
+                self.meanings.push((name.span, Meaning::Builtin(builtin)));
+                self.uses.built_in.push((self.body.owner, Dependency::Builtin(builtin)));
+                Ok(Callee::Builtin)
+            }
+            None if self.is_excused(&name.text) => Ok(Callee::Unresolved),
+            None => Err(self.unknown_function(name)),
+        }
+    }
+
+    pub(super) fn call(&mut self, name: &Name, arguments: &[ast::Argument], span: Span) -> Result<Node> {
+        match self.callee(name)? {
+            Callee::Definition(id) => return self.call_definition(id, arguments, span),
+            Callee::Builtin => {}
+            Callee::Unresolved => {
+                arguments.iter().try_for_each(|argument| self.value(&argument.value).map(drop))?;
+                return Ok(self.unresolved(span));
+            }
         }
         if let Some(argument) = arguments.iter().find(|argument| argument.is_var) {
             return Err(Diagnostic::new(format!("`{}` changes none of its arguments", name.text))
@@ -45,9 +75,14 @@ impl Unit<'_> {
                 Diagnostic::new(format!("`{}` does not take {}", name.text, count_of_arguments(operands.len())));
             return Err(error.at(span).note(format!("it takes: {forms}")));
         };
-        self.uses.outside.extend(builtins::row(row).effect.map(|what| (self.context.owner, what, span)));
+        self.uses.outside.extend(builtins::row(row).effect.map(|what| (self.body.owner, what, span)));
         let arguments = operands.iter().map(|operand| (operand.ty.clone(), operand.span)).collect();
-        let (ty, overload) = self.types.choose(Use { name: format!("`{}`", name.text), schemes, arguments, span })?;
+        let (ty, overload) = self.types.choose(Application {
+            applied: Applied::Named(builtins::row(row).name()),
+            schemes,
+            arguments,
+            span,
+        })?;
         Ok(Node::new(Kind::Builtin { overload, arguments: operands }, ty, span))
     }
 
@@ -57,8 +92,8 @@ impl Unit<'_> {
         if matches!(signature.result, Type::Unknown(_)) {
             self.check_now(Owner::Definition(id));
         }
-        self.uses.names.push((self.context.owner, Used::Definition(id), span));
-        let (mut operands, mut lent) = (Vec::new(), Vec::new());
+        self.uses.names.push((self.body.owner, Symbol::Definition(id), span));
+        let (mut operands, mut roots) = (Vec::new(), Vec::new());
         for (ast::Argument { is_var, value }, parameter) in arguments.iter().zip(&signature.parameters) {
             if *is_var != parameter.is_var {
                 let (verb, help) =
@@ -75,18 +110,24 @@ impl Unit<'_> {
                     parameter.name,
                     self.types.show(&found)
                 );
-                if parameter.ty == Type::Int && signature.scope == self.scope { error.help(help) } else { error }
+                match (&parameter.ty, signature.scope) {
+                    (Type::Int, scope) if scope == self.scope => error.help(help),
+                    (Type::Str, ScopeId::PRELUDE) => {
+                        error.help("an octal code is a string, as in `octal(\"0.77\", n)`")
+                    }
+                    _ => error,
+                }
             })?;
             if *is_var {
                 let root = self.sources.text(node.root().span);
-                if lent.contains(&root) {
+                if roots.contains(&root) {
                     return Err(Diagnostic::new(format!("`{root}` is passed as `var` twice in one call"))
                         .at(value.span)
                         .help("pass it once, with the indices"));
                 }
-                lent.push(root);
+                roots.push(root);
                 if let Kind::Variable(variable) = node.root().kind {
-                    self.uses.lent.push((id, variable, value.span));
+                    self.uses.passed_as_var.push((id, variable, value.span));
                 }
             }
             operands.push(node);
@@ -124,26 +165,14 @@ impl Unit<'_> {
         })
     }
 
-    pub(super) fn game_named(&self, name: &Name) -> Result<DefinitionId> {
-        match self.checker.find_call(self.scope, &name.text).map_err(|error| error.at(name.span))? {
-            Some(id) if self.checker.definitions[id.0].kind == DefinitionKind::Game => Ok(id),
-            None if builtins::named(&name.text).next().is_none() => Err(self.unknown_function(name)),
-            _ => {
+    /// The game of a pattern. There is none if the error in its name has been reported.
+    pub(super) fn game_named(&mut self, name: &Name) -> Result<Option<DefinitionId>> {
+        match self.callee(name)? {
+            Callee::Definition(id) if self.checker.definitions[id.0].kind == DefinitionKind::Game => Ok(Some(id)),
+            Callee::Unresolved => Ok(None),
+            Callee::Definition(_) | Callee::Builtin => {
                 Err(Diagnostic::new(format!("`{}` is not a game, so it cannot be a pattern", name.text)).at(name.span))
             }
-        }
-    }
-
-    fn unknown_function(&self, name: &Name) -> Diagnostic {
-        let own = self.checker.visible(self.scope).flat_map(|scope| scope.calls.keys().map(String::as_str));
-        let known = own.chain(builtins::all().iter().map(|builtin| builtin.name()));
-        let error = Diagnostic::new(format!("there is no game or function `{}`", name.text))
-            .at(name.span)
-            .suggest(&name.text, known);
-        match self.checker.scopes.iter().find(|scope| scope.calls.contains_key(&name.text)) {
-            Some(scope) => error.help(format!("add `import {}`", scope.name)),
-            None if crate::load::bundled(&name.text).is_some() => error.help(format!("add `import {}`", name.text)),
-            None => hints::for_unknown_function(error, &name.text),
         }
     }
 }

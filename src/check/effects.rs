@@ -1,11 +1,11 @@
 //! Purity: what each definition does besides computing, directly or through what it uses.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
 
 use super::tree::{DefinitionId, VariableId};
-use super::{Checker, ScopeId, Unit};
+use super::{Checker, Dependency, FileChecker, ScopeId, Symbol};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::flow::propagate;
 use crate::ir::GlobalId;
@@ -21,7 +21,7 @@ pub enum Owner {
 }
 
 /// A place in the text, and what happens there.
-type Cause = Option<(Span, Arc<str>)>;
+type Cause = Option<(Span, Rc<str>)>;
 
 #[derive(Clone, Default)]
 pub struct Effects {
@@ -32,26 +32,22 @@ pub struct Effects {
     /// Input, output or `random`. That of a `let` stays its own, since it is evaluated only once.
     pub outside: Cause,
     /// Is, or uses, a `let` that depends on a `var`.
-    unsteady_let: Cause,
+    let_with_var: Cause,
     /// What it uses directly.
-    uses: Vec<Used>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Used {
-    Definition(DefinitionId),
-    Variable(VariableId),
+    uses: Vec<Symbol>,
 }
 
 /// What the code of one file was seen to do.
 #[derive(Default)]
 pub struct Uses {
-    pub names: Vec<(Owner, Used, Span)>,
+    pub names: Vec<(Owner, Symbol, Span)>,
+    /// The built-ins and constants that are named.
+    pub built_in: Vec<(Owner, Dependency)>,
     pub outside: Vec<(Owner, &'static str, Span)>,
     /// The places where top-level variables are changed.
     pub changes: Vec<(Owner, Span)>,
     /// Top-level variables that are passed to `var` parameters.
-    pub lent: Vec<(DefinitionId, VariableId, Span)>,
+    pub passed_as_var: Vec<(DefinitionId, VariableId, Span)>,
 }
 
 impl Checker {
@@ -62,31 +58,60 @@ impl Checker {
     }
 
     /// What a definition, or the statement that binds a variable, names in its own text.
-    pub fn uses(&self, user: Used) -> &[Used] {
+    pub fn uses(&self, user: Symbol) -> &[Symbol] {
         &self.described(user).2.uses
+    }
+
+    /// The `_` that the statement of a variable uses.
+    pub fn last_result_in(&self, id: VariableId) -> Option<VariableId> {
+        self.uses(Symbol::Variable(id)).iter().find_map(|used| match *used {
+            Symbol::Variable(used) if self.variables[used.0].name == "_" => Some(used),
+            _ => None,
+        })
+    }
+
+    /// The `var`s that code which names these symbols can reach. A variable with a value runs no code.
+    pub fn reachable_vars(&self, mut waiting: Vec<Symbol>, has_value: impl Fn(VariableId) -> bool) -> Vec<VariableId> {
+        let (mut seen, mut found) = (HashSet::new(), Vec::new());
+        while let Some(symbol) = waiting.pop() {
+            if !seen.insert(symbol) {
+                continue;
+            }
+            if let Symbol::Variable(id) = symbol {
+                found.extend(self.variables[id.0].is_var.then_some(id));
+                if has_value(id) {
+                    continue;
+                }
+            }
+            let effects = self.described(symbol).2;
+            if effects.var.is_some() {
+                waiting.extend_from_slice(&effects.uses);
+            }
+        }
+        found
     }
 
     /// Whether reading a variable can change a `var`, as it can if that is when a `let` is evaluated.
     pub fn read_can_change_variables(&self, id: VariableId) -> bool {
-        !self.variables[id.0].is_var && self.described(Used::Variable(id)).2.change.is_some()
+        !self.variables[id.0].is_var && self.described(Symbol::Variable(id)).2.change.is_some()
     }
 
-    /// The `let`s that a call may evaluate and that depend on `variable`. They must not find it lent to the call.
+    /// The `let`s that a call may evaluate and that depend on `variable`. They must not find it taken out for the call.
     pub fn lets_depending_on(&self, callee: DefinitionId, variable: VariableId) -> Vec<GlobalId> {
-        let depends = |used: &Used| self.stateful_uses(*used, true).contains(&Used::Variable(variable));
-        let lets = self.stateful_uses(Used::Definition(callee), false).into_iter().filter_map(|used| match used {
-            Used::Variable(id) if depends(&used) => Some(self.variables[id.0].global),
+        let depends = |used: &Symbol| self.stateful_uses(*used, true).contains(&Symbol::Variable(variable));
+        let lets = self.stateful_uses(Symbol::Definition(callee), false).into_iter().filter_map(|used| match used {
+            Symbol::Variable(id) if depends(&used) => Some(self.variables[id.0].global),
             _ => None,
         });
         lets.collect()
     }
 
     /// What `start` uses, directly or through those functions, and perhaps variables, that depend on a `var`.
-    fn stateful_uses(&self, start: Used, through_variables: bool) -> Vec<Used> {
+    fn stateful_uses(&self, start: Symbol, through_variables: bool) -> Vec<Symbol> {
         let (mut waiting, mut seen, mut found) = (vec![start], HashSet::new(), Vec::new());
         while let Some(user) = waiting.pop() {
             let effects = self.described(user).2;
-            if effects.var.is_some() && (through_variables || matches!(user, Used::Definition(_))) {
+            if effects.var.is_some() && (through_variables || matches!(user, Symbol::Definition(_))) {
                 let first = found.len();
                 found.extend(effects.uses.iter().filter(|&&used| seen.insert(used)));
                 waiting.extend_from_slice(&found[first..]);
@@ -95,13 +120,13 @@ impl Checker {
         found
     }
 
-    fn described(&self, used: Used) -> (ScopeId, &str, &Effects) {
+    fn described(&self, used: Symbol) -> (ScopeId, &str, &Effects) {
         match used {
-            Used::Definition(id) => {
+            Symbol::Definition(id) => {
                 let signature = &self.definitions[id.0];
                 (signature.scope, &signature.name, &signature.effects)
             }
-            Used::Variable(id) => {
+            Symbol::Variable(id) => {
                 let variable = &self.variables[id.0];
                 (variable.scope, &variable.name, &self.globals[variable.global.0])
             }
@@ -109,12 +134,14 @@ impl Checker {
     }
 }
 
-impl Unit<'_> {
+impl FileChecker<'_> {
     pub(super) fn check_effects(&mut self, first_definition: usize, first_variable: usize) {
         self.spread_effects(first_variable);
-        for signature in &self.checker.definitions[first_definition..] {
+        self.record_users(first_variable);
+        let signatures = (first_definition..self.checker.definitions.len()).map(|id| &self.checker.definitions[id]);
+        for signature in signatures.filter(|signature| signature.kind != DefinitionKind::Function) {
             let cause = signature.effects.var.as_ref().or(signature.effects.outside.as_ref());
-            let Some((span, what)) = cause.filter(|_| signature.kind != DefinitionKind::Function) else { continue };
+            let Some((span, what)) = cause else { continue };
             let kind = if signature.kind == DefinitionKind::Game { "game" } else { "`memo fn`" };
             let error = Diagnostic::new(format!("the {kind} `{}` must be pure, but it {what}", signature.name))
                 .label(*span, "here")
@@ -123,16 +150,18 @@ impl Unit<'_> {
         }
         for &(_, used, span) in &self.uses.names {
             let (scope, name, effects) = self.checker.described(used);
-            if let Some((cause, what)) = effects.unsteady_let.as_ref().filter(|_| scope != self.scope) {
+            if let Some((cause, what)) = &effects.let_with_var
+                && scope != self.scope
+            {
                 let error =
                     Diagnostic::new(format!("`{name}` cannot be imported: it {what}")).at(span).label(*cause, "here");
                 self.errors.push(error.note("an import runs no statements, so the `var` would not have its value"));
             }
         }
         let mut seen = HashSet::new();
-        for &(callee, variable, span) in &self.uses.lent {
+        for &(callee, variable, span) in &self.uses.passed_as_var {
             if seen.insert((callee, variable))
-                && self.checker.stateful_uses(Used::Definition(callee), false).contains(&Used::Variable(variable))
+                && self.checker.stateful_uses(Symbol::Definition(callee), false).contains(&Symbol::Variable(variable))
             {
                 let (callee, variable) =
                     (&self.checker.definitions[callee.0].name, &self.checker.variables[variable.0].name);
@@ -144,24 +173,42 @@ impl Unit<'_> {
         }
     }
 
+    /// Notes in the scope what each of this file's definitions and variables names.
+    fn record_users(&mut self, first_variable: usize) {
+        let mut variables = HashMap::<GlobalId, Vec<Symbol>>::new();
+        for id in first_variable..self.checker.variables.len() {
+            variables.entry(self.checker.variables[id].global).or_default().push(Symbol::Variable(VariableId(id)));
+        }
+        let named = self.uses.names.iter().map(|&(owner, symbol, _)| (owner, Dependency::Symbol(symbol)));
+        for (owner, dependency) in named.chain(self.uses.built_in.iter().copied()).collect::<HashSet<_>>() {
+            let users = match owner {
+                Owner::Statement => Vec::new(),
+                Owner::Definition(id) => vec![Symbol::Definition(id)],
+                Owner::Global(id) => variables.get(&id).cloned().unwrap_or_default(),
+            };
+            users.into_iter().for_each(|user| self.checker.add_user(self.scope, dependency, user));
+        }
+    }
+
     /// Works out the effects of this file's definitions and `let`s. The graph has only those and what they name, so an
     /// entry in the REPL costs no more for all that came before it.
     fn spread_effects(&mut self, first_variable: usize) {
         let checker = &mut *self.checker;
         let owner_of = |used| match used {
-            Used::Definition(id) => Owner::Definition(id),
-            Used::Variable(id) => Owner::Global(checker.variables[id.0].global),
+            Symbol::Definition(id) => Owner::Definition(id),
+            Symbol::Variable(id) => Owner::Global(checker.variables[id.0].global),
         };
         let named = self.uses.names.iter().flat_map(|&(owner, used, _)| [owner, owner_of(used)]);
         let (mut nodes, mut effects) = (HashMap::new(), Vec::new());
         let changing = self.uses.changes.iter().map(|&(owner, _)| owner);
         for owner in named.chain(changing).chain(self.uses.outside.iter().map(|&(owner, ..)| owner)) {
             nodes.entry(owner).or_insert_with(|| {
-                effects.push(match owner {
-                    Owner::Statement => Effects::default(),
-                    Owner::Definition(id) => checker.definitions[id.0].effects.clone(),
-                    Owner::Global(id) => Effects::clone(&checker.globals[id.0]),
-                });
+                let known = match owner {
+                    Owner::Statement => &Effects::default(),
+                    Owner::Definition(id) => &checker.definitions[id.0].effects,
+                    Owner::Global(id) => &checker.globals[id.0],
+                };
+                effects.push(known.clone());
                 effects.len() - 1
             });
         }
@@ -170,12 +217,12 @@ impl Unit<'_> {
             let (user, source) = (nodes[&owner], nodes[&owner_of(used)]);
             effects[user].uses.push(used);
             match used {
-                Used::Definition(_) => calls.push((source, user)),
-                Used::Variable(id) if checker.variables[id.0].is_var => {
+                Symbol::Definition(_) => calls.push((source, user)),
+                Symbol::Variable(id) if checker.variables[id.0].is_var => {
                     let what = || format!("depends on the top-level `var` `{}`", checker.variables[id.0].name).into();
                     effects[user].var.get_or_insert_with(|| (span, what()));
                 }
-                Used::Variable(_) => reads.push((source, user)),
+                Symbol::Variable(_) => reads.push((source, user)),
             }
         }
         for &(owner, what, span) in &self.uses.outside {
@@ -188,17 +235,19 @@ impl Unit<'_> {
         spread(&mut effects, &calls, |it| &mut it.outside);
         spread(&mut effects, &all, |it| &mut it.var);
         spread(&mut effects, &all, |it| &mut it.change);
-        let lets = checker.variables[first_variable..].iter().filter(|variable| !variable.is_var);
+        let lets = (first_variable..checker.variables.len())
+            .map(|id| &checker.variables[id])
+            .filter(|variable| !variable.is_var);
         for &node in lets.filter_map(|variable| nodes.get(&Owner::Global(variable.global))) {
-            effects[node].unsteady_let = effects[node].var.clone();
+            effects[node].let_with_var = effects[node].var.clone();
         }
-        spread(&mut effects, &all, |it| &mut it.unsteady_let);
+        spread(&mut effects, &all, |it| &mut it.let_with_var);
         for (owner, node) in nodes {
             let effects = std::mem::take(&mut effects[node]);
             match owner {
                 Owner::Statement => {}
-                Owner::Definition(id) => Arc::make_mut(&mut checker.definitions[id.0]).effects = effects,
-                Owner::Global(id) => checker.globals[id.0] = Arc::new(effects),
+                Owner::Definition(id) => Rc::make_mut(&mut checker.definitions[id.0]).effects = effects,
+                Owner::Global(id) => checker.globals[id.0] = effects,
             }
         }
     }

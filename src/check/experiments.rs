@@ -1,38 +1,39 @@
 //! Checks `check`, `table`, `plot`, `guess` and `explain`. Each becomes its loops, with a step for every case.
 
 use super::effects::Owner;
-use super::inference::Use;
+use super::hints::Applied;
+use super::inference::Application;
 use super::tree::{Kind, LocalId, Node};
-use super::{Result, Unit};
+use super::{FileChecker, Result};
 use crate::builtins::{self, Scheme};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Step, Type, View};
 use crate::syntax::ast::{self, Clause, Comparison, Prefix, StatementKind};
 
-impl Unit<'_> {
+impl FileChecker<'_> {
     pub(super) fn experiment(&mut self, statement: &ast::Statement) -> Result<Node> {
         let (clauses, span) = (statement.clauses.as_slice(), statement.span);
         let block = |steps| Ok(Node::block(steps, span));
         if let StatementKind::Check(condition) = &statement.kind {
             return block(vec![self.check(condition, clauses, span)?]);
         }
-        self.uses.outside.push((self.context.owner, "prints", span));
+        self.uses.outside.push((self.body.owner, "prints", span));
         let variables = clauses.iter().filter(|clause| matches!(clause, Clause::For(..))).count();
         match &statement.kind {
             StatementKind::Plot { subject, file } if variables == 0 => {
-                block(vec![self.with_clauses(clauses, span, |unit| {
+                block(vec![self.with_clauses(clauses, span, |this| {
                     let help =
                         "say what varies, as in `plot sg(heap(n)) for n in 0..100`; only a `value` is drawn on its own";
-                    let mut operands = vec![unit.typed(subject, &Type::Value).map_err(|error| error.help(help))?];
-                    operands.extend(file.as_ref().map(|file| unit.typed(file, &Type::Str)).transpose()?);
+                    let mut operands = vec![this.typed(subject, &Type::Value).map_err(|error| error.help(help))?];
+                    operands.extend(file.as_ref().map(|file| this.typed(file, &Type::Str)).transpose()?);
                     Ok(step(Step::Thermograph, operands, span))
                 })?])
             }
             StatementKind::Plot { subject, file } => {
                 let [begin, rows] = self.rows(std::slice::from_ref(subject), clauses, span, Some("plot"), &mut None)?;
-                self.context.confinements += 1;
+                self.body.nesting.sealed += 1;
                 let file = file.as_ref().map(|file| self.typed(file, &Type::Str)).transpose()?;
-                self.context.confinements -= 1;
+                self.body.nesting.sealed -= 1;
                 block(vec![begin, rows, step(Step::Plot, file.into_iter().collect(), span)])
             }
             StatementKind::Guess(subject) => {
@@ -51,20 +52,20 @@ impl Unit<'_> {
 
     /// A failure shows the variables of the loops round the `check`, and then all that its clauses bind.
     fn check(&mut self, condition: &ast::Expr, clauses: &[Clause], span: Span) -> Result<Node> {
-        let (outer, mut shown) = (self.context.declared.len(), self.context.loop_variables.clone());
-        self.context.checks += usize::from(self.context.owner == Owner::Statement);
-        self.with_clauses(clauses, span, |unit| {
-            let help = unit.help_with_check(span);
-            let condition = unit.typed(condition, &Type::Bool);
+        let (outer, mut shown) = (self.body.declared.len(), self.body.loop_variables.clone());
+        self.body.checks += usize::from(self.body.owner == Owner::Statement);
+        self.with_clauses(clauses, span, |this| {
+            let help = this.help_with_check(span);
+            let condition = this.typed(condition, &Type::Bool);
             let condition = condition.map_err(|error| help.into_iter().fold(error, Diagnostic::help))?.into();
-            shown.extend(&unit.context.declared[outer..]);
-            let shown = unit.names(&shown).into_iter().zip(shown.iter().map(|&id| unit.use_local(id, span))).collect();
+            shown.extend(&this.body.declared[outer..]);
+            let shown = this.names(&shown).into_iter().zip(shown.iter().map(|&id| this.use_local(id, span))).collect();
             Ok(Node::statement(Kind::Check { condition, shown }, span))
         })
     }
 
     fn names(&self, locals: &[LocalId]) -> Vec<String> {
-        locals.iter().map(|id| self.context.locals[id.0].name.clone()).collect()
+        locals.iter().map(|id| self.body.locals[id.0].name.clone()).collect()
     }
 
     /// The step that starts a collection, and the loops that fill it. A `drawn` one has one or two `int` variables.
@@ -76,16 +77,16 @@ impl Unit<'_> {
         drawn: Option<&str>,
         view: &mut Option<(View, usize)>,
     ) -> Result<[Node; 2]> {
-        let (outer, mut names) = (self.context.declared.len(), Vec::new());
-        let outer_loops = self.context.loop_variables.len();
+        let (outer, mut names) = (self.body.declared.len(), Vec::new());
+        let outer_loops = self.body.loop_variables.len();
         // A jump out of the loops would leave the collection unfinished.
-        self.context.confinements += 1;
-        let loops = self.with_clauses(clauses, span, |unit| {
-            let bound = unit.context.declared[outer..].to_vec();
-            let variables = unit.context.loop_variables[outer_loops..].to_vec();
-            names = unit.names(&variables);
+        self.body.nesting.sealed += 1;
+        let loops = self.with_clauses(clauses, span, |this| {
+            let bound = this.body.declared[outer..].to_vec();
+            let variables = this.body.loop_variables[outer_loops..].to_vec();
+            names = this.names(&variables);
             let mut operands: Vec<Node> =
-                variables.iter().map(|&id| unit.use_local(id, unit.context.locals[id.0].span)).collect();
+                variables.iter().map(|&id| this.use_local(id, this.body.locals[id.0].span)).collect();
             if let Some(word) = drawn {
                 if !(1..=2).contains(&variables.len()) || (names.len() == 2 && names[0] == names[1]) {
                     let error = Diagnostic::new(format!(
@@ -95,17 +96,17 @@ impl Unit<'_> {
                     return Err(error.at(span).help(format!("as in `{word} sg(heap(n)) for n in 0..100`")));
                 }
                 let as_int = |variable| {
-                    unit.expect(variable, &Type::Int)
+                    this.expect(variable, &Type::Int)
                         .map_err(|error| error.note(format!("the variables of `{word}` are numbers")))
                 };
                 operands = operands.into_iter().map(as_int).collect::<Result<_>>()?;
             }
-            operands.extend(unit.values(columns)?);
+            operands.extend(this.values(columns)?);
             let mut steps = Vec::new();
             if let (Some("guess"), Some(subject)) = (drawn, operands.last()) {
-                unit.require_guessable(subject)?;
-                if let Some((found, position)) = unit.view_of(subject)
-                    && let Some(argument) = unit.varying_argument(position, &bound, &variables)
+                this.require_guessable(subject)?;
+                if let Some((found, position)) = this.view_of(subject)
+                    && let Some(argument) = this.varying_argument(position, &bound, &variables)
                 {
                     *view = Some((found, argument));
                     steps.push(step(Step::Subject, vec![position.clone()], span));
@@ -114,7 +115,7 @@ impl Unit<'_> {
             steps.push(step(Step::Row, operands, span));
             Ok(Node::block(steps, span))
         })?;
-        self.context.confinements -= 1;
+        self.body.nesting.sealed -= 1;
         let headings = columns
             .iter()
             .map(|column| self.sources.text(column.span).split('\n').map(str::trim).collect::<Vec<_>>().join(" "));
@@ -125,7 +126,8 @@ impl Unit<'_> {
         static KINDS: std::sync::LazyLock<[Scheme; 3]> =
             std::sync::LazyLock::new(|| ["(int) -> int", "(bool) -> int", "(outcome) -> int"].map(Scheme::parse));
         let (schemes, arguments) = (KINDS.iter().enumerate().collect(), vec![(subject.ty.clone(), subject.span)]);
-        let chosen = self.types.choose(Use { name: "`guess`".into(), schemes, arguments, span: subject.span });
+        let chosen =
+            self.types.choose(Application { applied: Applied::Named("guess"), schemes, arguments, span: subject.span });
         chosen.map(drop).map_err(|error| error.help("it finds formulas for numbers, booleans and outcomes"))
     }
 
@@ -179,7 +181,7 @@ impl Unit<'_> {
     }
 
     pub(super) fn explain(&mut self, position: &ast::Expr, side: Option<&ast::Expr>, span: Span) -> Result<Node> {
-        self.uses.outside.push((self.context.owner, "prints", span));
+        self.uses.outside.push((self.body.owner, "prints", span));
         let mut operands = vec![self.typed(position, &Type::Position)?];
         operands.extend(side.map(|side| self.typed(side, &Type::Side)).transpose()?);
         Ok(step(Step::Explain, operands, span))

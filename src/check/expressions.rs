@@ -1,15 +1,13 @@
 //! Checks expressions, other than operators and calls.
 
-use super::effects::{Owner, Used};
 use super::inference::MOST_FIELDS;
-use super::tree::{Branch, Kind, Node, VariableId};
-use super::{Result, Unit, hints};
-use crate::builtins::{self, CONSTANTS};
+use super::tree::{Branch, Kind, Node};
+use super::{FileChecker, Result};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::Type;
-use crate::syntax::ast::{self, DefinitionKind, ExprKind};
+use crate::syntax::ast::{self, ExprKind};
 
-impl Unit<'_> {
+impl FileChecker<'_> {
     /// An expression that must give a value.
     pub(super) fn value(&mut self, expr: &ast::Expr) -> Result<Node> {
         let node = self.expression(expr, true)?;
@@ -35,6 +33,10 @@ impl Unit<'_> {
 
     /// `is_wanted` is false where the value is thrown away, so that the branches of an `if` need not agree.
     pub(super) fn expression(&mut self, expr: &ast::Expr, is_wanted: bool) -> Result<Node> {
+        self.infer(expr, is_wanted).inspect(|node| self.typed.push((expr.span, node.ty.clone())))
+    }
+
+    fn infer(&mut self, expr: &ast::Expr, is_wanted: bool) -> Result<Node> {
         let span = expr.span;
         let node = |kind, ty| Ok(Node::new(kind, ty, span));
         match &expr.kind {
@@ -69,13 +71,13 @@ impl Unit<'_> {
             }
             ExprKind::Comprehension { item, clauses, bare } => {
                 let ty = self.types.fresh();
-                let loops = self.comprehension(clauses, span, |unit| unit.typed(item, &ty))?;
+                let loops = self.comprehension(clauses, span, |this| this.typed(item, &ty))?;
                 node(Kind::Comprehension { loops: loops.into(), is_lazy: *bare }, Type::list(self.types.head(&ty)))
             }
             ExprKind::MapComprehension { key, value, clauses } => {
                 let types = [self.types.fresh(), self.types.fresh()];
-                let entry = |unit: &mut Self| {
-                    Ok(Node::tuple(vec![unit.typed(key, &types[0])?, unit.typed(value, &types[1])?], span))
+                let entry = |this: &mut Self| {
+                    Ok(Node::tuple(vec![this.typed(key, &types[0])?, this.typed(value, &types[1])?], span))
                 };
                 let loops = self.comprehension(clauses, span, entry)?;
                 let [key, value] = types;
@@ -123,10 +125,10 @@ impl Unit<'_> {
         span: Span,
         item: impl FnOnce(&mut Self) -> Result<Node>,
     ) -> Result<Node> {
-        self.context.confinements += 1;
+        self.body.nesting.sealed += 1;
         let body = self
-            .with_clauses(clauses, span, |unit| Ok(Node::statement(Kind::Yield { item: item(unit)?.into() }, span)));
-        self.context.confinements -= 1;
+            .with_clauses(clauses, span, |this| Ok(Node::statement(Kind::Yield { item: item(this)?.into() }, span)));
+        self.body.nesting.sealed -= 1;
         body
     }
 
@@ -158,93 +160,13 @@ impl Unit<'_> {
         }
         let ending =
             blocks().filter_map(|block| block.children().pop()).find(|last| matches!(last.kind, Kind::End { .. }));
-        if let (Some(ending), Type::Unknown(_) | Type::Outcome) = (ending, self.types.head(&ty)) {
+        if let (Some(ending), Type::Unknown(_) | Type::Outcome) = (ending, self.types.head(&ty))
+            && self.is_whole
+        {
             let error =
                 Diagnostic::new("at the start of a statement in a game, this word is an ending and not a value");
             return Err(error.at(ending.span).help("for the outcome, put it in parentheses: `(win)`"));
         }
         Ok(Node::new(Kind::If { branches, otherwise }, self.types.head(&ty), span))
-    }
-
-    fn variable(&mut self, name: &str, span: Span) -> Result<Node> {
-        if let Some(&local) = self.context.visible.get(name).and_then(|locals| locals.last()).filter(|_| name != "_") {
-            return Ok(self.use_local(local, span));
-        }
-        let found = self.checker.find_variable(self.scope, name).map_err(|error| error.at(span))?;
-        if let Some(id) = self.earlier_variable(name, span, found)?.or(found) {
-            let variable = self.checker.variables[id.0].clone();
-            let is_early = variable.span.source == span.source && variable.span.start > span.start;
-            if variable.is_var && is_early && !matches!(self.context.owner, Owner::Definition(_)) {
-                let error = Diagnostic::new(format!("`{name}` is used before its `var` statement")).at(span);
-                return Err(error.label(variable.span, "declared here"));
-            }
-            self.check_now(Owner::Global(variable.global));
-            self.uses.names.push((self.context.owner, Used::Variable(id), span));
-            return Ok(Node::new(Kind::Variable(id), self.types.head(&variable.ty), span));
-        }
-        match CONSTANTS.iter().find(|constant| constant.name == name) {
-            Some(constant) => Ok(Node::new(Kind::Word(constant.word), constant.ty.clone(), span)),
-            None if name == "mover" && self.game().is_some() => Ok(Node::new(Kind::Mover, Type::Side, span)),
-            None => Err(self.unknown_variable(name, span)),
-        }
-    }
-
-    /// What a name means in an entry of the REPL, if it is `_` or is used in its own `var` statement.
-    fn earlier_variable(&self, name: &str, span: Span, found: Option<VariableId>) -> Result<Option<VariableId>> {
-        let (variables, owner) = (&self.checker.variables, self.context.owner);
-        let mut given = self.checker.scopes[self.scope.0].earlier.get(&span.source).into_iter().flatten().copied();
-        let applies = found.is_none_or(|id| owner == Owner::Global(variables[id.0].global));
-        match given.find(|id| applies && variables[id.0].name == name) {
-            Some(_) if matches!(owner, Owner::Definition(_)) => {
-                let error = Diagnostic::new("a definition cannot use `_`, which changes with every result");
-                Err(error.at(span).help("give the result a name first: `let last = _`"))
-            }
-            earlier => Ok(earlier),
-        }
-    }
-
-    fn unknown_variable(&self, name: &str, span: Span) -> Diagnostic {
-        let locals = self.context.declared.iter().map(|id| self.context.locals[id.0].name.as_str());
-        let globals = self.checker.visible(self.scope).flat_map(|scope| scope.variables.keys().map(String::as_str));
-        let known = locals.chain(globals).chain(CONSTANTS.iter().map(|constant| constant.name));
-        let error = Diagnostic::new(format!("there is no variable `{name}`")).at(span).suggest(name, known);
-        let definition =
-            self.checker.find_call(self.scope, name).ok().flatten().map(|id| &self.checker.definitions[id.0]);
-        let hidden = self.checker.scopes.iter().find(|scope| scope.variables.contains_key(name));
-        match (definition, hidden) {
-            (Some(signature), _) => {
-                let kind = if signature.kind == DefinitionKind::Game { "game" } else { "function" };
-                error.help(format!("`{name}` is a {kind}; call it: `{name}(...)`"))
-            }
-            (None, Some(scope)) if self.checker.variables[scope.variables[name].0].is_var => {
-                error.note(format!("it is a `var` of {}, and an import brings only definitions and `let`s", scope.name))
-            }
-            (None, Some(scope)) => error.help(format!("add `import {}`", scope.name)),
-            _ if builtins::named(name).next().is_some() && error.help.is_none() => {
-                error.help(format!("`{name}` is a function; call it: `{name}(...)`"))
-            }
-            _ => hints::for_unknown_variable(error, name),
-        }
-    }
-
-    /// Points out a parameter without a type, if an error is at a use of one.
-    pub(super) fn blame_parameter(&self, error: Diagnostic) -> Diagnostic {
-        let is_blamed = |name: &str| {
-            error.labels.iter().any(|(span, caption)| caption.ends_with("`int`") && self.sources.text(*span) == name)
-        };
-        let Some(local) = self.context.locals.iter().find(|local| local.is_untyped_parameter && is_blamed(&local.name))
-        else {
-            return error;
-        };
-        let mentions = |ty: &&str| {
-            error.message.contains(&format!("`{ty}`")) || error.notes.iter().any(|it| it.contains(&format!("(p: {ty}")))
-        };
-        let likely = ["bool", "str", "position", "side", "value"].into_iter().find(mentions).unwrap_or("[int]");
-        let advice = format!("if it is something else, say so, as in `{}: {likely}`", local.name);
-        let (caption, help) = match &error.help {
-            Some(help) => (format!("without a type this is an `int`; {advice}"), help.clone()),
-            None => ("a parameter without a type is an `int`".into(), advice),
-        };
-        error.label(local.span, caption).help(help)
     }
 }

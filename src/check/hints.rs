@@ -1,8 +1,29 @@
 //! Help for mistakes that come from habits in Python, C++ and Rust.
 
+use Applied::{Index, Named};
+
 use crate::diagnostic::Diagnostic;
 use crate::ir::Type;
 use crate::syntax::ast::Name;
+
+/// What is applied to operands. It displays as a message names it.
+#[derive(Clone, Copy)]
+pub enum Applied {
+    /// A built-in, an operator or a keyword.
+    Named(&'static str),
+    Index,
+    Slice,
+}
+
+impl std::fmt::Display for Applied {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Applied::Named(name) => write!(f, "`{name}`"),
+            Applied::Index => f.write_str("indexing"),
+            Applied::Slice => f.write_str("slicing"),
+        }
+    }
+}
 
 fn with_help(error: Diagnostic, help: Option<&str>) -> Diagnostic {
     help.into_iter().fold(error, Diagnostic::help)
@@ -94,36 +115,36 @@ pub fn for_mismatch(error: Diagnostic, expected: &Type, found: &Type) -> Diagnos
     with_help(error, help)
 }
 
-pub fn for_operands(error: Diagnostic, name: &str, found: &[Type]) -> Diagnostic {
-    let help = match (name, found) {
-        ("`*`", [Type::List(_), Type::Int] | [Type::Int, Type::List(_)]) => Some("`[x; n]` repeats an item"),
-        ("`*`", [Type::Str, Type::Int] | [Type::Int, Type::Str]) => Some("`join([s; n], \"\")` repeats a string"),
-        ("`*`", [Type::Position, Type::Int] | [Type::Int, Type::Position]) => {
+pub fn for_operands(error: Diagnostic, applied: Applied, found: &[Type]) -> Diagnostic {
+    let help = match (applied, found) {
+        (Named("*"), [Type::List(_), Type::Int] | [Type::Int, Type::List(_)]) => Some("`[x; n]` repeats an item"),
+        (Named("*"), [Type::Str, Type::Int] | [Type::Int, Type::Str]) => Some("`join([s; n], \"\")` repeats a string"),
+        (Named("*"), [Type::Position, Type::Int] | [Type::Int, Type::Position]) => {
             Some("`sum([p; n])` is `n` copies of a position")
         }
-        ("`^`", [Type::Position, Type::Position]) => Some("positions are played together with `+`"),
-        ("`&`" | "`|`" | "`^`", [Type::Bool, Type::Bool]) => Some("conditions are joined with `and`, `or` and `!=`"),
-        ("`+`", [Type::Str, _] | [_, Type::Str]) => Some("`str(x)` gives a value's text, and so does `f\"{x}\"`"),
-        ("`+`", [Type::List(_), _]) => Some("to add one item, write `xs + [x]`"),
-        ("`sum`", [Type::List(item)]) if **item == Type::Bool => Some("`count` counts the true ones"),
-        ("`sum`" | "`xor`" | "`mex`", [Type::List(item)]) if **item == Type::Position => {
+        (Named("^"), [Type::Position, Type::Position]) => Some("positions are played together with `+`"),
+        (Named("&" | "|" | "^"), [Type::Bool, Type::Bool]) => Some("conditions are joined with `and`, `or` and `!=`"),
+        (Named("+"), [Type::Str, _] | [_, Type::Str]) => Some("`str(x)` gives a value's text, and so does `f\"{x}\"`"),
+        (Named("+"), [Type::List(_), _]) => Some("to add one item, write `xs + [x]`"),
+        (Named("sum"), [Type::List(item)]) if **item == Type::Bool => Some("`count` counts the true ones"),
+        (Named("sum" | "xor" | "mex"), [Type::List(item)]) if **item == Type::Position => {
             Some("ask for their Grundy values: `sg(p)`")
         }
-        ("indexing", [Type::Tuple(_), _]) => Some("a tuple's fields are `t.0`, `t.1` and so on"),
-        ("indexing", [_, Type::Tuple(_)]) => Some("index one level at a time: `grid[r][c]`"),
-        ("`for`", [Type::Int]) => Some("to count up to it, write `0..n`"),
-        ("`for`", [Type::Position]) => Some("loop over `moves(p)` or `parts(p)`"),
+        (Index, [Type::Tuple(_), _]) => Some("a tuple's fields are `t.0`, `t.1` and so on"),
+        (Index, [_, Type::Tuple(_)]) => Some("index one level at a time: `grid[r][c]`"),
+        (Named("for"), [Type::Int]) => Some("to count up to it, write `0..n`"),
+        (Named("for"), [Type::Position]) => Some("loop over `moves(p)` or `parts(p)`"),
         (_, [Type::Outcome, Type::Bool] | [Type::Bool, Type::Outcome]) => {
             Some("`wins(p)` is a `bool`; `outcome(p)` is `win`, `lose` or `draw`")
         }
         (_, [Type::Position, Type::Int] | [Type::Int, Type::Position]) => Some("ask for its Grundy value: `sg(p)`"),
         (_, [Type::Bool, Type::Int] | [Type::Int, Type::Bool]) => Some("`int(b)` is 1 or 0"),
-        ("`temperature`" | "`mean`" | "`fraction`", [Type::Position]) => Some("take its value first: `value(p)`"),
-        (
-            "`min`" | "`max`" | "`unique`" | "`zip`" | "`step`" | "`permutations`" | "`subsets`" | "`lists`"
-            | "`random`",
-            _,
-        ) if found.contains(&Type::Str) => Some("`chars(s)` gives a string's characters as a list"),
+        (Named("temperature" | "mean" | "fraction"), [Type::Position]) => Some("take its value first: `value(p)`"),
+        (Named("min" | "max" | "unique" | "zip" | "step" | "permutations" | "subsets" | "lists" | "random"), _)
+            if found.contains(&Type::Str) =>
+        {
+            Some("`chars(s)` gives a string's characters as a list")
+        }
         (_, [Type::List(item), ..]) if **item == Type::Position => {
             Some("`sum(positions)` plays a list of positions together")
         }

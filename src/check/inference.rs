@@ -1,10 +1,13 @@
 //! Type inference by unification. A use that could mean several things waits until its types single one out; if
 //! nothing ever does, the first meaning is taken, which is the one on `int`s or on lists.
 
+mod overloads;
+
 use std::sync::Arc;
 
+use super::Result;
+use super::hints::{self, Applied};
 use super::tree::OverloadId;
-use super::{Result, hints};
 use crate::builtins::Scheme;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::Type;
@@ -25,17 +28,25 @@ pub struct Inference {
     rows: Vec<usize>,
     values: Vec<(Type, Span)>,
     /// Types that must have an order; with the flag, a lone `value` will do.
-    ordered: Vec<(Type, bool, Span, String)>,
+    ordered: Vec<(Type, bool, Span, Applied)>,
     /// Containers whose items are assigned to.
     changed: Vec<(Type, Span)>,
     /// The types of operands beside a quotient that looks like a fraction, each with the error if it is `value`.
     fractions: Vec<(Type, Diagnostic)>,
+    /// What the latest error is about, if it is about types that do not fit.
+    conflict: Option<Conflict>,
+}
+
+pub struct Conflict {
+    /// The expressions in it that are `int`s.
+    pub ints: Vec<Span>,
+    /// The types that were wanted, or that stand beside them.
+    pub others: Vec<Type>,
 }
 
 /// An operator or a built-in, applied.
-pub struct Use {
-    /// How a message names it.
-    pub name: String,
+pub struct Application {
+    pub applied: Applied,
     /// The meanings, each with its row in the table of built-ins.
     pub schemes: Vec<(usize, &'static Scheme)>,
     pub arguments: Vec<(Type, Span)>,
@@ -43,7 +54,7 @@ pub struct Use {
 }
 
 enum Pending {
-    Overload(Box<Use>, Type, OverloadId),
+    Overload(Box<Application>, Type, OverloadId),
     Field { tuple: Type, index: usize, result: Type, span: Span },
 }
 
@@ -79,7 +90,8 @@ impl Inference {
         Ok(resolved)
     }
 
-    pub(super) fn show(&self, ty: &Type) -> Type {
+    /// The type as far as it is known, cut short if it is large.
+    pub fn show(&self, ty: &Type) -> Type {
         self.substitute(ty, &mut 60, &Type::Unknown)
     }
 
@@ -157,7 +169,7 @@ impl Inference {
         self.trail.drain(mark..).for_each(|index| self.bindings[index as usize] = None);
     }
 
-    pub(super) fn mismatch(&self, expected: &Type, found: &Type, span: Span) -> Diagnostic {
+    pub(super) fn mismatch(&mut self, expected: &Type, found: &Type, span: Span) -> Diagnostic {
         let (expected, found) = (self.show(expected), self.show(found));
         if found == Type::Unit {
             return no_value(span);
@@ -168,9 +180,14 @@ impl Inference {
             let error = Diagnostic::new("this would have to hold a value of its own type").at(span);
             return error.help("a list has a fixed depth; keep a tree as a list of each vertex's children");
         }
+        self.conflict = (found == Type::Int).then(|| Conflict { ints: vec![span], others: vec![expected.clone()] });
         let error = Diagnostic::new(format!("expected `{expected}`, found `{found}`"))
             .label(span, format!("this is `{found}`"));
         hints::for_mismatch(error, &expected, &found)
+    }
+
+    pub(super) fn take_conflict(&mut self) -> Option<Conflict> {
+        self.conflict.take()
     }
 
     /// Refuses, now or in the end, what gives no value and what has too large a type.
@@ -189,10 +206,10 @@ impl Inference {
     }
 
     /// The type of a use, and the name under which its meaning will be known.
-    pub(super) fn choose(&mut self, usage: Use) -> Result<(Type, OverloadId)> {
+    pub(super) fn choose(&mut self, application: Application) -> Result<(Type, OverloadId)> {
         let (result, id) = (self.fresh(), OverloadId(self.rows.len()));
         self.rows.push(0);
-        self.add(Pending::Overload(Box::new(usage), result.clone(), id))?;
+        self.add(Pending::Overload(Box::new(application), result.clone(), id))?;
         Ok((self.head(&result), id))
     }
 
@@ -211,6 +228,11 @@ impl Inference {
 
     pub(super) fn pending_count(&self) -> usize {
         self.pending.len()
+    }
+
+    /// Drops the waiting uses from `first` on, which belong to code with an error.
+    pub(super) fn abandon_from(&mut self, first: usize) {
+        self.pending.truncate(first);
     }
 
     /// Settles what can be settled of the waiting uses from `first` on.
@@ -234,155 +256,55 @@ impl Inference {
         }
     }
 
-    /// Decides everything that is still open, and makes the checks that needed the final types.
-    pub(super) fn finish(&mut self) -> Result<()> {
-        self.settle_from(0)?;
+    /// Decides everything that is still open, and makes the checks that needed the final types. Unless the file
+    /// `is_whole`, nothing gets a default, since what is missing might have decided otherwise.
+    pub(super) fn finish(&mut self, is_whole: bool) -> Vec<Diagnostic> {
+        let settled = self.settle_from(0).and_then(|()| if is_whole { self.take_defaults() } else { Ok(()) });
+        let mut errors: Vec<Diagnostic> = settled.err().into_iter().collect();
+        // A missing value or too large a type is passed on to all that uses it, so only the first is a mistake.
+        for (ty, span) in &self.values {
+            match self.resolve_within_limits(ty, *span) {
+                Ok(ty) if !ty.holds(&|ty| *ty == Type::Unit) => continue,
+                Ok(_) => errors.push(no_value(*span)),
+                Err(error) if is_whole => errors.push(error),
+                Err(_) => {}
+            }
+            return errors;
+        }
+        for (_, span) in self.changed.iter().filter(|(ty, _)| self.head(ty) == Type::Str) {
+            let error = Diagnostic::new("a string's characters cannot be assigned to").at(*span);
+            errors.push(error.help("write `s = replace(s, i, c)`"));
+        }
+        for (ty, partly, span, applied) in &self.ordered {
+            let ty = self.resolve(ty);
+            let error = || Diagnostic::new(format!("{applied} cannot put `{ty}` in order")).at(*span);
+            if ty.holds(&|ty| *ty == Type::Value) && !(*partly && ty == Type::Value) {
+                errors
+                    .push(error().note("values are only partly ordered").help("compare them two at a time, with `<=`"));
+            } else if ty.holds(&|ty| matches!(ty, Type::Map(..))) {
+                errors.push(error().note("maps have `==`, but no order"));
+            }
+        }
+        errors.extend(
+            self.fractions.iter().filter(|(ty, _)| self.head(ty) == Type::Value).map(|(_, error)| error.clone()),
+        );
+        // `max(a, b, c)` is several uses in one place.
+        errors.dedup_by_key(|error| error.labels.first().map(|(span, _)| *span));
+        errors
+    }
+
+    fn take_defaults(&mut self) -> Result<()> {
         while !self.pending.is_empty() {
             let count = self.pending.len().saturating_sub(MOST_REVISITED).max(1);
             // A field cannot be guessed, so it waits for the defaults of the other uses.
-            let first = self
-                .pending
-                .iter()
-                .position(|it| matches!(it, Pending::Overload(..)))
-                .filter(|_| count == 1)
-                .unwrap_or(0);
+            let first_overload = self.pending.iter().position(|it| matches!(it, Pending::Overload(..)));
+            let first = if count == 1 { first_overload.unwrap_or(0) } else { 0 };
             for pending in self.pending.drain(first..first + count).collect::<Vec<_>>() {
                 self.try_to_settle(&pending, true)?;
             }
             self.settle_from(0)?;
         }
-        for (ty, span) in &self.values {
-            if self.resolve_within_limits(ty, *span)?.holds(&|ty| *ty == Type::Unit) {
-                return Err(no_value(*span));
-            }
-        }
-        if let Some((_, span)) = self.changed.iter().find(|(ty, _)| self.head(ty) == Type::Str) {
-            return Err(Diagnostic::new("a string's characters cannot be assigned to")
-                .at(*span)
-                .help("write `s = replace(s, i, c)`"));
-        }
-        for (ty, partly, span, name) in &self.ordered {
-            let ty = self.resolve(ty);
-            let error = || Diagnostic::new(format!("{name} cannot put `{ty}` in order")).at(*span);
-            if ty.holds(&|ty| *ty == Type::Value) && !(*partly && ty == Type::Value) {
-                return Err(error()
-                    .note("values are only partly ordered")
-                    .help("compare them two at a time, with `<=`"));
-            } else if ty.holds(&|ty| matches!(ty, Type::Map(..))) {
-                return Err(error().note("maps have `==`, but no order"));
-            }
-        }
-        let fraction = self.fractions.iter().find(|(ty, _)| self.head(ty) == Type::Value);
-        fraction.map_or(Ok(()), |(_, error)| Err(error.clone()))
-    }
-
-    /// Whether the use is now settled. With `force` it always is.
-    fn try_to_settle(&mut self, pending: &Pending, force: bool) -> Result<bool> {
-        let (usage, result, id) = match pending {
-            Pending::Overload(usage, result, id) => (usage, result, id),
-            Pending::Field { tuple, index, result, span } => {
-                return self.try_field(tuple, *index, result, *span, force);
-            }
-        };
-        let fitting: Vec<_> = usage
-            .schemes
-            .iter()
-            .filter(|(_, scheme)| self.trial(|it| it.apply(scheme, usage, Some(result)).is_ok()))
-            .collect();
-        match fitting.as_slice() {
-            [] => Err(self.no_meaning(usage, result)),
-            [(row, scheme), others @ ..] if others.is_empty() || force => {
-                let parameters = self.apply(scheme, usage, Some(result)).unwrap_or_default();
-                self.ordered.extend(
-                    scheme
-                        .ordered
-                        .map(|(index, partly)| (parameters[index].clone(), partly, usage.span, usage.name.clone())),
-                );
-                self.rows[id.0] = *row;
-                Ok(true)
-            }
-            [(_, first), ..] => {
-                let is_known = !first.result.holds(&|ty| matches!(ty, Type::Unknown(_)));
-                if is_known && fitting.iter().all(|(_, other)| other.result == first.result) {
-                    self.unify(result, &first.result);
-                }
-                Ok(false)
-            }
-        }
-    }
-
-    fn try_field(&mut self, tuple: &Type, index: usize, result: &Type, span: Span, force: bool) -> Result<bool> {
-        match self.head(tuple) {
-            Type::Unknown(_) if !force => Ok(false),
-            Type::Unknown(_) => Err(Diagnostic::new("nothing says what type of tuple this is")
-                .at(span)
-                .help("give its variable a type")),
-            Type::Tuple(fields) if index < fields.len() => match self.unify(result, &fields[index]) {
-                true => Ok(true),
-                false => Err(self.mismatch(result, &fields[index], span)),
-            },
-            other => {
-                let error = Diagnostic::new(format!("`{}` has no field `.{index}`", self.show(&other))).at(span);
-                Err(if let Type::List(_) = other {
-                    error.help(format!("index a list with brackets: `[{index}]`"))
-                } else {
-                    error
-                })
-            }
-        }
-    }
-
-    fn trial<T>(&mut self, attempt: impl FnOnce(&mut Self) -> T) -> T {
-        let (mark, unknowns) = (self.trail.len(), self.bindings.len());
-        let result = attempt(self);
-        self.undo(mark);
-        self.bindings.truncate(unknowns);
-        result
-    }
-
-    /// Unifies a use with a scheme, and gives the scheme's type parameters, or the type that did not fit and where.
-    fn apply(
-        &mut self,
-        scheme: &Scheme,
-        usage: &Use,
-        result: Option<&Type>,
-    ) -> std::result::Result<Vec<Type>, (Type, usize)> {
-        let parameters: Vec<Type> = (0..scheme.type_parameters).map(|_| self.fresh()).collect();
-        let given =
-            usage.arguments.iter().map(|(ty, _)| ty).zip(&scheme.parameters).chain(result.zip(Some(&scheme.result)));
-        for (index, (actual, formal)) in given.enumerate() {
-            let formal = instantiate(formal, &parameters);
-            if !self.unify(actual, &formal) {
-                return Err((self.show(&formal), index));
-            }
-        }
-        Ok(parameters)
-    }
-
-    fn no_meaning(&mut self, usage: &Use, result: &Type) -> Diagnostic {
-        if let Some((_, span)) = usage.arguments.iter().find(|(ty, _)| self.head(ty) == Type::Unit) {
-            return no_value(*span);
-        }
-        let found: Vec<Type> = usage.arguments.iter().map(|(ty, _)| self.show(ty)).collect();
-        let mut error =
-            if usage.schemes.iter().any(|(_, scheme)| self.trial(|it| it.apply(scheme, usage, None).is_ok())) {
-                Diagnostic::new(format!("{} does not give the `{}` that is needed here", usage.name, self.show(result)))
-                    .at(usage.span)
-            } else {
-                let listed = found.iter().map(|ty| format!("`{ty}`")).collect::<Vec<_>>().join(" and ");
-                let error = Diagnostic::new(format!("{} cannot be used on {listed}", usage.name));
-                usage
-                    .arguments
-                    .iter()
-                    .zip(&found)
-                    .fold(error, |error, ((_, span), ty)| error.label(*span, format!("`{ty}`")))
-            };
-        let forms: Vec<&str> =
-            usage.schemes.iter().map(|(_, scheme)| scheme.text).filter(|text| !text.starts_with('(')).collect();
-        if !forms.is_empty() {
-            error = error.note(format!("it takes: {}", forms.join("; ")));
-        }
-        hints::for_operands(error, &usage.name, &found)
+        Ok(())
     }
 }
 
@@ -390,13 +312,6 @@ fn no_value(span: Span) -> Diagnostic {
     Diagnostic::new("this gives no value")
         .at(span)
         .help("an `if` needs an `else` to give one, and a `fn` must end with an expression")
-}
-
-fn instantiate(ty: &Type, parameters: &[Type]) -> Type {
-    match ty {
-        Type::Unknown(index) => parameters[*index as usize].clone(),
-        _ => map_parts(ty, &mut |part| instantiate(part, parameters)),
-    }
 }
 
 fn map_parts(ty: &Type, change: &mut dyn FnMut(&Type) -> Type) -> Type {

@@ -1,39 +1,67 @@
 //! Declares the definitions and `let`s of a file, and checks each when its type is first needed.
 
-use std::sync::Arc;
+use std::rc::Rc;
 
+use super::effects::Owner;
 use super::tree::{Body, DefinitionId, Kind, Node, VariableId};
 use super::{
-    Context, MOST_ERRORS, Parameter, Result, Signature, Statement, Task, Unit, Variable, effects, inference, names_in,
-    written_type,
+    BodyState, FileChecker, Meaning, Parameter, Preset, Result, Signature, Statement, Symbol, Task, Variable,
+    inference, written_type,
 };
 use crate::diagnostic::{Diagnostic, ErrorKind, Span};
 use crate::ir::{GlobalId, Type};
 use crate::platform::stack;
 use crate::syntax::ast::{self, DefinitionKind};
 
-impl<'a> Unit<'a> {
+impl<'a> FileChecker<'a> {
+    pub(super) fn declare_presets(&mut self) {
+        for (index, preset) in self.presets.iter().enumerate() {
+            if let Some(source) = preset.only_for {
+                self.entry_presets.insert((source, preset.name.clone()), index);
+            } else if let Err(error) = self.preset(index) {
+                self.report(error);
+            }
+        }
+    }
+
+    /// The variable of the preset with this index, which is declared the first time.
+    pub(super) fn preset(&mut self, index: usize) -> Result<VariableId> {
+        if let Some(&id) = self.preset_variables.get(&index) {
+            return Ok(id);
+        }
+        let (Preset { name, ty, is_var, span, only_for }, global) = (&self.presets[index], self.add_global());
+        let (name, ty, scope) = (name.clone(), ty.clone(), self.scope);
+        let variable = Variable { name, ty, is_var: *is_var, global, span: *span, scope, only_for: *only_for };
+        let id = self.checker.declare_variable(variable)?;
+        self.preset_variables.insert(index, id);
+        Ok(id)
+    }
+
+    fn add_global(&mut self) -> GlobalId {
+        self.checker.globals.push_back_mut(Default::default());
+        GlobalId(self.checker.globals.len() - 1)
+    }
+
     /// Gives the names of an item their place in the scope, and their types as far as they are written.
-    pub(super) fn declare(&mut self, item: &'a ast::Item) -> Result<effects::Owner> {
+    fn declare(&mut self, item: &'a ast::Item) -> Result<Owner> {
         let (owner, task) = match item {
             ast::Item::Definition(definition) => {
                 let id = self.declare_definition(definition)?;
-                (effects::Owner::Definition(id), Task::Definition(id, definition))
+                self.meanings.push((definition.name.span, Meaning::Symbol(Symbol::Definition(id))));
+                (Owner::Definition(id), Task::Definition(id, definition))
             }
             ast::Item::Statement(
                 statement @ ast::Statement { kind: ast::StatementKind::Let { is_var, pattern, .. }, .. },
             ) => {
-                let global = GlobalId(self.checker.globals.len());
-                self.checker.globals.push(Arc::default());
-                let mut variables = Vec::new();
-                for (name, span) in names_in(pattern) {
-                    let (name, ty) = (name.to_string(), self.types.fresh());
-                    let variable = Variable { name, ty, is_var: *is_var, global, span, scope: self.scope };
+                let (global, mut variables) = (self.add_global(), Vec::new());
+                for (name, span) in pattern.names() {
+                    let (name, ty, scope) = (name.to_string(), self.types.fresh(), self.scope);
+                    let variable = Variable { name, ty, is_var: *is_var, global, span, scope, only_for: None };
                     variables.push(self.checker.declare_variable(variable)?);
                 }
-                (effects::Owner::Global(global), Task::Global(variables, statement))
+                (Owner::Global(global), Task::Global(variables, statement))
             }
-            _ => return Ok(effects::Owner::Statement),
+            _ => return Ok(Owner::Statement),
         };
         self.waiting.insert(owner, task);
         Ok(owner)
@@ -75,20 +103,32 @@ impl<'a> Unit<'a> {
             parameters,
             result,
             span,
+            text: definition.span,
             scope: self.scope,
             effects: Default::default(),
         })
     }
 
-    pub(super) fn check_items(&mut self, items: &[ast::Item], owners: &[effects::Owner]) -> Vec<Statement> {
-        let mut statements = Vec::new();
-        for (item, &owner) in items.iter().zip(owners) {
+    pub(super) fn check_items(&mut self, items: &'a [ast::Item]) -> Vec<Statement> {
+        let (mut declared, mut statements) = (Vec::new(), Vec::new());
+        for item in items {
+            match self.declare(item) {
+                Ok(owner) => declared.push((item, owner)),
+                Err(error) => {
+                    self.report(error);
+                    self.undefined.names.extend(item.names().into_iter().map(String::from));
+                }
+            }
+        }
+        for (item, owner) in declared {
+            if self.has_too_many_errors() {
+                break;
+            }
             self.check_now(owner);
             match (item, owner) {
-                _ if self.errors.len() >= MOST_ERRORS => break,
-                (_, effects::Owner::Global(global)) => statements.push(Statement::Evaluate(global)),
+                (_, Owner::Global(global)) => statements.push(Statement::Evaluate(global)),
                 (ast::Item::Statement(statement), _) => {
-                    let checked = self.check_body(owner, statement.span, |unit| unit.outermost_statement(statement));
+                    let checked = self.check_body(owner, statement.span, |this| this.outermost_statement(statement));
                     statements.extend(checked.map(|(body, has_check)| Statement::Run { body, has_check }));
                 }
                 _ => {}
@@ -97,27 +137,42 @@ impl<'a> Unit<'a> {
         statements
     }
 
+    pub(super) fn check_expression(&mut self, expression: &'a ast::Expr) -> Option<VariableId> {
+        let (name, ty, global, span) =
+            ("the expression".into(), self.types.fresh(), self.add_global(), expression.span);
+        let variable =
+            Variable { name, ty, is_var: false, global, span, scope: self.scope, only_for: Some(span.source) };
+        let id = self.checker.declare_variable(variable).map_err(|error| self.report(error)).ok()?;
+        self.waiting.insert(Owner::Global(global), Task::Expression(id, expression));
+        self.check_now(Owner::Global(global));
+        Some(id)
+    }
+
     /// Checks a definition or a top-level `let` of this file, unless that has been begun.
-    pub(super) fn check_now(&mut self, owner: effects::Owner) {
+    pub(super) fn check_now(&mut self, owner: Owner) {
         let checked = match self.waiting.remove(&owner) {
             None => return,
             Some(Task::Definition(id, definition)) => {
-                self.check_body(owner, definition.name.span, |unit| unit.definition(id, definition))
+                self.check_body(owner, definition.name.span, |this| this.definition(id, definition))
             }
             Some(Task::Global(variables, statement)) => {
-                self.check_body(owner, statement.span, |unit| unit.global(&variables, statement))
+                self.check_body(owner, statement.span, |this| this.global(&variables, statement))
             }
+            Some(Task::Expression(id, expression)) => self.check_body(owner, expression.span, |this| {
+                let ty = this.checker.variables[id.0].ty.clone();
+                Ok(returning(vec![this.typed(expression, &ty)?], expression.span))
+            }),
         };
         self.bodies.extend(checked.map(|(body, _)| (owner, body)));
     }
 
     fn check_body(
         &mut self,
-        owner: effects::Owner,
+        owner: Owner,
         span: Span,
         check: impl FnOnce(&mut Self) -> Result<Node>,
     ) -> Option<(Body, bool)> {
-        let outer = std::mem::replace(&mut self.context, Context { owner, ..Context::default() });
+        let outer = std::mem::replace(&mut self.body, BodyState { owner, ..BodyState::default() });
         let first_pending = self.types.pending_count();
         // A body is checked in the middle of the first one that needs its type, so these calls nest without bound.
         let root = stack::deeper_in_source(|| check(self)).unwrap_or_else(|| {
@@ -125,9 +180,12 @@ impl<'a> Unit<'a> {
             Err(error.with_kind(ErrorKind::Limit).at(span).help("put each definition before its uses"))
         });
         let root = root.and_then(|root| self.types.settle_from(first_pending).map(|()| root));
-        let context = std::mem::replace(&mut self.context, outer);
-        let body = |root| Some((Body { root, locals: context.locals, span }, context.checks > 0));
-        root.map_or_else(|error| self.fail(error), body)
+        let root = root.map_err(|error| {
+            self.report(error);
+            self.types.abandon_from(first_pending);
+        });
+        let BodyState { locals, checks, .. } = std::mem::replace(&mut self.body, outer);
+        Some((Body { root: root.ok()?, locals, span }, checks > 0))
     }
 
     /// The parameters are the first locals of the body.
@@ -135,11 +193,9 @@ impl<'a> Unit<'a> {
         let signature = self.checker.definitions[id.0].clone();
         for (parameter, written) in signature.parameters.iter().zip(&definition.parameters) {
             let local = self.declare_local(&parameter.name, parameter.ty.clone(), parameter.is_var, written.name.span);
-            self.context.locals[local.0].is_untyped_parameter = written.annotation.is_none();
+            self.body.locals[local.0].is_untyped_parameter = written.annotation.is_none();
         }
-        let body = self
-            .block(&definition.body, definition.kind != DefinitionKind::Game)
-            .map_err(|error| self.blame_parameter(error))?;
+        let body = self.block(&definition.body, definition.kind != DefinitionKind::Game)?;
         if definition.kind == DefinitionKind::Memo {
             self.types.require_value(&signature.result, signature.span);
         }
@@ -166,7 +222,7 @@ impl<'a> Unit<'a> {
     fn global(&mut self, variables: &[VariableId], statement: &ast::Statement) -> Result<Node> {
         let binding = self.statement(statement, false)?;
         let mut values = Vec::new();
-        for (local, variable) in self.context.declared.clone().into_iter().zip(variables) {
+        for (local, variable) in self.body.declared.clone().into_iter().zip(variables) {
             let (value, variable) = (self.use_local(local, statement.span), self.checker.variables[variable.0].clone());
             if !self.types.unify(&value.ty, &variable.ty) {
                 return Err(self
@@ -176,21 +232,35 @@ impl<'a> Unit<'a> {
             }
             values.push(value);
         }
-        let value = Some(Node::tuple(values, statement.span).into());
-        Ok(Node::block(vec![binding, Node::statement(Kind::Return { value }, statement.span)], statement.span))
+        Ok(Node::block(vec![binding, returning(values, statement.span)], statement.span))
     }
 
-    pub(super) fn finish(&mut self, first_definition: usize, first_variable: usize) -> Result<()> {
-        self.types.finish()?;
-        for signature in &mut self.checker.definitions[first_definition..] {
-            let result = self.types.resolve_within_limits(&signature.result, signature.span)?;
-            Arc::make_mut(signature).result = result;
-        }
-        for variable in &mut self.checker.variables[first_variable..] {
-            let ty = self.types.resolve_within_limits(&variable.ty, variable.span)?;
-            Arc::make_mut(variable).ty = ty;
+    /// Makes the checks that need the whole file, and gives the signatures and the variables their final types.
+    pub(super) fn finish(&mut self, first_definition: usize, first_variable: usize) {
+        let errors = self.types.finish(self.is_whole && self.errors.is_empty());
+        self.errors.extend(errors);
+        if let Err(error) = self.resolve_types(first_definition, first_variable)
+            && self.errors.is_empty()
+        {
+            self.report(error);
         }
         self.check_effects(first_definition, first_variable);
+    }
+
+    fn resolve_types(&mut self, first_definition: usize, first_variable: usize) -> Result<()> {
+        for id in first_definition..self.checker.definitions.len() {
+            let signature = Rc::make_mut(&mut self.checker.definitions[id]);
+            signature.result = self.types.resolve_within_limits(&signature.result, signature.span)?;
+        }
+        for id in first_variable..self.checker.variables.len() {
+            let variable = Rc::make_mut(&mut self.checker.variables[id]);
+            variable.ty = self.types.resolve_within_limits(&variable.ty, variable.span)?;
+        }
         Ok(())
     }
+}
+
+/// The end of an initializer, which gives the values of its variables.
+fn returning(values: Vec<Node>, span: Span) -> Node {
+    Node::statement(Kind::Return { value: Some(Node::tuple(values, span).into()) }, span)
 }

@@ -2,15 +2,15 @@
 
 use super::effects::Owner;
 use super::tree::{Call, DefinitionId, Kind, LocalId, Move, Node};
-use super::{Result, Unit};
+use super::{FileChecker, Meaning, Result};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Ending, Type, Word};
 use crate::syntax::ast::{self, Comparison, DefinitionKind, MoveTarget, StatementKind};
 
-impl Unit<'_> {
+impl FileChecker<'_> {
     /// The game whose body this is.
     pub(super) fn game(&self) -> Option<DefinitionId> {
-        let Owner::Definition(id) = self.context.owner else { return None };
+        let Owner::Definition(id) = self.body.owner else { return None };
         (self.checker.definitions[id.0].kind == DefinitionKind::Game).then_some(id)
     }
 
@@ -57,11 +57,11 @@ impl Unit<'_> {
 
     /// A label runs only sometimes, so it must leave no trace on the body.
     fn label(&mut self, label: &ast::Expr) -> Result<Node> {
-        self.context.confinements += 1;
-        let outer_locals = self.context.label_locals.replace(self.context.locals.len());
+        self.body.nesting.sealed += 1;
+        let outer_locals = self.body.nesting.label_locals.replace(self.body.locals.len());
         let node = self.value(label)?;
-        self.context.confinements -= 1;
-        self.context.label_locals = outer_locals;
+        self.body.nesting.sealed -= 1;
+        self.body.nesting.label_locals = outer_locals;
         self.expect(node, &Type::Str).map_err(|error| error.help("a label is a string, such as `f\"take {k}\"`"))
     }
 
@@ -77,6 +77,7 @@ impl Unit<'_> {
                     .note(format!("it is `{signature}`"))
                     .suggest(&name.text, signature.parameters.iter().map(|it| it.name.as_str())));
             };
+            self.meanings.push((name.span, Meaning::Local { declared: self.body.locals[index].span }));
             if arguments[index].replace(self.typed(value, &signature.parameters[index].ty)?).is_some() {
                 return Err(Diagnostic::new(format!("`{}` is replaced twice", name.text)).at(name.span));
             }

@@ -1,24 +1,25 @@
-//! The types of operators, indexing and iteration. Each has a list of meanings, as a built-in may.
+//! The types of operators, indexing and iteration. Each has a list of overloads, as a built-in may.
 
 use std::sync::LazyLock;
 
-use super::inference::Use;
+use super::hints::Applied;
+use super::inference::Application;
 use super::tree::{Kind, Node};
-use super::{Result, Unit};
+use super::{FileChecker, Result};
 use crate::builtins::Scheme;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Operation, Type};
 use crate::syntax::ast::{self, Comparison, Operator, Prefix};
 
-type Meanings = LazyLock<Vec<Scheme>>;
+type Overloads = LazyLock<Vec<Scheme>>;
 
-macro_rules! meanings {
+macro_rules! overloads {
     ($($name:ident = [$($scheme:literal),* $(,)?];)*) => {
-        $(static $name: Meanings = LazyLock::new(|| vec![$(Scheme::parse($scheme)),*]);)*
+        $(static $name: Overloads = LazyLock::new(|| vec![$(Scheme::parse($scheme)),*]);)*
     };
 }
 
-meanings! {
+overloads! {
     ARITHMETIC = ["(int, int) -> int"];
     ADD = [
         "(int, int) -> int", "(position, position) -> position", "([T], [T]) -> [T]", "(str, str) -> str",
@@ -34,12 +35,18 @@ meanings! {
     ITEMS = ["([T]) -> T", "([K: V]) -> (K, V)", "(str) -> str"];
 }
 
-impl Unit<'_> {
-    fn apply(&mut self, name: &str, meanings: &'static Meanings, operands: &[&Node], span: Span) -> Result<Type> {
+impl FileChecker<'_> {
+    fn apply(
+        &mut self,
+        applied: Applied,
+        overloads: &'static Overloads,
+        operands: &[&Node],
+        span: Span,
+    ) -> Result<Type> {
         let arguments = operands.iter().map(|operand| (operand.ty.clone(), operand.span)).collect();
         Ok(self
             .types
-            .choose(Use { name: name.into(), schemes: meanings.iter().enumerate().collect(), arguments, span })?
+            .choose(Application { applied, schemes: overloads.iter().enumerate().collect(), arguments, span })?
             .0)
     }
 
@@ -53,8 +60,11 @@ impl Unit<'_> {
             Prefix::Complement => self.typed(operand, &Type::Int)?,
             Prefix::Negate => self.value(operand)?,
         };
-        let ty =
-            if prefix == Prefix::Negate { self.apply("`-`", &NEGATE, &[&operand], span)? } else { operand.ty.clone() };
+        let ty = if prefix == Prefix::Negate {
+            self.apply(Applied::Named("-"), &NEGATE, &[&operand], span)?
+        } else {
+            operand.ty.clone()
+        };
         Ok(Node::new(Kind::Unary { prefix, operand: operand.into() }, ty, span))
     }
 
@@ -63,13 +73,13 @@ impl Unit<'_> {
             return Ok(Type::Int);
         }
         self.refuse_fractions(left, right);
-        let name = ["`+`", "`-`", "`*`", "`/`", "`%`", "`**`", "`|`", "`^`", "`&`", "`<<`", "`>>`"][operator as usize];
-        let meanings = match operator {
+        let name = ["+", "-", "*", "/", "%", "**", "|", "^", "&", "<<", ">>"][operator as usize];
+        let overloads = match operator {
             Operator::Add => &ADD,
             Operator::Subtract => &SUBTRACT,
             _ => &ARITHMETIC,
         };
-        self.apply(name, meanings, &[left, right], span)
+        self.apply(Applied::Named(name), overloads, &[left, right], span)
     }
 
     pub(super) fn comparison(
@@ -88,15 +98,15 @@ impl Unit<'_> {
     }
 
     fn compare(&mut self, comparison: Comparison, left: &Node, right: &Node) -> Result<()> {
-        let meanings = match comparison {
+        let overloads = match comparison {
             Comparison::In | Comparison::NotIn => &IN,
             _ if self.are_ints(&[left, right]) => return Ok(()),
             Comparison::Equal | Comparison::NotEqual => &EQUAL,
             _ => &LESS,
         };
         self.refuse_fractions(left, right);
-        let name = ["`==`", "`!=`", "`<`", "`<=`", "`>`", "`>=`", "`in`", "`not in`"][comparison as usize];
-        self.apply(name, meanings, &[left, right], left.span.to(right.span)).map(drop)
+        let name = ["==", "!=", "<", "<=", ">", ">=", "in", "not in"][comparison as usize];
+        self.apply(Applied::Named(name), overloads, &[left, right], left.span.to(right.span)).map(drop)
     }
 
     /// Beside a `value`, `3/4` was surely meant as a fraction, and would silently be 0.
@@ -122,7 +132,7 @@ impl Unit<'_> {
                 return Err(Operation::Index.error(*negative, 0).at(index.span));
             }
             (Type::List(item), _) if self.are_ints(&[&subscript]) => self.types.head(&item),
-            _ => self.apply("indexing", &INDEX, &[&container, &subscript], span)?,
+            _ => self.apply(Applied::Index, &INDEX, &[&container, &subscript], span)?,
         };
         Ok(Node::new(Kind::Index { container: container.into(), subscript: subscript.into() }, ty, span))
     }
@@ -136,7 +146,7 @@ impl Unit<'_> {
         span: Span,
     ) -> Result<Node> {
         let container = self.value(base)?;
-        let ty = self.apply("slicing", &SLICE, &[&container], span)?;
+        let ty = self.apply(Applied::Slice, &SLICE, &[&container], span)?;
         let start =
             start.map_or(Ok(Node::new(Kind::Word(0), Type::Int, span)), |start| self.typed(start, &Type::Int))?;
         let end = end.map(|end| self.typed(end, &Type::Int).map(Box::new)).transpose()?;
@@ -147,7 +157,7 @@ impl Unit<'_> {
     pub(super) fn item_of(&mut self, source: &Node) -> Result<Type> {
         match self.types.head(&source.ty) {
             Type::List(item) => Ok(self.types.head(&item)),
-            _ => self.apply("`for`", &ITEMS, &[source], source.span),
+            _ => self.apply(Applied::Named("for"), &ITEMS, &[source], source.span),
         }
     }
 }

@@ -1,15 +1,14 @@
 //! Checks patterns, and declares the names that they bind.
 
-use super::effects::Used;
 use super::tree::Pattern;
-use super::{Result, Unit, calls};
-use crate::diagnostic::{Diagnostic, Span};
+use super::{FileChecker, Result, Symbol, calls};
+use crate::diagnostic::Diagnostic;
 use crate::ir::Type;
 use crate::syntax::ast;
 
-impl Unit<'_> {
+impl FileChecker<'_> {
     pub(super) fn pattern(&mut self, pattern: &ast::Pattern, ty: &Type, is_var: bool) -> Result<Pattern> {
-        let names = names_in(pattern);
+        let names = pattern.names();
         let mut seen = hashbrown::HashSet::new();
         if let Some((name, span)) = names.into_iter().find(|(name, _)| !seen.insert(*name)) {
             return Err(Diagnostic::new(format!("`{name}` is bound twice in this pattern")).at(span));
@@ -38,8 +37,14 @@ impl Unit<'_> {
                 ))
             }
             ast::PatternKind::Position(name, fields) => {
-                let id = self.game_named(name)?;
-                self.uses.names.push((self.context.owner, Used::Definition(id), name.span));
+                let Some(id) = self.game_named(name)? else {
+                    for field in fields {
+                        let ty = self.unresolved(field.span).ty;
+                        self.bind(field, &ty, is_var)?;
+                    }
+                    return Ok(Pattern::Ignore);
+                };
+                self.uses.names.push((self.body.owner, Symbol::Definition(id), name.span));
                 let signature = self.checker.definitions[id.0].clone();
                 calls::check_count(&signature, fields.len(), pattern.span)?;
                 if !self.types.unify(ty, &Type::Position) {
@@ -52,17 +57,6 @@ impl Unit<'_> {
                     .map(|(field, parameter)| self.bind(field, &parameter.ty, is_var));
                 Ok(Pattern::Position(id, fields.collect::<Result<_>>()?, pattern.span))
             }
-        }
-    }
-}
-
-/// The names that a pattern binds, from left to right.
-pub fn names_in(pattern: &ast::Pattern) -> Vec<(&str, Span)> {
-    match &pattern.kind {
-        ast::PatternKind::Ignore => Vec::new(),
-        ast::PatternKind::Name(name) => vec![(name, pattern.span)],
-        ast::PatternKind::Tuple(fields) | ast::PatternKind::Position(_, fields) => {
-            fields.iter().flat_map(names_in).collect()
         }
     }
 }

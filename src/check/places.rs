@@ -1,12 +1,12 @@
 //! Checks that what is assigned to, pushed to or passed as `var` can be changed.
 
 use super::tree::{Kind, Node};
-use super::{Result, Unit};
+use super::{FileChecker, Result};
 use crate::builtins;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{self, ExprKind};
 
-impl Unit<'_> {
+impl FileChecker<'_> {
     /// The target of a plain assignment: a place, or a tuple of them.
     pub(super) fn places(&mut self, target: &ast::Expr) -> Result<Node> {
         let ExprKind::Tuple(fields) = &target.kind else { return self.place(target) };
@@ -21,10 +21,14 @@ impl Unit<'_> {
             }
             _ => error,
         })?;
+        if let Kind::Unresolved = node.root().kind {
+            return Ok(node);
+        }
         let Some((name, is_var, declared)) = self.declaration(node.root()) else {
             return Err(Diagnostic::new("only a `var`, or an item or field of one, can be changed").at(target.span));
         };
-        if matches!(node.root().kind, Kind::Local(id) if self.context.label_locals.is_some_and(|first| id.0 < first)) {
+        if matches!(node.root().kind, Kind::Local(id) if self.body.nesting.label_locals.is_some_and(|first| id.0 < first))
+        {
             let error = Diagnostic::new("a label cannot change a variable").at(target.span);
             return Err(error.note("it is computed only when it is asked for"));
         }
@@ -42,7 +46,7 @@ impl Unit<'_> {
             step = base;
         }
         if let Kind::Variable(_) = step.kind {
-            self.uses.changes.push((self.context.owner, step.span));
+            self.uses.changes.push((self.body.owner, step.span));
         }
         Ok(node)
     }
@@ -50,7 +54,7 @@ impl Unit<'_> {
     /// The name of the variable that a node is, whether that is a `var`, and where it is declared.
     pub(super) fn declaration(&self, node: &Node) -> Option<(&str, bool, Span)> {
         match node.kind {
-            Kind::Local(id) => Some(&self.context.locals[id.0]).map(|it| (it.name.as_str(), it.is_var, it.span)),
+            Kind::Local(id) => Some(&self.body.locals[id.0]).map(|it| (it.name.as_str(), it.is_var, it.span)),
             Kind::Variable(id) => Some(&self.checker.variables[id.0]).map(|it| (it.name.as_str(), it.is_var, it.span)),
             _ => None,
         }

@@ -3,12 +3,12 @@
 use super::effects::Owner;
 use super::experiments::step;
 use super::tree::{Kind, LocalId, Node};
-use super::{Result, Unit, written_type};
+use super::{FileChecker, Result, written_type};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Step, Type};
 use crate::syntax::ast::{self, Clause, DefinitionKind, ExprKind, StatementKind};
 
-impl Unit<'_> {
+impl FileChecker<'_> {
     /// A statement at the top of a file, where an expression prints its value.
     pub(super) fn outermost_statement(&mut self, statement: &ast::Statement) -> Result<Node> {
         let (span, reread) = (statement.span, self.as_expression(statement));
@@ -16,37 +16,42 @@ impl Unit<'_> {
             (StatementKind::Check(_), _) | (StatementKind::Table(_) | StatementKind::Plot { .. }, None) => {
                 self.statement(statement, false).map(super::cases::with_claims)
             }
-            (StatementKind::Expr(expr), _) | (_, Some(expr)) => self.with_clauses(&statement.clauses, span, |unit| {
-                let value = unit.expression(expr, true)?;
-                unit.types.resolve_within_limits(&value.ty, value.span)?;
+            (StatementKind::Expr(expr), _) | (_, Some(expr)) => self.with_clauses(&statement.clauses, span, |this| {
+                let value = this.expression(expr, true)?;
+                this.types.resolve_within_limits(&value.ty, value.span)?;
                 Ok(step(Step::Show, vec![value], expr.span))
             }),
             _ => self.statement(statement, false),
         };
         // Each `check` in the text counts once, however many cases it has.
-        let confirmed = vec![step(Step::Confirm, Vec::new(), span); self.context.checks];
+        let confirmed = vec![step(Step::Confirm, Vec::new(), span); self.body.checks];
         Ok(Node::block(std::iter::once(node?).chain(confirmed).collect(), span))
     }
 
     /// A block. If its value `is_wanted`, that is its last statement's.
     pub(super) fn block(&mut self, block: &ast::Block, is_wanted: bool) -> Result<Node> {
-        self.scoped(|unit| {
-            let (first_local, mut nodes, mut clocks) = (unit.context.declared.len(), Vec::new(), Vec::new());
+        self.scoped(|this| {
+            let (first_local, mut nodes, mut use_counts) = (this.body.declared.len(), Vec::new(), Vec::new());
             let mut declared_by = Vec::new();
             for (index, statement) in block.statements.iter().enumerate() {
-                nodes.push(unit.statement(statement, is_wanted && index + 1 == block.statements.len())?);
-                clocks.push(unit.context.clock);
-                declared_by.resize(unit.context.declared.len() - first_local, index);
+                if this.has_too_many_errors() {
+                    return Ok(this.unresolved(block.span));
+                }
+                nodes.push(this.statement_or_unresolved(statement, is_wanted && index + 1 == block.statements.len()));
+                use_counts.push(this.body.use_count);
+                declared_by.resize(this.body.declared.len() - first_local, index);
             }
             let ty = match nodes.last() {
-                Some(last) if is_wanted && never_ends(last) => unit.types.fresh(),
+                Some(last) if is_wanted && never_ends(last) => this.types.fresh(),
                 Some(last) if is_wanted => last.ty.clone(),
                 _ => Type::Unit,
             };
             // A local is dropped after its last use, so that a list which it shares can be changed in place again.
             let mut drops: Vec<Vec<LocalId>> = vec![Vec::new(); nodes.len()];
-            for (&local, declared) in unit.context.declared[first_local..].iter().zip(declared_by) {
-                let last = clocks.partition_point(|&clock| clock < unit.context.locals[local.0].last_use).max(declared);
+            for (&local, declared) in this.body.declared[first_local..].iter().zip(declared_by) {
+                let last = use_counts
+                    .partition_point(|&use_count| use_count < this.body.locals[local.0].last_use)
+                    .max(declared);
                 drops[last].extend((last + 1 < nodes.len()).then_some(local));
             }
             let dropping = |(node, locals): (Node, Vec<LocalId>)| {
@@ -69,8 +74,8 @@ impl Unit<'_> {
             | StatementKind::Plot { .. }
             | StatementKind::Guess(_) => self.experiment(statement),
             kind if statement.clauses.is_empty() => self.simple_statement(kind, is_wanted, statement.span),
-            kind => self.with_clauses(&statement.clauses, statement.span, |unit| {
-                unit.simple_statement(kind, false, statement.span)
+            kind => self.with_clauses(&statement.clauses, statement.span, |this| {
+                this.simple_statement(kind, false, statement.span)
             }),
         }
     }
@@ -82,13 +87,13 @@ impl Unit<'_> {
         inner: impl FnOnce(&mut Self) -> Result<Node>,
     ) -> Result<Node> {
         let Some((clause, rest)) = clauses.split_first() else { return inner(self) };
-        let rest = |unit: &mut Self| unit.with_clauses(rest, span, inner);
+        let rest = |this: &mut Self| this.with_clauses(rest, span, inner);
         match clause {
             Clause::For(pattern, source) => self.for_loop(pattern, source, span, rest),
             Clause::If(condition) => Ok(Node::when(self.typed(condition, &Type::Bool)?, rest(self)?, span)),
-            Clause::Let(pattern, value) => self.scoped(|unit| {
-                let binding = unit.binding(pattern, None, value, false, span)?;
-                Ok(Node::block(vec![binding, rest(unit)?], span))
+            Clause::Let(pattern, value) => self.scoped(|this| {
+                let binding = this.binding(pattern, None, value, false, span)?;
+                Ok(Node::block(vec![binding, rest(this)?], span))
             }),
         }
     }
@@ -100,37 +105,37 @@ impl Unit<'_> {
         span: Span,
         body: impl FnOnce(&mut Self) -> Result<Node>,
     ) -> Result<Node> {
-        let source = self.in_loop_head(|unit| unit.value(source))?;
+        let source = self.in_loop_head(|this| this.value(source))?;
         let item = self.item_of(&source)?;
-        self.scoped(|unit| {
-            let (first, outer) = (unit.context.locals.len(), unit.context.loop_variables.len());
-            let pattern = unit.pattern(pattern, &item, false)?;
-            unit.context.loop_variables.extend((first..unit.context.locals.len()).map(LocalId));
-            let body = unit.in_loop(body)?;
-            unit.context.loop_variables.truncate(outer);
+        self.scoped(|this| {
+            let (first, outer) = (this.body.locals.len(), this.body.loop_variables.len());
+            let pattern = this.pattern(pattern, &item, false)?;
+            this.body.loop_variables.extend((first..this.body.locals.len()).map(LocalId));
+            let body = this.in_loop(body)?;
+            this.body.loop_variables.truncate(outer);
             Ok(Node::statement(Kind::For { pattern, source: source.into(), body: body.into() }, span))
         })
     }
 
     /// It is unclear which loop a `break` in the head of one would mean, so it means none.
     fn in_loop_head(&mut self, head: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Node> {
-        let outer = std::mem::take(&mut self.context.loops);
+        let outer = std::mem::take(&mut self.body.nesting.loops);
         let head = head(self);
-        self.context.loops = outer;
+        self.body.nesting.loops = outer;
         head
     }
 
     fn loop_block(&mut self, block: &ast::Block) -> Result<Node> {
-        let outer = std::mem::replace(&mut self.context.loop_confinements, self.context.confinements);
+        let outer = std::mem::replace(&mut self.body.nesting.sealed_at_loop, self.body.nesting.sealed);
         let block = self.block(block, false);
-        self.context.loop_confinements = outer;
+        self.body.nesting.sealed_at_loop = outer;
         block
     }
 
     fn in_loop(&mut self, body: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Node> {
-        self.context.loops += 1;
+        self.body.nesting.loops += 1;
         let body = body(self);
-        self.context.loops -= 1;
+        self.body.nesting.loops -= 1;
         body
     }
 
@@ -174,22 +179,22 @@ impl Unit<'_> {
                 node(Kind::Assign { target: target.into(), operator: Some(*operator), value: value.into() })
             }
             StatementKind::For { pattern, source, body } => {
-                self.for_loop(pattern, source, span, |unit| unit.loop_block(body))
+                self.for_loop(pattern, source, span, |this| this.loop_block(body))
             }
             StatementKind::While { condition, body } => {
-                let condition = self.in_loop_head(|unit| unit.typed(condition, &Type::Bool))?;
+                let condition = self.in_loop_head(|this| this.typed(condition, &Type::Bool))?;
                 node(Kind::While {
                     condition: condition.into(),
-                    body: self.in_loop(|unit| unit.loop_block(body))?.into(),
+                    body: self.in_loop(|this| this.loop_block(body))?.into(),
                 })
             }
             StatementKind::Break | StatementKind::Continue => {
                 let (kind, word) =
                     if let StatementKind::Break = kind { (Kind::Break, "break") } else { (Kind::Continue, "continue") };
-                if self.context.loop_confinements != self.context.confinements {
+                if self.body.nesting.sealed_at_loop != self.body.nesting.sealed {
                     self.refuse_in_comprehension(&format!("`{word}`"), span)?;
                 }
-                if self.context.loops == 0 {
+                if self.body.nesting.loops == 0 {
                     return Err(Diagnostic::new(format!("`{word}` is not inside a loop's body")).at(span));
                 }
                 node(kind)
@@ -226,7 +231,7 @@ impl Unit<'_> {
     }
 
     pub(super) fn refuse_in_comprehension(&self, what: &str, span: Span) -> Result<()> {
-        if self.context.confinements > 0 {
+        if self.body.nesting.sealed > 0 {
             return Err(Diagnostic::new(format!(
                 "{what} cannot be inside a comprehension, a label or the cases of an experiment"
             ))
@@ -238,7 +243,7 @@ impl Unit<'_> {
 
     fn returned(&mut self, value: Option<&ast::Expr>, span: Span) -> Result<Option<Box<Node>>> {
         self.refuse_in_comprehension("`return`", span)?;
-        let Owner::Definition(id) = self.context.owner else {
+        let Owner::Definition(id) = self.body.owner else {
             return Err(Diagnostic::new("`return` is not inside a function").at(span));
         };
         let signature = self.checker.definitions[id.0].clone();

@@ -50,6 +50,8 @@ pub enum Kind {
     Local(LocalId),
     Variable(VariableId),
     Mover,
+    /// Stands for something with an error. A checked file has none.
+    Unresolved,
     Format {
         pieces: Vec<Node>,
     },
@@ -241,7 +243,7 @@ impl Node {
     pub fn children(&self) -> SmallVec<[&Node; 4]> {
         match &self.kind {
             Kind::Word(_) | Kind::Str(_) | Kind::Local(_) | Kind::Variable(_) | Kind::Mover => smallvec![],
-            Kind::Drop(_) | Kind::Break | Kind::Continue => smallvec![],
+            Kind::Unresolved | Kind::Drop(_) | Kind::Break | Kind::Continue => smallvec![],
             Kind::Comprehension { loops: only, .. }
             | Kind::Yield { item: only }
             | Kind::Unary { operand: only, .. }

@@ -3,20 +3,21 @@
 //! To the grammar, `table[i]`, `guess - 1` and `check(n)` are statements with a keyword. Where a value is wanted and
 //! the word names something that can be used in that way, the text is read again as an expression.
 
-use super::Unit;
+use super::FileChecker;
 use crate::diagnostic::Span;
 use crate::ir::Type;
 use crate::syntax::ast::{Expr, Statement, StatementKind};
 use crate::syntax::parse_expression;
 
-impl Unit<'_> {
+impl FileChecker<'_> {
     /// The expression that a statement whose value is wanted must have been meant as, if there is one.
     pub(super) fn as_expression(&self, statement: &Statement) -> Option<Expr> {
         use StatementKind::*;
-        let is_soft = matches!(statement.kind, Check(_) | Table(_) | Plot { .. } | Guess(_) | Explain { .. })
-            || matches!(statement.kind, Score { .. } | Winner(_) | Win | Lose | Draw);
+        let starts_with_keyword =
+            matches!(statement.kind, Check(_) | Table(_) | Plot { .. } | Guess(_) | Explain { .. })
+                || matches!(statement.kind, Score { .. } | Winner(_) | Win | Lose | Draw);
         let text = self.sources.text(statement.span);
-        if !is_soft || !statement.clauses.is_empty() {
+        if !starts_with_keyword || !statement.clauses.is_empty() {
             return None;
         }
         let (word, rest) = text.split_at(text.find(|it: char| !it.is_ascii_lowercase()).unwrap_or(text.len()));
@@ -29,13 +30,14 @@ impl Unit<'_> {
     }
 
     fn is_variable(&self, word: &str) -> bool {
-        self.context.visible.get(word).is_some_and(|locals| !locals.is_empty())
+        self.body.visible.get(word).is_some_and(|locals| !locals.is_empty())
+            || self.undefined.names.contains(word)
             || matches!(self.checker.find_variable(self.scope, word), Ok(Some(_)))
     }
 
     /// Whether a function has this name. `check(condition)` stays a statement even so.
     fn takes_other_than_condition(&self, word: &str) -> bool {
-        let Ok(Some(id)) = self.checker.find_call(self.scope, word) else { return false };
+        let Ok(Some(id)) = self.checker.find_call(self.scope, word) else { return self.undefined.names.contains(word) };
         !matches!(&self.checker.definitions[id.0].parameters[..], [only] if word == "check" && only.ty == Type::Bool)
     }
 

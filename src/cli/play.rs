@@ -7,10 +7,10 @@ use std::path::Path;
 use hashbrown::HashSet;
 
 use self::typed::Typed;
+use super::console::{Console, NoInput, Reply};
 use super::options::Options;
 use super::output::Printer;
 use super::progress::ProgressLine;
-use super::repl::{Console, NoInput, Reply};
 use super::{conclude, stats};
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;
@@ -68,7 +68,7 @@ pub(super) fn play(
     side: Option<Side>,
     solver_first: bool,
 ) -> std::result::Result<(), Errors> {
-    let (ty, words) = engine.inspect(File::from_text("<play>", expression)?, true)?;
+    let (ty, words) = engine.evaluate(File::from_text("<play>", expression)?)?;
     if ty != Type::Position {
         let error = Diagnostic::new(format!("`play` needs a position, but this is `{ty}`"));
         return Err(vec![error.help("for example: `nim(3) + nim(4) + nim(5)`")]);

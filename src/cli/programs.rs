@@ -12,7 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::{Action, Engine, Errors};
 use crate::limits::Stop;
 use crate::load::{File, Origin};
-use crate::syntax::ast::{DefinitionKind, Item};
+use crate::syntax::ast::{Definition, DefinitionKind};
 
 /// Does `work` on a new engine, within one allowance of time. The result is the exit status.
 pub fn execute(options: &Options, stop: &Stop, work: impl FnOnce(&mut Engine) -> Result<(), Errors>) -> u8 {
@@ -48,10 +48,9 @@ pub fn eval(engine: &mut Engine, files: &[PathBuf], texts: &[String]) -> Result<
 }
 
 pub fn judge(engine: &mut Engine, file: &Path) -> Result<(), Errors> {
-    let file = read(&Origin::named(file))?;
-    let items = engine.parse(&file)?;
-    engine.load_items(&items, &file.origin)?;
-    require_judge(&items, &file.origin)?;
+    let origin = Origin::named(file);
+    engine.load(read(&origin)?, &[])?;
+    require_judge(engine.environment().declarations().definition("judge"), &origin)?;
     run_text(engine, "<judge>", "judge()")
 }
 
@@ -75,11 +74,7 @@ fn run_all(engine: &mut Engine, actions: Vec<Action>) -> Result<(), Errors> {
     actions.into_iter().try_for_each(|action| engine.run(action)).map_err(Vec::from)
 }
 
-fn require_judge(items: &[Item], origin: &Origin) -> Result<(), Diagnostic> {
-    let found = items.iter().find_map(|item| match item {
-        Item::Definition(definition) if definition.name.text == "judge" => Some(definition),
-        _ => None,
-    });
+fn require_judge(found: Option<&Definition>, origin: &Origin) -> Result<(), Diagnostic> {
     let error = match found {
         Some(judge) if judge.kind == DefinitionKind::Function && judge.parameters.is_empty() => return Ok(()),
         Some(judge) => Diagnostic::new("`judge` must be a plain `fn` without parameters").at(judge.name.span),

@@ -1,23 +1,19 @@
 //! The REPL: reads entries from a terminal or a pipe, and hands them to the engine or carries out their command.
 
 mod commands;
-mod console;
-mod editing;
 mod editor;
 mod help;
-mod piped;
 mod saving;
 
-use std::io::{self, Read};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-pub(super) use self::console::{Console, Reply};
+use super::console::{Console, NoInput, Reply, Vocabulary};
 use super::options::Options;
 use super::output::Printer;
 use super::progress::ProgressLine;
 use super::{stats, streams};
-use crate::diagnostic::{Diagnostic, ErrorKind, SourceId};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::engine::{Engine, Errors};
 use crate::limits::{Stop, Stopped};
 use crate::load::{File, Origin};
@@ -73,24 +69,24 @@ struct Repl<'a> {
     has_ended: bool,
 }
 
-/// The input of a program whose stdin is taken by entries or moves.
-pub(super) struct NoInput;
-
-impl Read for NoInput {
-    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
-        Err(io::Error::other("stdin holds what you type here; give a program its input with `sprague judge FILE`"))
-    }
+/// A command, which is typed after a colon.
+struct Command {
+    name: &'static str,
+    /// What is in brackets may be left out.
+    arguments: &'static str,
+    help: &'static str,
+    run: fn(&mut Repl, &str) -> Result<(), Errors>,
 }
 
 impl Repl<'_> {
     fn start(&mut self, file: Option<&Path>) -> Result<(), Errors> {
-        self.engine.start()?;
         self.remark(concat!("sprague ", env!("CARGO_PKG_VERSION"), ". Type :help to get started, :quit to leave."));
         file.map_or(Ok(()), |file| self.load(Origin::named(file)))
     }
 
     fn take_entry(&mut self, number: usize) -> Result<(), Errors> {
-        let (reply, lines_before) = self.console.entry(&self.engine)?;
+        let commands = || commands::COMMANDS.iter().map(|command| (command.name, command.arguments)).collect();
+        let (reply, lines_before) = self.console.entry(&self.engine, Vocabulary { commands, topics: &help::TOPICS })?;
         let text = match reply {
             Reply::Text(text) => text,
             Reply::Interrupted if self.console.is_terminal() => return Ok(()),
@@ -100,14 +96,14 @@ impl Repl<'_> {
         if let Some(command) = text.trim().strip_prefix(':') {
             return self.command(command);
         }
-        let is_defined = |name| self.engine.names.own.iter().any(|own| own.variables().contains(&name));
+        let is_defined = |name| self.engine.environment().declarations().has_variable(name);
         match text.trim() {
             "" => Ok(()),
             word @ ("help" | "quit" | "exit") if !is_defined(word) => self.command(word),
             _ => {
                 let name = if self.console.is_terminal() { format!("<entry {number}>") } else { "<stdin>".into() };
                 let file = File::from_text(&name, &text)?;
-                let source = SourceId(self.engine.sources.last().0 + 1);
+                let source = self.engine.sources.next_id();
                 let result = self.timed(|engine| engine.enter(file));
                 self.engine.sources.place_after(source, lines_before);
                 result

@@ -1,34 +1,84 @@
 //! Puts the engine back as it was before an entry that has failed.
 
-use super::{Engine, Errors, MAIN, Names};
-use crate::check::Scope;
+use super::{Engine, Errors};
 use crate::check::tree::VariableId;
+use crate::check::{ScopeId, Symbol};
+use crate::front::{Environment, Module, PresetValue, Request};
 use crate::ir::{Type, Word};
 use crate::limits::{Stopped, give_memory_back};
-use crate::load::Origin;
 use crate::machine::Readiness;
 
 /// What is needed to undo an entry. It holds a reference to each list, so that a change to one makes a copy.
-struct Checkpoint {
-    names: Names,
-    vars: Vec<(VariableId, Vec<Word>)>,
-    /// The `var`s of a loaded file that have not been used yet.
-    unused: Vec<VariableId>,
+pub(super) struct Checkpoint {
+    environment: Environment,
+    /// The `var`s that the entry can reach. Those of a loaded file have no words until they are used.
+    vars: Vec<(VariableId, Option<Vec<Word>>)>,
     last_result: Option<(Type, Vec<Word>)>,
 }
 
-impl Engine {
-    /// Does `work` within the limits, and undoes it if it fails.
-    pub(super) fn undoable<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T, Errors>) -> Result<T, Errors> {
-        let result = self.guarded(|engine| {
-            engine.start()?;
-            let (checkpoint, machine) = (engine.checkpoint(), std::ptr::from_ref(&*engine.machine));
-            let result = work(engine);
-            if std::ptr::eq(machine, &*engine.machine) {
-                engine.finish(checkpoint, result.is_ok());
-            }
-            result
+impl Checkpoint {
+    /// The state before a module is installed, and perhaps run.
+    pub fn new(engine: &mut Engine, module: &Module, is_run: bool) -> Checkpoint {
+        let copied = module.presets.iter().filter_map(|(_, value)| match *value {
+            PresetValue::Variable(id) if engine.words_of(id).is_none() => Some(Symbol::Variable(id)),
+            _ => None,
         });
+        let (mut checker, mut used) = (engine.environment.checker(), copied.collect::<Vec<_>>());
+        let known = checker.variables.len();
+        // The statements of a restart run in another machine.
+        if is_run && !module.is_restart {
+            checker = module.environment.checker();
+            used.extend(module.files.last().into_iter().flat_map(|main| &main.run_uses));
+        }
+        let reached = checker.reachable_vars(used, |id| id.0 < known && engine.words_of(id).is_some());
+        let own = reached.into_iter().filter(|&id| id.0 < known && engine.variable(id).scope == ScopeId::MAIN);
+        let vars = own.map(|id| (id, engine.words_of(id).map(<[Word]>::to_vec))).collect();
+        let last_result = engine.world.borrow().last_result.clone();
+        let checkpoint = Checkpoint { environment: engine.environment.clone(), vars, last_result };
+        checkpoint.values().for_each(|(ty, words)| engine.machine.store.lists.retain_words(&ty.kinds(), words));
+        checkpoint
+    }
+
+    fn values(&self) -> impl Iterator<Item = (&Type, &Vec<Word>)> {
+        let variables = &self.environment.checker().variables;
+        let vars = self.vars.iter().filter_map(|(id, words)| Some((&variables[id.0].ty, words.as_ref()?)));
+        vars.chain(self.last_result.iter().map(|(ty, words)| (ty, words)))
+    }
+
+    /// Ends an entry that has succeeded.
+    pub fn release(self, engine: &mut Engine) {
+        self.values().for_each(|(ty, words)| engine.machine.store.lists.release_words(&ty.kinds(), words));
+    }
+
+    /// Ends an entry that has failed.
+    pub fn restore(self, engine: &mut Engine) {
+        for (id, words) in self.vars {
+            if let Some(words) = words {
+                engine.assign(id, &words);
+            } else if engine.words_of(id).is_some() {
+                let global = engine.variable(id).global;
+                engine.machine.globals.readiness[global.0] = Readiness::Unevaluated;
+                // Code that was compiled in the meantime takes it for evaluated.
+                engine.needs_rebuild = true;
+            }
+        }
+        if let Some((ty, words)) = std::mem::replace(&mut engine.world.borrow_mut().last_result, self.last_result) {
+            engine.machine.store.lists.release_words(&ty.kinds(), &words);
+        }
+        let added = self.environment.checker().variables.len()..engine.environment.checker().variables.len();
+        for id in added.map(VariableId) {
+            if engine.variable(id).scope == ScopeId::MAIN {
+                engine.discard(id);
+            }
+        }
+        engine.environment.revert_to(self.environment);
+    }
+}
+
+impl Engine {
+    /// Does `work` within the limits, and leaves the engine fit for more.
+    pub(super) fn recovering<T>(&mut self, work: impl FnOnce(&mut Engine) -> Result<T, Errors>) -> Result<T, Errors> {
+        let result = self.guarded(work);
         // A limit that is reached just as the work ends must not stop the next entry.
         let is_late = self.machine.stack_floor == 0
             && matches!(self.machine.stop.check(), Err(Stopped::Timeout | Stopped::Memory));
@@ -48,8 +98,9 @@ impl Engine {
                 // The variables are copied while the old machine still fills the memory.
                 stop.set_memory_limit(0);
                 stop.clear();
-                let nowhere = Origin::Text(String::new());
-                if let Ok((mut fresh, _)) = engine.rebuilt(engine.names.own.clone(), Vec::new(), &[], &nowhere) {
+                if let Ok(module) = engine.analyse(Request::Restart)
+                    && let Ok((mut fresh, _)) = engine.rebuilt(&module)
+                {
                     engine.exchange(&mut fresh);
                 }
                 give_memory_back();
@@ -58,48 +109,5 @@ impl Engine {
             self.settings.timeout = timeout;
         }
         stop.clear();
-    }
-
-    fn checkpoint(&mut self) -> Checkpoint {
-        let ids = self.names.checker.scopes[MAIN.0].variables.values().filter(|&&id| self.variable(id).is_var);
-        let unused = ids.clone().copied().filter(|&id| self.words_of(id).is_none()).collect();
-        let vars: Vec<_> = ids.filter_map(|&id| Some((id, self.words_of(id)?.to_vec()))).collect();
-        let last_result = self.world.borrow().last_result.clone();
-        let typed = vars.iter().map(|(id, words)| (&self.names.checker.variables[id.0].ty, words));
-        for (ty, words) in typed.chain(last_result.iter().map(|(ty, words)| (ty, words))) {
-            self.machine.store.lists.retain_words(&ty.kinds(), words);
-        }
-        Checkpoint { names: self.names.clone(), vars, unused, last_result }
-    }
-
-    fn finish(&mut self, mut before: Checkpoint, has_succeeded: bool) {
-        if has_succeeded {
-            for (id, words) in &before.vars {
-                self.machine.store.lists.release_words(&self.names.checker.variables[id.0].ty.kinds(), words);
-            }
-        } else {
-            before.vars.iter().for_each(|(id, words)| self.assign(*id, words));
-            for global in before.unused.iter().map(|id| self.names.checker.variables[id.0].global) {
-                // Code that was compiled in the meantime takes it for evaluated.
-                let readiness =
-                    std::mem::replace(&mut self.machine.globals.readiness[global.0], Readiness::Unevaluated);
-                self.needs_rebuild |= readiness == Readiness::Ready;
-            }
-            std::mem::swap(&mut self.world.borrow_mut().last_result, &mut before.last_result);
-            // The program keeps what it has gained, so the checker's numbering must stay. Only the names go.
-            let Names { checker, files, parsed, own, .. } = &mut self.names;
-            before.names.checker.scopes.resize_with(checker.scopes.len(), Scope::default);
-            std::mem::swap(&mut checker.scopes, &mut before.names.checker.scopes);
-            (*files, *parsed, *own) = (before.names.files, before.names.parsed, before.names.own);
-        }
-        if let Some((ty, words)) = before.last_result {
-            self.machine.store.lists.release_words(&ty.kinds(), &words);
-        }
-        // Whichever of the two scopes has been given up may have had variables that the other lacks.
-        for (name, &id) in before.names.checker.scopes[MAIN.0].variables.iter() {
-            if self.names.checker.scopes[MAIN.0].variables.get(name) != Some(&id) {
-                self.discard(id);
-            }
-        }
     }
 }

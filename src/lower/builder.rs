@@ -9,71 +9,17 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::Context;
-use super::sinks::Sink;
+use super::values::{Ownership, Value};
+use crate::builtins::Reduction;
 use crate::check::tree::{Body, DefinitionId, Kind as NodeKind, Node};
 use crate::diagnostic::Span;
 use crate::ir::{
-    Function, Game, Kind, Label, Link, Op, Operand, Operation, Primitive, Register, Routine, RoutineCall, ShapeId, Type,
+    Function, Game, Label, Link, Op, Operand, Operation, Primitive, Register, Routine, RoutineCall, ShapeId, Type,
 };
 use crate::syntax::ast::DefinitionKind;
 
 /// A jump that leaves more owners behind has them released where it lands, so that the code stays linear in size.
 const MOST_RELEASES: usize = 16;
-
-/// How the references in a value are held, from the safest to the least safe.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Hold {
-    /// Something else keeps them alive for as long as the value can be named.
-    Stable,
-    /// They belong to a `let`, and last to the end of the statement.
-    Borrowed,
-    /// They belong to a `var`, and last until something is assigned.
-    Volatile,
-    /// Each is in an owner of its own.
-    Owned,
-}
-
-#[derive(Clone, Debug)]
-pub struct Value {
-    pub words: Vec<Operand>,
-    pub ty: Type,
-    pub hold: Hold,
-}
-
-impl Value {
-    pub fn plain(word: impl Into<Operand>, ty: Type) -> Value {
-        Value { words: vec![word.into()], ty, hold: Hold::Stable }
-    }
-
-    pub fn unit() -> Value {
-        Value { words: Vec::new(), ty: Type::Unit, hold: Hold::Stable }
-    }
-
-    /// The same words, for as long as this value lasts.
-    pub fn lent(&self) -> Value {
-        Value { hold: if self.hold == Hold::Owned { Hold::Borrowed } else { self.hold }, ..self.clone() }
-    }
-
-    /// The words that are counted references.
-    pub fn counted(&self) -> Vec<Operand> {
-        self.ty
-            .kinds()
-            .into_iter()
-            .zip(&self.words)
-            .filter(|(kind, _)| *kind == Kind::Counted)
-            .map(|(_, word)| *word)
-            .collect()
-    }
-
-    /// The fields of a tuple, each held as the whole was.
-    pub fn fields(self) -> Vec<Value> {
-        let (Type::Tuple(types), mut words) = (&self.ty, self.words.iter().copied()) else { return vec![self] };
-        types
-            .iter()
-            .map(|ty| Value { words: words.by_ref().take(ty.width()).collect(), ty: ty.clone(), hold: self.hold })
-            .collect()
-    }
-}
 
 /// Where `break`, `continue` or `return` goes, and the first register that was made after that place.
 #[derive(Clone, Copy)]
@@ -88,6 +34,17 @@ pub struct Jump {
 pub struct LoopJumps {
     pub after: Jump,
     pub next: Jump,
+}
+
+/// What takes the items of a comprehension.
+#[derive(Clone)]
+pub enum Sink {
+    /// A list or a map that is being built.
+    Container(Value, Span),
+    /// A list of the keys of positions of one game, each after the side to move if the game is keyed by that.
+    Keys { list: Operand, side: Option<Operand> },
+    /// `so_far` is the result; `seen` says whether there has been an item; `done` ends the loop early.
+    Reduction { reduction: Reduction, so_far: Value, seen: Register, done: Option<Jump>, span: Span },
 }
 
 pub struct Builder<'a, 'c> {
@@ -107,7 +64,7 @@ pub struct Builder<'a, 'c> {
     /// of an inner scope come last.
     live: BTreeSet<u32>,
     /// The targets at which every inner owner is released.
-    swept: HashSet<Label>,
+    releasing_labels: HashSet<Label>,
     /// For each loop, the targets of `break` and `continue`.
     pub loops: Vec<LoopJumps>,
     pub exit: Jump,
@@ -135,7 +92,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             keys: Vec::new(),
             mover: Operand::Constant(0),
             live: BTreeSet::new(),
-            swept: HashSet::new(),
+            releasing_labels: HashSet::new(),
             loops: Vec::new(),
             exit,
             sinks: Vec::new(),
@@ -150,6 +107,12 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.finish(|it| it.statement(&it.body.root))
     }
 
+    /// The initializer of a preset variable. It fails, since the variable has a value only where one has been put.
+    pub fn preset(mut self, ty: &Type) -> Function {
+        self.function.results = self.registers(ty.width());
+        self.finish(|it| it.refuse_if(1.into(), "this value is no longer at hand", "declare it anew", it.body.span))
+    }
+
     pub fn definition(mut self) -> Function {
         let id = self.definition.expect("a definition is lowered with its number");
         let signature = self.context.checker.definitions[id.0].clone();
@@ -160,7 +123,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.function.results = self.registers(signature.result.width());
         let mut handed_back = Vec::new();
         for (index, parameter) in signature.parameters.iter().enumerate() {
-            let value = self.fresh(&parameter.ty, if parameter.is_var { Hold::Owned } else { Hold::Stable });
+            let value = self.fresh(&parameter.ty, if parameter.is_var { Ownership::Owned } else { Ownership::Stable });
             self.function.parameters.extend(value.words.iter().map(|word| register(*word)));
             if parameter.is_var {
                 handed_back.extend(value.words.iter().map(|word| register(*word)));
@@ -251,14 +214,17 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     /// New registers for a value. If it is owned, the counted ones are owners.
-    pub fn fresh(&mut self, ty: &Type, hold: Hold) -> Value {
-        let value =
-            Value { words: self.registers(ty.width()).into_iter().map(Operand::from).collect(), ty: ty.clone(), hold };
+    pub fn fresh(&mut self, ty: &Type, ownership: Ownership) -> Value {
+        let value = Value {
+            words: self.registers(ty.width()).into_iter().map(Operand::from).collect(),
+            ty: ty.clone(),
+            ownership,
+        };
         let counted = value.counted();
         if counted.is_empty() {
-            return Value { hold: Hold::Stable, ..value };
+            return Value { ownership: Ownership::Stable, ..value };
         }
-        if hold == Hold::Owned {
+        if ownership == Ownership::Owned {
             for owner in counted.into_iter().map(register) {
                 self.function.owners.push(owner);
                 self.live.insert(owner.0);
@@ -268,10 +234,10 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     pub fn own(&mut self, value: Value) -> Value {
-        if value.hold == Hold::Owned || value.counted().is_empty() {
+        if value.ownership == Ownership::Owned || value.counted().is_empty() {
             return value;
         }
-        let owned = self.fresh(&value.ty, Hold::Owned);
+        let owned = self.fresh(&value.ty, Ownership::Owned);
         self.move_into(&owned.words, value);
         owned
     }
@@ -285,7 +251,7 @@ impl<'a, 'c> Builder<'a, 'c> {
     /// Accounts for the references in a value having been stored somewhere that keeps them.
     pub fn give(&mut self, value: Value) {
         for word in value.counted() {
-            if value.hold == Hold::Owned {
+            if value.ownership == Ownership::Owned {
                 self.live.remove(&register(word).0);
                 self.emit(Op::Copy(register(word), 0.into()));
             } else {
@@ -296,7 +262,7 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     /// Ends the use of a value.
     pub fn release(&mut self, value: Value) {
-        if value.hold != Hold::Owned {
+        if value.ownership != Ownership::Owned {
             return;
         }
         for word in value.counted() {
@@ -326,7 +292,7 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     pub fn jump(&mut self, target: Jump) {
         if self.live.range(target.first_inner..).nth(MOST_RELEASES).is_some() {
-            self.swept.insert(target.label);
+            self.releasing_labels.insert(target.label);
         } else {
             self.release_since(target.first_inner);
         }
@@ -340,7 +306,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         } else {
             self.ops.extend(body)
         }
-        if self.swept.contains(&target.label) {
+        if self.releasing_labels.contains(&target.label) {
             let inner = self.function.owners.iter().rev().take_while(|owner| owner.0 >= target.first_inner);
             self.ops.extend(inner.map(|&owner| Op::Release(owner)));
         }
@@ -357,8 +323,8 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     /// Makes a value safe to keep while `later` run.
-    pub fn steady<'n>(&mut self, value: Value, later: impl IntoIterator<Item = &'n Node>) -> Value {
-        if value.hold == Hold::Volatile
+    pub fn protect<'n>(&mut self, value: Value, later: impl IntoIterator<Item = &'n Node>) -> Value {
+        if value.ownership == Ownership::Volatile
             && !value.counted().is_empty()
             && later.into_iter().any(|node| self.can_change(node))
         {
@@ -375,7 +341,8 @@ impl<'a, 'c> Builder<'a, 'c> {
         for (index, node) in nodes.iter().enumerate() {
             let value = self.value(node);
             let find_change = || (index + 1..nodes.len()).rfind(|&later| self.can_change(nodes[later]));
-            let is_exposed = value.hold == Hold::Volatile && *last_change.get_or_insert_with(find_change) > Some(index);
+            let is_exposed =
+                value.ownership == Ownership::Volatile && *last_change.get_or_insert_with(find_change) > Some(index);
             values.push(if is_exposed { self.own(value) } else { value });
         }
         values
@@ -390,7 +357,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         } else if let (Routine::Primitive(Primitive::Order), Some(first)) = (&routine, arguments.first()) {
             shapes[0] = self.context.shape(&Type::list(first.ty.clone()));
         }
-        let value = self.fresh(result, Hold::Owned);
+        let value = self.fresh(result, Ownership::Owned);
         let has_effect = match &routine {
             Routine::Builtin(row) => crate::builtins::row(*row).effect.is_some(),
             Routine::Experiment(step) => !matches!(step, crate::ir::Step::Refute(..)),

@@ -1,6 +1,7 @@
 //! Lowers calls of functions and built-ins.
 
-use super::builder::{Builder, Hold, Value, register};
+use super::builder::{Builder, register};
+use super::values::{Ownership, Value};
 use crate::builtins::{self, Inline, Question, Reduction};
 use crate::check::tree::{Call, Kind, Node};
 use crate::data::Outcome;
@@ -16,7 +17,7 @@ impl Builder<'_, '_> {
             // The table keeps its results for good.
             DefinitionKind::Memo => match self.query(Fold::Memo, call, None) {
                 word if signature.result.width() == 1 => Value::plain(word, signature.result.clone()),
-                boxed => self.load(boxed, 0.into(), &signature.result, Hold::Stable),
+                boxed => self.load(boxed, 0.into(), &signature.result, Ownership::Stable),
             },
             DefinitionKind::Function => self.call_function(call),
         }
@@ -31,8 +32,8 @@ impl Builder<'_, '_> {
                 values.push(Value::unit());
             } else {
                 let value = self.value(argument);
-                let is_exposed = value.hold == Hold::Volatile && signature.can_change_variables();
-                values.push(if is_exposed { self.own(value) } else { self.steady(value, &arguments[index + 1..]) });
+                let is_exposed = value.ownership == Ownership::Volatile && signature.can_change_variables();
+                values.push(if is_exposed { self.own(value) } else { self.protect(value, &arguments[index + 1..]) });
             }
         }
         for (index, _) in &places {
@@ -47,9 +48,9 @@ impl Builder<'_, '_> {
         for ((index, _), location) in places.iter().zip(&locations) {
             words[*index] = self.take(location, &signature.parameters[*index].ty);
         }
-        let result = self.fresh(&signature.result, Hold::Owned);
+        let result = self.fresh(&signature.result, Ownership::Owned);
         let returned: Vec<Value> =
-            places.iter().map(|(index, _)| self.fresh(&signature.parameters[*index].ty, Hold::Owned)).collect();
+            places.iter().map(|(index, _)| self.fresh(&signature.parameters[*index].ty, Ownership::Owned)).collect();
         let results = std::iter::once(&result)
             .chain(&returned)
             .flat_map(|value| &value.words)
@@ -154,7 +155,7 @@ impl Builder<'_, '_> {
 
     /// `random`: the built-in draws an index, so that a range need not be built.
     fn pick(&mut self, row: usize, items: &Node, ty: &Type, span: Span) -> Value {
-        let result = self.fresh(ty, Hold::Owned);
+        let result = self.fresh(ty, Ownership::Owned);
         self.scoped(|it| {
             let items = it.indexed(items);
             let index = it.routine(Routine::Builtin(row), vec![Value::plain(items.count, Type::Int)], &Type::Int, span);

@@ -1,6 +1,7 @@
 //! Lowers comparisons, conditions and `check`s.
 
-use super::builder::{Builder, Value};
+use super::builder::Builder;
+use super::values::Value;
 use crate::check::tree::{Kind, Node};
 use crate::diagnostic::Span;
 use crate::ir::{Op, Operand, Operation, Primitive, Routine, Step, Type, Word};
@@ -29,10 +30,10 @@ impl Builder<'_, '_> {
 
     fn guard_chain(&mut self, left: Value, rest: &[(Comparison, Node)], then: &mut dyn FnMut(&mut Self)) {
         let Some(((comparison, next), later)) = rest.split_first() else { return then(self) };
-        let left = self.steady(left, [next]);
+        let left = self.protect(left, [next]);
         let right = self.value(next);
-        let truth = self.compare(*comparison, left, right.lent(), next.span);
-        self.when(truth, |it| it.guard_chain(right.lent(), later, then));
+        let truth = self.compare(*comparison, left, right.borrowed(), next.span);
+        self.when(truth, |it| it.guard_chain(right.borrowed(), later, then));
         self.release(right);
     }
 
@@ -168,9 +169,9 @@ impl Builder<'_, '_> {
         match &condition.kind {
             Kind::And { left, right } => [left, right].into_iter().for_each(|part| self.check(part, shown)),
             Kind::Compare { first, rest } if !rest.iter().any(is_lazy) => self.scoped(|it| {
-                let mut left = (&**first, it.held(first).lent());
+                let mut left = (&**first, it.snapshot(first).borrowed());
                 for (comparison, side) in rest {
-                    let right = (side, it.held(side).lent());
+                    let right = (side, it.snapshot(side).borrowed());
                     let truth = it.compare(*comparison, left.1.clone(), right.1.clone(), condition.span);
                     it.refute_unless(truth, &[left, right.clone()], shown, condition.span);
                     left = right;

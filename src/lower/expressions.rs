@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::builder::{Builder, Hold, Value, register};
-use super::sinks::Sink;
+use super::builder::{Builder, Sink, register};
+use super::values::{Ownership, Value};
 use crate::check::tree::{Kind, Node, VariableId};
 use crate::diagnostic::Span;
 use crate::ir::{self, Literal, Op, Operand, Operation, Primitive, ShapeId, Slot, SlotUse, Type, Word};
@@ -31,7 +31,7 @@ impl Builder<'_, '_> {
             Kind::Mover => Value::plain(self.mover, ty),
             Kind::Local(id) => {
                 let value = self.locals[id.0].clone().expect("a local is bound before it is used");
-                if self.body.locals[id.0].is_var { self.read_var(value) } else { value.lent() }
+                if self.body.locals[id.0].is_var { self.read_var(value) } else { value.borrowed() }
             }
             Kind::Variable(id) => self.read_global(*id, span),
             Kind::Format { pieces } => {
@@ -48,7 +48,7 @@ impl Builder<'_, '_> {
             }
             Kind::List { items } | Kind::Map { entries: items } => {
                 let container = self.new_list(&ty, Vec::new());
-                items.iter().for_each(|item| self.yield_to(Sink::Container(container.lent(), span), item));
+                items.iter().for_each(|item| self.yield_to(Sink::Container(container.borrowed(), span), item));
                 container
             }
             Kind::Repeat { item, count } => {
@@ -98,7 +98,7 @@ impl Builder<'_, '_> {
                 self.routine(ir::Routine::Experiment(step.clone()), Vec::new(), &ty, span)
             }
             Kind::If { .. } | Kind::Block { .. } if ty != Type::Unit => {
-                let result = self.fresh(&ty, Hold::Owned);
+                let result = self.fresh(&ty, Ownership::Owned);
                 self.control(node, Some(&result));
                 result
             }
@@ -111,7 +111,7 @@ impl Builder<'_, '_> {
 
     pub fn pair(&mut self, left: &Node, right: &Node) -> [Value; 2] {
         let left = self.value(left);
-        [self.steady(left, [right]), self.value(right)]
+        [self.protect(left, [right]), self.value(right)]
     }
 
     /// The words of a node that is written out in full.
@@ -143,13 +143,13 @@ impl Builder<'_, '_> {
                 *word = self.copy(*word).into();
             }
         }
-        Value { hold: Hold::Volatile, ..value }
+        Value { ownership: Ownership::Volatile, ..value }
     }
 
     pub fn read_global(&mut self, id: VariableId, span: Span) -> Value {
         let variable = self.context.checker.variables[id.0].clone();
         self.emit(Op::Require(variable.global, span));
-        let value = self.fresh(&variable.ty, if variable.is_var { Hold::Volatile } else { Hold::Stable });
+        let value = self.fresh(&variable.ty, if variable.is_var { Ownership::Volatile } else { Ownership::Stable });
         for (slot, word) in (self.context.lowered.slots[id.0]..).zip(&value.words) {
             self.emit(Op::LoadGlobal(register(*word), Slot(slot)));
         }
@@ -157,21 +157,21 @@ impl Builder<'_, '_> {
     }
 
     pub fn tuple(&mut self, mut fields: Vec<Value>) -> Value {
-        let hold = fields
+        let ownership = fields
             .iter()
             .filter(|field| !field.counted().is_empty())
-            .map(|field| field.hold)
+            .map(|field| field.ownership)
             .max()
-            .unwrap_or(Hold::Stable);
-        if hold == Hold::Owned {
+            .unwrap_or(Ownership::Stable);
+        if ownership == Ownership::Owned {
             fields = fields.into_iter().map(|field| self.own(field)).collect();
         }
         let ty = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
-        Value { words: fields.into_iter().flat_map(|field| field.words).collect(), ty, hold }
+        Value { words: fields.into_iter().flat_map(|field| field.words).collect(), ty, ownership }
     }
 
     pub fn new_list(&mut self, ty: &Type, items: Vec<Value>) -> Value {
-        let (list, shape) = (self.fresh(ty, Hold::Owned), self.context.shape(ty));
+        let (list, shape) = (self.fresh(ty, Ownership::Owned), self.context.shape(ty));
         let words = items.iter().flat_map(|item| item.words.iter().copied()).collect();
         self.emit(Op::NewList { result: register(list.words[0]), shape, words });
         items.into_iter().for_each(|item| self.give(item));
@@ -250,8 +250,8 @@ impl Builder<'_, '_> {
     }
 
     /// Reads a value out of a list.
-    pub fn load(&mut self, list: Operand, offset: Operand, ty: &Type, hold: Hold) -> Value {
-        let value = self.fresh(ty, hold);
+    pub fn load(&mut self, list: Operand, offset: Operand, ty: &Type, ownership: Ownership) -> Value {
+        let value = self.fresh(ty, ownership);
         for (index, word) in (0..).zip(&value.words) {
             let offset = self.compute(Operation::Add, offset, Operand::Constant(index));
             self.emit(Op::Load { result: register(*word), list, offset });
@@ -269,8 +269,8 @@ impl Builder<'_, '_> {
             self.pair(base, subscript)
         };
         let offset = self.offset_of(container.words[0], &container.ty, subscript, span);
-        let item = self.load(container.words[0], offset, item, container.lent().hold);
-        let item = if container.hold == Hold::Owned { self.own(item) } else { item };
+        let item = self.load(container.words[0], offset, item, container.borrowed().ownership);
+        let item = if container.ownership == Ownership::Owned { self.own(item) } else { item };
         self.release(container);
         item
     }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::builder::{Builder, Hold, Value, register};
-use super::games::Term;
-use super::sinks::Sink;
+use super::builder::{Builder, Sink, register};
+use super::features::Term;
+use super::values::{Ownership, Value};
 use crate::check::tree::{self, DefinitionId, Kind, Node};
 use crate::diagnostic::Span;
 use crate::ir::{
@@ -32,7 +32,7 @@ impl Builder<'_, '_> {
                 it.locals[index] = Some(match &words {
                     Some(words) => it.of_key(words, &parameter.ty, span),
                     None => {
-                        let value = it.fresh(&parameter.ty, Hold::Stable);
+                        let value = it.fresh(&parameter.ty, Ownership::Stable);
                         value
                             .words
                             .iter()
@@ -41,7 +41,7 @@ impl Builder<'_, '_> {
                         value
                     }
                 });
-                it.locals[index].iter_mut().for_each(|value| value.hold = Hold::Stable);
+                it.locals[index].iter_mut().for_each(|value| value.ownership = Ownership::Stable);
                 it.keys.push(words);
             }
             // An ending discards the moves before it, so those must not be followed until it is ruled out.
@@ -60,7 +60,7 @@ impl Builder<'_, '_> {
             true => self.primitive(Primitive::OfKey, vec![Value::plain(word, Type::Int)], leaf, span).words[0],
             false => word,
         });
-        Value { words: leaves.collect(), ty: ty.clone(), hold: Hold::Owned }
+        Value { words: leaves.collect(), ty: ty.clone(), ownership: Ownership::Owned }
     }
 
     /// The words of each argument of a call, with keys for lists. Those for which `skips` holds are left empty.
@@ -77,7 +77,7 @@ impl Builder<'_, '_> {
                 continue;
             }
             let value = self.value(argument);
-            let value = self.steady(value, &call.arguments[index + 1..]);
+            let value = self.protect(value, &call.arguments[index + 1..]);
             let key = value.ty.leaves().into_iter().zip(&value.words).map(|(leaf, &word)| match leaf.is_counted() {
                 true => {
                     self.primitive(Primitive::KeyOf, vec![Value::plain(word, leaf.clone())], &Type::Int, call.span)
@@ -91,7 +91,7 @@ impl Builder<'_, '_> {
         if let Some(heap) = heap {
             let is_doubtful =
                 if heap == Heap::Nim { self.compute(Operation::Less, keys[0][0], 0.into()) } else { 1.into() };
-            let arguments = values.iter().map(Value::lent).collect();
+            let arguments = values.iter().map(Value::borrowed).collect();
             self.when(is_doubtful, |it| {
                 drop(it.primitive(Primitive::Validate(heap), arguments, &Type::Unit, call.span))
             });
@@ -162,7 +162,7 @@ impl Builder<'_, '_> {
             let parts = terms.into_iter().map(|term| it.part(term, is_sum, next, node)).collect();
             let gain = gain.as_ref().map_or(0.into(), |gain| it.word(gain));
             let label = label.as_ref().map(|label| {
-                let text = it.fresh(&Type::Str, Hold::Owned);
+                let text = it.fresh(&Type::Str, Ownership::Owned);
                 let ops = it.nested(|it| {
                     let value = it.value(label);
                     it.move_into(&text.words, value);
@@ -195,7 +195,7 @@ impl Builder<'_, '_> {
                     return Part::Keys(keys);
                 }
                 let list = self.value(node);
-                Part::List(self.steady(list, [whole]).words[0])
+                Part::List(self.protect(list, [whole]).words[0])
             }
             Term::Other(node) => Part::Position(self.word(node)),
         }
@@ -214,7 +214,7 @@ impl Builder<'_, '_> {
         }
         let fixed = self.link(&game, call)?;
         let keys = self.new_list(&Type::list(Type::Int), Vec::new()).words[0];
-        self.pour(list, Sink::Keys { list: keys, side: game.by_side.then_some(next) });
+        self.send_items(list, Sink::Keys { list: keys, side: game.by_side.then_some(next) });
         Some(Call {
             game: game_id,
             target: self.linked(id, Link { game: game_id, fixed, fold: None }),

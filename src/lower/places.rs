@@ -1,6 +1,7 @@
 //! Lowers changes to variables. Each list on the way to a place is made unique, so nothing is copied unless it is shared.
 
-use super::builder::{Builder, Hold, Value, register};
+use super::builder::{Builder, register};
+use super::values::{Ownership, Value};
 use crate::builtins::Inline;
 use crate::check::tree::{Kind, Node};
 use crate::diagnostic::Span;
@@ -26,7 +27,7 @@ impl Builder<'_, '_> {
         let Some(base) = node.container() else { return Place { node, subscripts: Vec::new() } };
         let mut subscripts = self.place(base).subscripts;
         if let Kind::Index { subscript, .. } = &node.kind {
-            subscripts.push(self.held(subscript));
+            subscripts.push(self.snapshot(subscript));
         }
         Place { node, subscripts }
     }
@@ -64,8 +65,8 @@ impl Builder<'_, '_> {
                 let (ty, container) = (self.ty(container), self.locate_node(container, outer, false));
                 let list = self.unique(&container);
                 let offset = match ty {
-                    Type::Map(..) if creates => self.enter(&Value::plain(list, ty), subscript.lent(), node.span),
-                    _ => self.offset_of(list, &ty, subscript.lent(), node.span),
+                    Type::Map(..) if creates => self.enter(&Value::plain(list, ty), subscript.borrowed(), node.span),
+                    _ => self.offset_of(list, &ty, subscript.borrowed(), node.span),
                 };
                 Location::Cells { list, offset }
             }
@@ -75,7 +76,7 @@ impl Builder<'_, '_> {
 
     /// The offset of the value for a key in a unique map, which gets the key if it lacks it.
     pub fn enter(&mut self, map: &Value, key: Value, span: Span) -> Operand {
-        self.primitive(Primitive::MapEnter, vec![map.lent(), key], &Type::Int, span).words[0]
+        self.primitive(Primitive::MapEnter, vec![map.borrowed(), key], &Type::Int, span).words[0]
     }
 
     fn read(&mut self, location: &Location, index: usize) -> Register {
@@ -185,7 +186,7 @@ impl Builder<'_, '_> {
         if !is_same_variable(target, first) || others.iter().any(|other| can_reach(other) && self.can_change(other)) {
             return false;
         }
-        let values: Vec<Value> = others.iter().rev().map(|other| self.held(other)).collect();
+        let values: Vec<Value> = others.iter().rev().map(|other| self.snapshot(other)).collect();
         for value in values {
             let location = self.locate_node(target, &[], false);
             let list = Value::plain(self.unique(&location), self.ty(target));
@@ -195,9 +196,9 @@ impl Builder<'_, '_> {
     }
 
     /// The value of a node, safe from any assignment.
-    pub fn held(&mut self, node: &Node) -> Value {
+    pub fn snapshot(&mut self, node: &Node) -> Value {
         let value = self.value(node);
-        if value.hold == Hold::Volatile { self.own(value) } else { value }
+        if value.ownership == Ownership::Volatile { self.own(value) } else { value }
     }
 
     /// As in Python, the value is evaluated first, and the places of a tuple are then assigned from left to right.
@@ -213,7 +214,7 @@ impl Builder<'_, '_> {
 
     /// The list in a place, made unique once `argument` has been evaluated, and that value.
     fn open(&mut self, target: &Node, argument: &Node) -> (Operand, Value) {
-        let (place, value) = (self.place(target), self.held(argument));
+        let (place, value) = (self.place(target), self.snapshot(argument));
         let location = self.locate(&place, false);
         self.leave(place);
         (self.unique(&location), value)
@@ -235,7 +236,7 @@ impl Builder<'_, '_> {
         self.refuse_if(is_empty, "`pop` of an empty list", "test `len(xs) > 0` first", span);
         let last = self.compute(Operation::Subtract, length, 1.into());
         let offset = self.compute(Operation::Multiply, last, (ty.width() as Word).into());
-        let item = self.load(list, offset, ty, Hold::Owned);
+        let item = self.load(list, offset, ty, Ownership::Owned);
         self.emit(Op::Truncate { list, words: offset });
         item
     }

@@ -1,6 +1,7 @@
 //! Lowers iteration. Ranges, enumerators and generators that are consumed directly become loops, and are never built.
 
-use super::builder::{Builder, Hold, Jump, Value};
+use super::builder::{Builder, Jump};
+use super::values::{Ownership, Value};
 use crate::builtins::{Adapter, Inline};
 use crate::check::tree::{Kind, Node};
 use crate::diagnostic::Span;
@@ -83,7 +84,7 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     /// A value that lasts to the end of the present scope, whatever happens to the variables that it came from.
     fn kept(&mut self, node: &Node) -> Value {
-        Value { hold: Hold::Stable, ..self.held(node) }
+        Value { ownership: Ownership::Stable, ..self.snapshot(node) }
     }
 
     fn count(&mut self, start: Operand, end: Operand, inclusive: bool, lower: impl FnOnce(&mut Self, Operand)) {
@@ -133,7 +134,10 @@ impl<'a, 'c> Builder<'a, 'c> {
                 let mut list = self.kept(source);
                 if let Type::Map(..) = list.ty {
                     let ty = Type::list(list.ty.item());
-                    list = Value { hold: Hold::Stable, ..self.primitive(Primitive::MapEntries, vec![list], &ty, span) };
+                    list = Value {
+                        ownership: Ownership::Stable,
+                        ..self.primitive(Primitive::MapEntries, vec![list], &ty, span)
+                    };
                 }
                 Indexed {
                     count: self.length(list.words[0], &list.ty),
@@ -186,9 +190,9 @@ impl<'a, 'c> Builder<'a, 'c> {
         let Some(list) = &items.list else { return Value::plain(index, Type::Int) };
         let ty = if list.ty == Type::Str { Type::Int } else { list.ty.item() };
         let offset = self.compute(Operation::Multiply, index, (ty.width() as Word).into());
-        let item = self.load(list.words[0], offset, &ty, Hold::Stable);
+        let item = self.load(list.words[0], offset, &ty, Ownership::Stable);
         if list.ty == Type::Str {
-            Value { hold: Hold::Stable, ..self.primitive(Primitive::Character, vec![item], &Type::Str, span) }
+            Value { ownership: Ownership::Stable, ..self.primitive(Primitive::Character, vec![item], &Type::Str, span) }
         } else {
             item
         }
@@ -200,9 +204,9 @@ impl<'a, 'c> Builder<'a, 'c> {
         let done = Jump { is_used: true, ..self.jump_target() };
         let body = self.nested(|it| {
             it.scoped(|it| {
-                let case = it.primitive(Primitive::NextCase(row), vec![cursor.lent()], &case_type, source.span);
+                let case = it.primitive(Primitive::NextCase(row), vec![cursor.borrowed()], &case_type, source.span);
                 it.branch(case.words[0], |_| {}, |it| it.jump(done));
-                each(it, Value { hold: Hold::Stable, ..case });
+                each(it, Value { ownership: Ownership::Stable, ..case });
             });
         });
         self.land(done, vec![Op::Loop(body)]);

@@ -1,23 +1,13 @@
 //! Lowers what takes the items of a comprehension: a list or a map that is being built, or a reduction such as `sum`.
 
-use super::builder::{Builder, Hold, Jump, Value, register};
+use super::builder::{Builder, Jump, Sink, register};
 use super::places::Location;
+use super::values::{Ownership, Value};
 use crate::builtins::Reduction;
 use crate::check::tree::{Kind, Node};
 use crate::diagnostic::Span;
-use crate::ir::{Op, Operand, Operation, Primitive, Register, Type, Word};
+use crate::ir::{Op, Operation, Primitive, Type, Word};
 use crate::syntax::ast::Comparison;
-
-/// What takes the items of a comprehension.
-#[derive(Clone)]
-pub enum Sink {
-    /// A list or a map that is being built.
-    Container(Value, Span),
-    /// A list of the keys of positions of one game, each after the side to move if the game is keyed by that.
-    Keys { list: Operand, side: Option<Operand> },
-    /// `so_far` is the result; `seen` says whether there has been an item; `done` ends the loop early.
-    Reduction { reduction: Reduction, so_far: Value, seen: Register, done: Option<Jump>, span: Span },
-}
 
 impl Builder<'_, '_> {
     /// Builds the list that a range, a comprehension, an adapter or an enumerator stands for.
@@ -29,12 +19,12 @@ impl Builder<'_, '_> {
             return self.primitive(Primitive::Progression, arguments.into(), &ty, node.span);
         }
         let list = self.new_list(&ty, Vec::new());
-        self.pour(node, Sink::Container(list.lent(), node.span));
+        self.send_items(node, Sink::Container(list.borrowed(), node.span));
         list
     }
 
     /// Sends the items of a node to a sink.
-    pub fn pour(&mut self, source: &Node, sink: Sink) {
+    pub fn send_items(&mut self, source: &Node, sink: Sink) {
         if let Kind::Comprehension { loops, .. } = &source.kind {
             self.sinks.push(sink);
             self.statement(loops);
@@ -93,10 +83,10 @@ impl Builder<'_, '_> {
                     self.copy(1.into()),
                 );
                 self.when(seen.into(), |it| {
-                    let truth = it.compare(comparison, item.lent(), so_far.lent(), span);
+                    let truth = it.compare(comparison, item.borrowed(), so_far.borrowed(), span);
                     it.emit(Op::Copy(is_better, truth));
                 });
-                self.when(is_better.into(), |it| it.put(&Location::Registers(so_far.words.clone()), item.lent()));
+                self.when(is_better.into(), |it| it.put(&Location::Registers(so_far.words.clone()), item.borrowed()));
                 self.emit(Op::Copy(seen, 1.into()));
                 self.release(item);
             }
@@ -105,7 +95,7 @@ impl Builder<'_, '_> {
 
     /// `sum`, `min` and their kin over one list, or `min` and `max` of two arguments.
     pub fn reduce(&mut self, reduction: Reduction, arguments: &[Node], ty: &Type, span: Span) -> Value {
-        let (so_far, seen) = (self.fresh(ty, Hold::Owned), self.copy(0.into()));
+        let (so_far, seen) = (self.fresh(ty, Ownership::Owned), self.copy(0.into()));
         let start = match reduction {
             Reduction::All => 1,
             Reduction::Min if so_far.ty == Type::Int => Word::MAX,
@@ -117,9 +107,10 @@ impl Builder<'_, '_> {
         let stops_early = matches!(reduction, Reduction::Any | Reduction::All)
             && !matches!(arguments, [Node { kind: Kind::Comprehension { is_lazy: false, .. }, .. }]);
         let done = Jump { is_used: stops_early, ..self.jump_target() };
-        let sink = Sink::Reduction { reduction, so_far: so_far.lent(), seen, done: stops_early.then_some(done), span };
+        let sink =
+            Sink::Reduction { reduction, so_far: so_far.borrowed(), seen, done: stops_early.then_some(done), span };
         let body = self.nested(|it| match arguments {
-            [source] => it.pour(source, sink),
+            [source] => it.send_items(source, sink),
             items => items.iter().for_each(|item| it.yield_to(sink.clone(), item)),
         });
         self.land(done, body);

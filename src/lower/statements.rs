@@ -1,6 +1,7 @@
 //! Lowers blocks, bindings and loops.
 
-use super::builder::{Builder, Hold, Jump, LoopJumps, Value};
+use super::builder::{Builder, Jump, LoopJumps};
+use super::values::{Ownership, Value};
 use crate::check::tree::{Branch, Kind, Node, Pattern};
 use crate::ir::{Op, Primitive, Routine, Step, Type};
 
@@ -33,9 +34,10 @@ impl Builder<'_, '_> {
                 });
                 it.emit(Op::Loop(body));
             }),
+            Kind::Unresolved => unreachable!("a file with an error is not lowered"),
             Kind::Break => self.leave_loop(|jumps| &mut jumps.after),
             Kind::Continue => self.leave_loop(|jumps| &mut jumps.next),
-            Kind::Return { value } => self.give_back(value.as_deref()),
+            Kind::Return { value } => self.return_value(value.as_deref()),
             Kind::Yield { item } => {
                 self.yield_to(self.sinks.last().cloned().expect("a comprehension has a sink"), item)
             }
@@ -111,12 +113,12 @@ impl Builder<'_, '_> {
         match pattern {
             Pattern::Ignore => self.release(value),
             Pattern::Local(id) if self.body.locals[id.0].is_var => {
-                let variable = self.fresh(&value.ty, Hold::Owned);
+                let variable = self.fresh(&value.ty, Ownership::Owned);
                 self.move_into(&variable.words, value);
                 self.locals[id.0] = Some(variable);
             }
             Pattern::Local(id) => {
-                self.locals[id.0] = Some(if value.hold == Hold::Stable { value } else { self.own(value) })
+                self.locals[id.0] = Some(if value.ownership == Ownership::Stable { value } else { self.own(value) })
             }
             Pattern::Tuple(fields) => {
                 fields.iter().zip(value.fields()).for_each(|(field, value)| self.bind(field, value))
@@ -165,7 +167,7 @@ impl Builder<'_, '_> {
         self.jump(jump);
     }
 
-    fn give_back(&mut self, value: Option<&Node>) {
+    fn return_value(&mut self, value: Option<&Node>) {
         let mut value = value.map_or_else(Value::unit, |node| self.value(node));
         // A cell holds one word, so a `memo fn` keeps a tuple in a list of one item.
         if self.game.is_some() && value.words.len() > 1 {

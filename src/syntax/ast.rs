@@ -25,6 +25,11 @@ impl Undefined {
     pub fn any() -> Undefined {
         Undefined { names: HashSet::new(), may_be_any: true }
     }
+
+    pub fn extend(&mut self, other: &Undefined) {
+        self.names.extend(other.names.iter().cloned());
+        self.may_be_any |= other.may_be_any;
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -32,6 +37,17 @@ pub enum Item {
     Definition(Definition),
     Import(Import),
     Statement(Statement),
+}
+
+impl Item {
+    /// The names that it defines.
+    pub fn names(&self) -> Vec<&str> {
+        match self {
+            Item::Definition(definition) => vec![&definition.name.text],
+            Item::Statement(statement) => statement.variables(),
+            Item::Import(_) => Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -95,6 +111,19 @@ pub struct Statement {
     pub kind: StatementKind,
     pub clauses: Vec<Clause>,
     pub span: Span,
+}
+
+impl Statement {
+    /// Whether it is a `let` or a `var`.
+    pub fn is_binding(&self) -> bool {
+        matches!(self.kind, StatementKind::Let { .. })
+    }
+
+    /// The names that it binds, if it is one of those.
+    pub fn variables(&self) -> Vec<&str> {
+        let StatementKind::Let { pattern, .. } = &self.kind else { return Vec::new() };
+        pattern.names().into_iter().map(|(name, _)| name).collect()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -175,6 +204,30 @@ pub enum Clause {
 pub struct Pattern {
     pub kind: PatternKind,
     pub span: Span,
+}
+
+impl Pattern {
+    /// The names that it binds, from left to right.
+    pub fn names(&self) -> Vec<(&str, Span)> {
+        match &self.kind {
+            PatternKind::Ignore => Vec::new(),
+            PatternKind::Name(name) => vec![(name, self.span)],
+            PatternKind::Tuple(fields) | PatternKind::Position(_, fields) => {
+                fields.iter().flat_map(Pattern::names).collect()
+            }
+        }
+    }
+
+    /// Puts `_` in place of a name.
+    pub fn unbind(&mut self, name: &str) {
+        match &mut self.kind {
+            PatternKind::Name(bound) if bound == name => self.kind = PatternKind::Ignore,
+            PatternKind::Tuple(fields) | PatternKind::Position(_, fields) => {
+                fields.iter_mut().for_each(|field| field.unbind(name))
+            }
+            PatternKind::Name(_) | PatternKind::Ignore => {}
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

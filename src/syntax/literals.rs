@@ -72,8 +72,7 @@ pub(super) fn unescape(input: Input, span: Span, doubled_braces: bool) -> Result
 /// The character and the length of the escape that `text` starts with.
 fn escape(text: &str) -> Option<(char, usize)> {
     let from_hex = |digits: &str| {
-        let code = u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))?;
-        char::from_u32(code)
+        if digits.starts_with('+') { None } else { char::from_u32(u32::from_str_radix(digits, 16).ok()?) }
     };
     let character = match text.as_bytes().get(1)? {
         b'n' => '\n',

@@ -57,8 +57,9 @@ pub(super) fn next_item(layout: &Layout, first: usize, extent: Extent) -> usize 
 pub(super) fn belongs_to(layout: &Layout, first: usize, end: usize, previous: usize) -> bool {
     let tokens = &layout.tokens[first..end];
     let is_clause = matches!(tokens[0].text, "for" | "if") && tokens.iter().all(|it| !matches!(it.text, "{" | ":"));
-    let is_comment = matches!(tokens[0].text, "//" | "/*");
-    !is_comment && (is_clause || continues_item(&tokens[0]) || layout.indentation(first) > layout.indentation(previous))
+    let stands_alone = matches!(tokens[0].text, "//" | "/*" | "let" | "var") || starts_definition(tokens);
+    !stands_alone
+        && (is_clause || continues_item(&tokens[0]) || layout.indentation(first) > layout.indentation(previous))
 }
 
 /// Adds the names that the tokens in `first..end` would have defined at the top level.

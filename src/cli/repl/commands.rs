@@ -1,24 +1,19 @@
 //! The commands of the REPL, which start with a colon.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Repl, Reply, editor, help, refusal, saving};
+use super::{Command, Repl, editor, help, refusal, saving};
+use crate::check::ScopeId;
+use crate::cli::console::{Reply, path};
 use crate::cli::{play, stats};
 use crate::data::Side;
 use crate::diagnostic::Diagnostic;
-use crate::engine::{Errors, MAIN, Part};
+use crate::engine::Errors;
+use crate::front::DeclarationKind;
 use crate::load::{File, Origin};
 use crate::platform::files;
 
 type Result<T = ()> = std::result::Result<T, Errors>;
-
-pub struct Command {
-    pub name: &'static str,
-    /// What is in brackets may be left out.
-    pub arguments: &'static str,
-    pub help: &'static str,
-    run: fn(&mut Repl, &str) -> Result,
-}
 
 const fn command(
     name: &'static str,
@@ -30,9 +25,9 @@ const fn command(
 }
 
 /// A command may be shortened, and then means the first that fits.
-pub static COMMANDS: [Command; 10] = [
+pub(super) static COMMANDS: [Command; 10] = [
     command("help", "[NAME]", "this screen, or help on a name", |repl, name| {
-        repl.say(&help::about(&repl.engine, name)?)
+        repl.say(&help::about(&repl.engine, &COMMANDS, name)?)
     }),
     command("load", "FILE", "take over the definitions of a file or a bundled game", |repl, file| {
         repl.load(Origin::named(&path(file)))
@@ -44,7 +39,7 @@ pub static COMMANDS: [Command; 10] = [
     command("save", "FILE", "write the definitions and variables to a .game file", |repl, file| repl.save(file)),
     command("list", "", "show the definitions and variables", |repl, _| repl.list()),
     command("type", "EXPR", "show a type, without running anything", |repl, text| {
-        let (ty, _) = repl.engine.inspect(File::from_text("<type>", text)?, false)?;
+        let ty = repl.engine.type_of(File::from_text("<type>", text)?)?;
         repl.say(&ty.to_string())
     }),
     command("stats", "", "show what has been solved, and how", |repl, _| {
@@ -90,15 +85,30 @@ impl Repl<'_> {
         origin.read()?;
         let identity = origin.identity();
         self.files.retain(|file| {
-            file.identity() != identity && self.engine.names.own.iter().any(|own| own.from == Some(file.identity()))
+            file.identity() != identity
+                && self
+                    .engine
+                    .environment()
+                    .declarations()
+                    .iter()
+                    .any(|declaration| declaration.from == Some(file.identity()))
         });
         self.files.push(origin.clone());
         self.timed(|engine| engine.adopt(std::slice::from_ref(&origin), false))?;
-        let own = self.engine.names.own.iter().filter(|own| own.from.as_ref() == Some(&identity));
-        let names: Vec<&str> = own
-            .flat_map(
-                |own| if let Part::Definition(it) = &own.part { vec![it.name.text.as_str()] } else { own.variables() },
-            )
+        let loaded = self
+            .engine
+            .environment()
+            .declarations()
+            .iter()
+            .filter(|declaration| declaration.from.as_ref() == Some(&identity));
+        let names: Vec<&str> = loaded
+            .flat_map(|declaration| {
+                if let DeclarationKind::Definition(it) = &declaration.kind {
+                    vec![it.name.text.as_str()]
+                } else {
+                    declaration.variables()
+                }
+            })
             .collect();
         let names =
             if names.is_empty() { "no definitions".into() } else { crate::draw::shortened(&names.join(", "), 200) };
@@ -107,7 +117,7 @@ impl Repl<'_> {
     }
 
     fn reload(&mut self) -> Result {
-        if self.files.is_empty() && self.engine.names.checker.scopes[MAIN.0].imports.is_empty() {
+        if self.files.is_empty() && self.engine.environment().checker().scope(ScopeId::MAIN).imports.is_empty() {
             return Err(refusal("no file has been loaded or imported", "load one with `:load FILE`"));
         }
         let files = self.files.clone();
@@ -181,7 +191,7 @@ impl Repl<'_> {
     }
 
     fn list(&mut self) -> Result {
-        if self.engine.names.own.is_empty() {
+        if self.engine.environment().declarations().is_empty() {
             self.remark("Nothing has been defined yet.");
             return Ok(());
         }
@@ -204,13 +214,6 @@ impl Repl<'_> {
             }
         }
     }
-}
-
-/// The path that an argument names. It may be in quotes, and start with `~/`.
-pub fn path(argument: &str) -> PathBuf {
-    let unquoted = ['"', '\''].into_iter().find_map(|quote| argument.strip_prefix(quote)?.strip_suffix(quote));
-    let text = unquoted.unwrap_or(argument);
-    text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| text.into())
 }
 
 fn cannot_write(path: &Path, error: &std::io::Error) -> Errors {

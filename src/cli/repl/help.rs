@@ -1,10 +1,10 @@
 //! `:help`: the first screen, and what there is to say about a name.
 
-use super::commands::COMMANDS;
+use super::Command;
 use crate::builtins::{self, CONSTANTS, GROUPS};
 use crate::check::ScopeId;
 use crate::diagnostic::{Diagnostic, Sources, Span};
-use crate::engine::{Engine, MAIN};
+use crate::engine::Engine;
 use crate::load::{all_bundled, bundled};
 use crate::syntax::keywords::{self, CONSTRUCTS};
 
@@ -33,10 +33,10 @@ const SPECIAL_NAMES: [(&str, &str, &str); 2] = [
 /// What `:help` knows besides names.
 pub const TOPICS: [&str; 3] = ["builtins", "statements", "games"];
 
-pub fn about(engine: &Engine, name: &str) -> Result<String, Diagnostic> {
+pub(super) fn about(engine: &Engine, commands: &[Command], name: &str) -> Result<String, Diagnostic> {
     let name = name.trim_end_matches(['(', ')']);
     if name.is_empty() {
-        return Ok(first_screen());
+        return Ok(first_screen(commands));
     }
     let mut pieces = definitions(engine, name)?;
     let constant = CONSTANTS.iter().find(|constant| constant.name == name);
@@ -50,7 +50,7 @@ pub fn about(engine: &Engine, name: &str) -> Result<String, Diagnostic> {
     pieces.extend(construct.map(|it| format!("{}\n{}", it.form, indented(it.help))));
     let special = SPECIAL_NAMES.iter().find(|(special, ..)| *special == name);
     pieces.extend(special.map(|(_, example, help)| format!("{example}\n{}", indented(help))));
-    let command = COMMANDS.iter().find(|command| command.name == name.trim_start_matches(':'));
+    let command = commands.iter().find(|command| command.name == name.trim_start_matches(':'));
     pieces.extend(command.map(|it| format!(":{} {}\n{}", it.name, it.arguments, indented(it.help))));
     pieces.extend(topic(name));
     if pieces.is_empty()
@@ -60,7 +60,11 @@ pub fn about(engine: &Engine, name: &str) -> Result<String, Diagnostic> {
         pieces.push(format!("{}\n\nA bundled file: use it with `import {name}` or `:load {name}`.", header.join("\n")));
     }
     if pieces.is_empty() {
-        let own = engine.names.checker.visible(MAIN).flat_map(|scope| scope.calls.keys().chain(scope.variables.keys()));
+        let own = engine
+            .environment()
+            .checker()
+            .visible(ScopeId::MAIN)
+            .flat_map(|scope| scope.calls.keys().chain(scope.variables.keys()));
         let known = (own.map(String::as_str).chain(builtins::all().iter().map(|builtin| builtin.name())))
             .chain(keywords::all().map(|(word, _)| word))
             .chain(SPECIAL_NAMES.map(|(name, ..)| name))
@@ -72,13 +76,13 @@ pub fn about(engine: &Engine, name: &str) -> Result<String, Diagnostic> {
     Ok(pieces.join("\n\n"))
 }
 
-fn first_screen() -> String {
-    let line = |command: &super::commands::Command| {
+fn first_screen(commands: &[Command]) -> String {
+    let line = |command: &Command| {
         let (first, options) = command.arguments.split_once(' ').unwrap_or((command.arguments, ""));
         format!("  {:<14}{} {options}", format!(":{} {first}", command.name), command.help).trim_end().to_string()
             + "\n"
     };
-    format!("{INTRODUCTION}\n{}\n{ADVICE}", COMMANDS.iter().map(line).collect::<String>())
+    format!("{INTRODUCTION}\n{}\n{ADVICE}", commands.iter().map(line).collect::<String>())
 }
 
 fn topic(name: &str) -> Option<String> {
@@ -100,22 +104,20 @@ fn topic(name: &str) -> Option<String> {
 
 /// The user's own and the imported definitions and variables of this name.
 fn definitions(engine: &Engine, name: &str) -> Result<Vec<String>, Diagnostic> {
-    let (checker, mut pieces) = (&engine.names.checker, Vec::new());
+    let (checker, mut pieces) = (engine.environment().checker(), Vec::new());
     let source = |scope: ScopeId| {
-        if scope == MAIN { String::new() } else { format!("   # from {}", checker.scopes[scope.0].name) }
+        if scope == ScopeId::MAIN { String::new() } else { format!("   # from {}", checker.scope(scope).name) }
     };
-    let signature = checker.find_call(MAIN, name)?.map(|id| &checker.definitions[id.0]);
+    let signature = checker.find_call(ScopeId::MAIN, name)?.map(|id| &checker.definitions[id.0]);
     if let Some(signature) = signature.filter(|signature| signature.scope != ScopeId::PRELUDE) {
-        let text = engine
-            .definition_span(signature.span)
-            .map(|span| comment_before(&engine.sources, span) + engine.sources.text(span));
-        let mut lines: Vec<&str> = text.iter().flat_map(|text| text.lines()).collect();
+        let text = comment_before(&engine.sources, signature.text) + engine.sources.text(signature.text);
+        let mut lines: Vec<&str> = text.lines().collect();
         if lines.len() > MOST_LINES {
             lines.splice(MOST_LINES.., ["..."]);
         }
         pieces.push(format!("{signature}{}\n{}", source(signature.scope), indented(&lines.join("\n"))));
     }
-    if let Some(id) = checker.find_variable(MAIN, name)? {
+    if let Some(id) = checker.find_variable(ScopeId::MAIN, name)? {
         let variable = engine.variable(id);
         let value = engine.words_of(id).map(|words| format!(" = {}", engine.machine.store.brief(&variable.ty, words)));
         let keyword = if variable.is_var { "var" } else { "let" };

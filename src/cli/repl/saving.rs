@@ -5,11 +5,12 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::check::Used;
+use crate::check::ScopeId;
 use crate::check::tree::VariableId;
 use crate::data::{Data, separated};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::engine::{Action, Engine, Errors, MAIN, Own, Part};
+use crate::engine::{Action, Engine, Errors};
+use crate::front::{Declaration, DeclarationKind};
 use crate::ir::Type;
 use crate::load::{File, Origin};
 use crate::machine::Fault;
@@ -19,8 +20,8 @@ use crate::syntax::ast::{Pattern, PatternKind, StatementKind};
 /// The text of a file at `path`.
 pub fn program(engine: &mut Engine, path: &Path) -> Result<String, Errors> {
     // What `_` was is known only here, so a `let` that uses it needs its value.
-    let scope = &engine.names.checker.scopes[MAIN.0];
-    let ids = scope.variables.values().filter(|&&id| uses_last_result(engine, id));
+    let checker = engine.environment().checker();
+    let ids = checker.scope(ScopeId::MAIN).variables.values().filter(|&&id| checker.last_result_in(id).is_some());
     let globals: Vec<_> = ids.map(|&id| engine.variable(id).global).collect();
     let text = engine.guarded(|engine| {
         globals.into_iter().try_for_each(|global| engine.run(Action::Evaluate(global)))?;
@@ -63,14 +64,15 @@ fn write(
     value: impl Fn(&Type, &[i64]) -> Result<String, Fault>,
 ) -> Result<String, Fault> {
     let (mut imports, mut values, mut rest) = (Vec::new(), Vec::new(), Vec::new());
-    for own in &engine.names.own {
+    let checker = engine.environment().checker();
+    for declaration in engine.environment().declarations().iter() {
         let ids: Vec<VariableId> =
-            own.variables().into_iter().map(|name| engine.names.checker.scopes[MAIN.0].variables[name]).collect();
+            declaration.variables().into_iter().map(|name| checker.scope(ScopeId::MAIN).variables[name]).collect();
         let has_own_value = |&id: &VariableId| {
-            let is_repeatable = engine.names.checker.is_repeatable(id) && !uses_last_result(engine, id);
+            let is_repeatable = checker.is_repeatable(id) && checker.last_result_in(id).is_none();
             engine.words_of(id).is_some() && (engine.variable(id).is_var || !is_repeatable)
         };
-        if let Part::Import(origin) = &own.part {
+        if let DeclarationKind::Import(origin) = &declaration.kind {
             let line = format!("import {}", import_text(origin, folder));
             imports.extend((!imports.contains(&line)).then_some(line));
         } else if ids.iter().any(has_own_value) {
@@ -82,7 +84,7 @@ fn write(
                 values.push(format!("{keyword} {}{annotation} = {}", variable.name, value(&variable.ty, words)?));
             }
         } else {
-            rest.push(as_typed(engine, own));
+            rest.push(as_typed(engine, declaration));
         }
     }
     let mut text = String::new();
@@ -98,16 +100,11 @@ fn write(
     Ok(text)
 }
 
-fn uses_last_result(engine: &Engine, id: VariableId) -> bool {
-    let is_last_result = |used: &Used| matches!(used, Used::Variable(id) if engine.variable(*id).name == "_");
-    engine.names.checker.uses(Used::Variable(id)).iter().any(is_last_result)
-}
-
 /// The text of a definition or a binding, with `_` for the names that have been bound again.
-fn as_typed(engine: &Engine, own: &Own) -> String {
-    let Some(span) = own.span() else { return String::new() };
+fn as_typed(engine: &Engine, declaration: &Declaration) -> String {
+    let Some(span) = declaration.span() else { return String::new() };
     let (mut text, mut blanks) = (engine.sources.text(span).to_string(), Vec::new());
-    if let Part::Binding(statement) = &own.part
+    if let DeclarationKind::Binding(statement) = &declaration.kind
         && let StatementKind::Let { pattern, .. } = &statement.kind
     {
         ignored(pattern, &mut blanks);

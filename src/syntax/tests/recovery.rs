@@ -35,7 +35,7 @@ fn the_lines_of_a_broken_item_are_skipped() {
     check("@def f(n):\n  return n\nf(1)", 1, &["f"]);
     check("fn f(n@)\n{\nreturn n\n}\nf(1)", 1, &["f"]);
     check("if a@:\n  b\nelif c:\n  d\nelse:\n  e\n1", 1, &[]);
-    check("@/* it's\na comment (\n*/\n1", 1, &[]);
+    check("@/* it's\na comment, (\n*/\n1", 1, &[]);
 }
 
 #[test]

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 use std::io;
 
-use super::console::Reply;
+use super::Reply;
 use crate::cli::stdin::Stdin;
 use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::encoding::Decoder;

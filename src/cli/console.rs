@@ -1,6 +1,10 @@
 //! Where entries and moves come from: a line editor on a terminal, or else piped input.
 
-use std::io::{self, IsTerminal};
+mod assistant;
+mod editing;
+mod piped;
+
+use std::io::{self, IsTerminal, Read};
 use std::path::PathBuf;
 
 use etcetera::BaseStrategy;
@@ -8,8 +12,9 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{Behavior, ColorMode, CompletionType, Config, Editor, EventHandler, KeyCode, KeyEvent, Modifiers};
 
-use super::editing::{Assistant, Indenter};
-use super::piped::Piped;
+pub use self::assistant::Vocabulary;
+use self::editing::{Helper, Indenter};
+use self::piped::Piped;
 use crate::cli::options::Options;
 use crate::cli::streams;
 use crate::diagnostic::Diagnostic;
@@ -24,7 +29,7 @@ pub enum Console {
 }
 
 pub struct Terminal {
-    editor: Editor<Assistant, FileHistory>,
+    editor: Editor<Helper, FileHistory>,
     history: Option<PathBuf>,
     stop: Stop,
     has_failed: bool,
@@ -34,6 +39,15 @@ pub enum Reply {
     Text(String),
     Interrupted,
     End,
+}
+
+/// The input of a program whose stdin is taken by entries or moves.
+pub struct NoInput;
+
+impl Read for NoInput {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(io::Error::other("stdin holds what you type here; give a program its input with `sprague judge FILE`"))
+    }
 }
 
 impl Console {
@@ -47,12 +61,12 @@ impl Console {
     }
 
     /// A whole entry, and the number of lines of piped input before it.
-    pub fn entry(&mut self, engine: &Engine) -> Result<(Reply, usize), Diagnostic> {
+    pub fn entry(&mut self, engine: &Engine, vocabulary: Vocabulary) -> Result<(Reply, usize), Diagnostic> {
         let terminal = match self {
             Console::Piped(piped) => return piped.entry(),
             Console::Terminal(terminal) => terminal,
         };
-        terminal.editor.helper_mut().into_iter().for_each(|assistant| assistant.expect_entry(engine));
+        terminal.editor.helper_mut().into_iter().for_each(|helper| helper.expect_entry(engine, vocabulary));
         let reply = terminal.read(">>> ")?;
         if let Reply::Text(text) = &reply {
             terminal.remember(text);
@@ -65,7 +79,7 @@ impl Console {
         match self {
             Console::Piped(piped) => piped.line(),
             Console::Terminal(terminal) => {
-                terminal.editor.helper_mut().into_iter().for_each(Assistant::expect_line);
+                terminal.editor.helper_mut().into_iter().for_each(Helper::expect_line);
                 terminal.read(prompt)
             }
         }
@@ -82,12 +96,12 @@ impl Terminal {
             // Where results go to a file, the prompt must not follow them there.
             .behavior(if io::stdout().is_terminal() { Behavior::Stdio } else { Behavior::PreferTerm });
         let mut editor = Editor::with_config(config.build())?;
-        let assistant = Assistant::default();
+        let helper = Helper::default();
         for key in [KeyCode::Enter, KeyCode::Char('}')] {
-            let indenter = Box::new(Indenter::new(&assistant));
+            let indenter = Box::new(Indenter::new(&helper));
             editor.bind_sequence(KeyEvent(key, Modifiers::NONE), EventHandler::Conditional(indenter));
         }
-        editor.set_helper(Some(assistant));
+        editor.set_helper(Some(helper));
         let history = if keeps_history { history_file() } else { None };
         if let Some(path) = history.as_ref().filter(|path| path.is_file()) {
             // The REPL works without a history.
@@ -131,6 +145,13 @@ impl Terminal {
             }
         }
     }
+}
+
+/// The path that an argument names. It may be in quotes, and start with `~/`.
+pub fn path(argument: &str) -> PathBuf {
+    let unquoted = ['"', '\''].into_iter().find_map(|quote| argument.strip_prefix(quote)?.strip_suffix(quote));
+    let text = unquoted.unwrap_or(argument);
+    text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest))).unwrap_or_else(|| text.into())
 }
 
 /// `SPRAGUE_HISTORY`, where an empty value means none, or else a file in the user's state folder.
