@@ -26,6 +26,9 @@ pub fn defer_splits(machine: &mut Machine, parts: &[Progression], count: Word) -
     }
     // The moves with a part below the base are marked one by one, which also solves the largest heaps.
     let moves = (base - rising).max(0)..count.min(falling - base + 1);
+    if moves.is_empty() {
+        return Ok(false);
+    }
     (0..moves.start).chain(moves.end..count).try_for_each(|index| mark_one(machine, parts, index))?;
     let (first, last) = (rising + moves.start, rising + moves.end - 1);
     let table = &mut machine.tables[id];
