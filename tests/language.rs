@@ -7,8 +7,10 @@ use std::time::Duration;
 use sprague::{Data, Options, Session};
 
 /// The time limit only turns a hang into a failure.
-fn sessions() -> [Session; 2] {
-    [true, false].map(|jit| Session::with_options(Options::new().jit(jit).timeout(Duration::from_secs(120))))
+fn sessions() -> [Session; 3] {
+    let as_written = Options::new().jit(false).strategy(false, &["rewrites"]);
+    [Options::new(), Options::new().jit(false), as_written]
+        .map(|options| Session::with_options(options.timeout(Duration::from_secs(120))))
 }
 
 #[test]

@@ -26,11 +26,12 @@ pub(super) fn next_item(layout: &Layout, first: usize, extent: Extent) -> usize 
         let (previous, token) = (&tokens[index - 1], &tokens[index]);
         if previous.text == "/*" && previous.start >= comment_end {
             let rest = &layout.input.text[previous.end()..];
-            comment_end = previous.end() + rest.find("*/").unwrap_or(rest.len());
+            comment_end = previous.end() + rest.find("*/").map_or(rest.len(), |at| at + 2);
         }
-        if token.start <= comment_end {
+        if token.start < comment_end {
             continue;
         }
+        let follows_comment = previous.start < comment_end;
         brackets.read(previous);
         let starts_line = layout.starts_line(index);
         if starts_line {
@@ -42,7 +43,7 @@ pub(super) fn next_item(layout: &Layout, first: usize, extent: Extent) -> usize 
         };
         let is_outside = brackets.braces == 0 && (brackets.open.is_empty() || !trusts_brackets);
         let starts_item = if starts_line {
-            starts_definition(&tokens[index..]) || (is_outside && !continues_statement(previous))
+            starts_definition(&tokens[index..]) || (is_outside && (follows_comment || !continues_statement(previous)))
         } else {
             previous.text == ";" && brackets.open.is_empty()
         };

@@ -7,8 +7,10 @@ use std::time::Duration;
 
 use sprague::{Data, Error, ErrorKind, Options, Session};
 
+/// The evaluator runs the code as it was lowered, so that it tests the rewrites too.
 fn session(jit: bool, milliseconds: u64) -> Session {
-    Session::with_options(Options::new().jit(jit).timeout(Duration::from_millis(milliseconds)).max_memory(1 << 30))
+    let options = if jit { Options::new() } else { Options::new().jit(false).strategy(false, &["rewrites"]) };
+    Session::with_options(options.timeout(Duration::from_millis(milliseconds)).max_memory(1 << 30))
 }
 
 fn refuse_internal(error: &Error) {

@@ -48,7 +48,7 @@ fn long_sums() {
     sessions.expect("len(line(sum(nim(1) for _ in 0..50_000)))", 50_001);
     sessions.expect("len(line(misere(sum(nim(1) for _ in 0..50_000))))", 50_001);
     sessions.expect("len(line(sum(one(n) for n in 1..=1_000)))", 1_001);
-    sessions.expect("var t = nim(3); t += t for _ in 0..60; best(t + nim(1)) == [t + nim(0)]", true);
+    sessions.expect("var t = nim(2); t += t for _ in 0..60; best(t + nim(1)) == [t + nim(0)]", true);
 }
 
 #[test]

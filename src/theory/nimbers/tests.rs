@@ -61,5 +61,7 @@ fn two_copies_of_an_endless_game_do_not_cancel() {
 #[test]
 fn a_cycle_that_the_winner_can_avoid_leaves_a_value() {
     let mut game = Explicit(vec![vec![vec![1]], vec![vec![2], vec![1]], vec![]]);
-    assert_eq!(Nimbers::default().value(&mut game, 0, 9), Ok(0));
+    let mut nimbers = Nimbers::default();
+    assert_eq!(nimbers.value(&mut game, 2, 9), Ok(0));
+    assert_eq!(nimbers.value(&mut game, 0, 9), Ok(0));
 }
