@@ -2,6 +2,7 @@
 
 mod analysis;
 mod best;
+mod heap;
 mod line;
 mod menu;
 

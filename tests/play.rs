@@ -77,6 +77,17 @@ fn the_command_leaves_quietly_at_the_end_of_its_input() {
     run(&["play", "3"], "").fails(2, &["needs a position"]);
 }
 
+#[test]
+fn a_heap_with_too_many_moves_to_list() {
+    let moves = "hint\nkayles(999999993) + kayles(5)\nquit\n";
+    let output = run(&["play", "-f", "kayles", "kayles(1e9)", "--max-memory", "200M"], moves).success();
+    let fragments =
+        ["and 999999980 more", "You can win. Try", "You play", "kayles(5) + kayles(999999993)", "solver plays"];
+    assert_has(&output, &fragments);
+    let hinted = output.split("Try ").nth(1).unwrap().lines().next().unwrap().split_once(". ").unwrap().1;
+    assert_eq!(run(&["repl"], format!("import kayles\nsg({hinted})")).success().trim(), "0");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_game_on_a_terminal() {

@@ -129,7 +129,7 @@ impl Game<'_> {
             } else if solver_has_seen.insert(position)
                 || self.think(|it| query::outcome(it, position, side))? != Outcome::Draw
             {
-                let chosen = self.best_move()?;
+                let chosen = self.best_move(&menu)?;
                 self.make("The solver plays", &menu, &chosen)?;
             } else {
                 return self.say("The solver can move again for ever, and endless play is a draw.");
@@ -161,7 +161,7 @@ impl Game<'_> {
     }
 
     /// An optimal move of a position that has moves.
-    fn best_move(&mut self) -> Result<PartMove> {
+    fn best_move(&mut self, menu: &Menu) -> Result<PartMove> {
         let Turn { position, side, .. } = self.turn;
         let mut seen = HashSet::new();
         // Once a won game has gone round a cycle, only the quickest win is sure to end it.
@@ -169,10 +169,11 @@ impl Game<'_> {
         self.think(|machine| {
             if machine.store.positions.compound_of(position) == Some(Compound::Anti)
                 || compound::visible_parts(machine, position)?.len() > 1
+                || menu.has_huge_heap()
             {
                 // There may be too many moves to go through, and any best one will do if the game is sure to end.
                 let analysis = play::analyse(machine, position, side, 1)?;
-                let is_short = !matches!(analysis.reason, Reason::Search | Reason::Smith(_));
+                let is_short = menu.has_huge_heap() || !matches!(analysis.reason, Reason::Search | Reason::Smith(_));
                 if is_short && let Some(best) = analysis.best.into_iter().next() {
                     return Ok(best);
                 }
@@ -255,7 +256,7 @@ impl Game<'_> {
     }
 
     fn hint(&mut self, menu: &Menu, is_scored: bool) -> Result<()> {
-        let (Turn { position, side, points }, best) = (self.turn, self.best_move()?);
+        let (Turn { position, side, points }, best) = (self.turn, self.best_move(menu)?);
         let standing = if is_scored {
             let rest = self.think(|machine| play::score_after(machine, position, side, &best.whole))?;
             let lead = (points[side as usize] - points[side.other() as usize]) * self.sign() + i128::from(rest);

@@ -7,11 +7,11 @@ use super::best::{Totals, outcome_after, score_after};
 use super::line::suspense;
 use super::menu::{Group, Menu, PartMove, PartMoves};
 use crate::data::{Outcome, Side};
-use crate::ir::{Features, Fold, Word};
+use crate::ir::Word;
 use crate::machine::{End, Fault, Machine, Result};
 use crate::solve::graph::{pruned, smith};
 use crate::solve::moves::Move;
-use crate::solve::{heaps, query};
+use crate::solve::query;
 use crate::store::{Compound, Position};
 use crate::strategy::Method;
 use crate::theory::loopy::Smith;
@@ -21,8 +21,6 @@ use crate::theory::partisan::Value;
 const EXTRA_POSITIONS: u64 = 200_000;
 /// The most moves of one Nim heap, or of `every`, that are tried one by one.
 const MOST_TRIED: u128 = 2_000;
-/// A heap that breaks has about as many moves as counters, so those of a larger one are not listed.
-const LARGEST_LISTED: Word = 1_000_000;
 
 pub struct Analysis {
     pub outcome: Outcome,
@@ -57,14 +55,9 @@ pub enum Reason {
 pub fn analyse(machine: &mut Machine, position: Position, side: Side, most: usize) -> Result<Analysis> {
     let (outcome, method) = query::answer(machine, position, side)?;
     let score = query::is_scored(machine, position).then(|| query::points(machine, position, side)).transpose()?;
-    let mut is_listed = true;
-    let menu = Menu::of_some_parts(machine, position, side, |machine, part| {
-        let is_wanted = !has_too_many_moves(machine, part);
-        is_listed &= is_wanted;
-        is_wanted
-    })?;
+    let menu = Menu::new(machine, position, side)?;
     let (reason, parts, ending) = (reason(machine, &menu, method)?, menu.parts.clone(), menu.ending);
-    let is_over = menu.groups.is_empty() && (is_listed || ending.is_some());
+    let is_over = menu.groups.is_empty();
     let mut analysis =
         Analysis { outcome, score, method, parts, reason, is_over, ending, best: Vec::new(), is_complete: true };
     if menu.compound == Some(Compound::Every) {
@@ -72,7 +65,7 @@ pub fn analyse(machine: &mut Machine, position: Position, side: Side, most: usiz
     } else {
         analysis.find_best_by_parts(machine, &menu, side, most)?;
     }
-    analysis.is_complete &= is_over || (is_listed && analysis.best.len() <= most);
+    analysis.is_complete &= is_over || analysis.best.len() <= most;
     analysis.best.truncate(most);
     Ok(analysis)
 }
@@ -109,16 +102,6 @@ fn reason(machine: &mut Machine, Menu { position, compound, parts, .. }: &Menu, 
     })
 }
 
-/// Whether a part is a heap whose value comes from a table of its rules, and whose moves are too many to list.
-fn has_too_many_moves(machine: &mut Machine, part: Position) -> bool {
-    let features = machine.store.positions.features(part);
-    features.has(Features::SUMS)
-        && features.is_impartial()
-        && machine
-            .key_of(part, Fold::Grundy, Side::Left)
-            .is_some_and(|(table, key)| heaps::method(machine, table, &key).is_some() && key[0] > LARGEST_LISTED)
-}
-
 impl Analysis {
     /// Collects one move more than `most`, if there are so many.
     fn find_best_by_parts(&mut self, machine: &mut Machine, menu: &Menu, side: Side, most: usize) -> Result<()> {
@@ -134,6 +117,10 @@ impl Analysis {
         let is_decided = matches!(self.reason, Reason::Xor(_) | Reason::Jia(_));
         for group in &menu.groups {
             let numbers: Vec<u128> = match group.moves {
+                PartMoves::Heap(ref heap) => {
+                    self.is_complete = false;
+                    heap.one_of_each_value()
+                }
                 PartMoves::Nim(size) if !is_lost && (is_decided || group.count() > MOST_TRIED) => {
                     self.is_complete &= is_decided;
                     promising(size, size ^ totals.xor)

@@ -1,11 +1,12 @@
 //! The moves of a position as a person reads them: numbered, labelled, and each with the part that it changes.
 //!
-//! A move is built only when it is asked for, so a Nim heap may be huge and a sum long. Of equal parts of a
+//! A move is built only when it is asked for, so a heap may be huge and a sum long. Of equal parts of a
 //! sum, one is listed.
 
 use hashbrown::HashSet;
 
 use super::best::nim_moves;
+use super::heap::HeapMoves;
 use crate::data::Side;
 use crate::ir::{Ending, Word};
 use crate::machine::{End, Machine, Result};
@@ -32,6 +33,7 @@ pub struct Group {
 pub enum PartMoves {
     /// Those of a built-in Nim heap of this size. The first takes one counter.
     Nim(Word),
+    Heap(HeapMoves),
     Listed(Vec<Move>),
 }
 
@@ -47,6 +49,7 @@ impl Group {
     pub fn count(&self) -> u128 {
         match &self.moves {
             PartMoves::Nim(size) => *size as u128,
+            PartMoves::Heap(heap) => heap.count(),
             PartMoves::Listed(moves) => moves.len() as u128,
         }
     }
@@ -54,15 +57,6 @@ impl Group {
 
 impl Menu {
     pub fn new(machine: &mut Machine, position: Position, side: Side) -> Result<Menu> {
-        Menu::of_some_parts(machine, position, side, |_, _| true)
-    }
-
-    pub(super) fn of_some_parts(
-        machine: &mut Machine,
-        position: Position,
-        side: Side,
-        mut is_wanted: impl FnMut(&mut Machine, Position) -> bool,
-    ) -> Result<Menu> {
         let (compound, mut seen) = (machine.store.positions.compound_of(position), HashSet::new());
         let parts = compound::visible_parts(machine, position)?;
         let mut menu = Menu { position, compound, parts, groups: Vec::new(), ending: None };
@@ -74,12 +68,13 @@ impl Menu {
         for (index, &part) in menu.parts.iter().enumerate() {
             machine.stop.check()?;
             let is_new = matches!(compound, Some(Compound::Anti | Compound::Every)) || seen.insert(part);
-            if !is_new || !is_wanted(machine, part) {
+            if !is_new {
                 continue;
             }
-            let moves = match nim_heap(machine, part) {
-                Some(size) => PartMoves::Nim(size),
-                None => {
+            let moves = match (nim_heap(machine, part), HeapMoves::of(machine, part)) {
+                (Some(size), _) => PartMoves::Nim(size),
+                (_, Some(heap)) => PartMoves::Heap(heap),
+                _ => {
                     let moves = moves::moves(machine, part, side, Detail::Labelled)?;
                     if moves.ending.is_some_and(|end| end.ending != Ending::Lose || menu.parts.len() == 1) {
                         return Ok(Menu { ending: moves.ending, groups: Vec::new(), ..menu });
@@ -99,6 +94,11 @@ impl Menu {
             Some(Compound::Every) => counts.reduce(u128::saturating_mul).unwrap_or(0),
             _ => counts.sum(),
         }
+    }
+
+    /// Whether it has a heap whose moves are too many to go through.
+    pub fn has_huge_heap(&self) -> bool {
+        self.groups.iter().any(|group| matches!(group.moves, PartMoves::Heap(_)))
     }
 
     /// The move with this number, from 0 on. There must be one.
@@ -126,6 +126,7 @@ impl Menu {
     pub(super) fn in_part(&self, machine: &mut Machine, group: &Group, number: u128) -> Result<Move> {
         match &group.moves {
             PartMoves::Listed(moves) => Ok(moves[number as usize].clone()),
+            PartMoves::Heap(heap) => heap.numbered(machine, number),
             PartMoves::Nim(size) => {
                 Ok(nim_moves(machine, self.parts[group.index], [size - 1 - number as Word].into_iter())?.list.remove(0))
             }

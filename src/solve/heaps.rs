@@ -4,7 +4,7 @@
 //! heaps are solved as usual and the rest come from [`Sequence`], which proves a period if it can.
 
 use super::table::lookup;
-use crate::data::Outcome;
+use crate::data::{Outcome, Side};
 use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::ir::{Fold, Heap, Word};
 use crate::machine::{Fault, Machine, Result, TableId, WON};
@@ -28,7 +28,7 @@ enum Analysis {
     /// The rules hold past this heap, but none so large has been asked about.
     Regular(Word, Box<HeapRules>),
     /// The sequence starts at this heap.
-    Tabulating(Word, Box<Sequence>),
+    Tabulating(Word, Box<Sequence>, Box<HeapRules>),
 }
 
 /// Bouton's rules, for a table of the built-in `nim`.
@@ -64,11 +64,22 @@ pub fn method(machine: &mut Machine, table: TableId, key: &[Word]) -> Option<Met
         Method::Rule if key[0] >= machine.strategy.thresholds.least_periodic_heap => {
             let values = machine.table_of(instance, Fold::Grundy);
             match machine.tables[values].caches.find()? {
-                Analysis::Tabulating(base, sequence) if key[0] >= *base => Some(method_of(sequence)),
+                Analysis::Tabulating(base, sequence, _) if key[0] >= *base => Some(method_of(sequence)),
                 _ => None,
             }
         }
         nim @ (Method::Nim | Method::MisereNim) => Some(nim),
+        _ => None,
+    }
+}
+
+/// The rules that give a heap its moves, if they have given it its value, and the number of heaps that are tabulated.
+pub fn rules_of(machine: &mut Machine, position: Position) -> Option<(HeapRules, Word)> {
+    let (table, key) = machine.key_of(position, Fold::Grundy, Side::Left)?;
+    match machine.tables[table].caches.find()? {
+        Analysis::Tabulating(base, sequence, rules) if key[0] > first_regular(rules) => {
+            Some((HeapRules::clone(rules), *base + sequence.tabulated().len() as Word))
+        }
         _ => None,
     }
 }
@@ -81,7 +92,7 @@ fn value_by_rules(machine: &mut Machine, table: TableId, heap: Word) -> Result<O
     examine(machine, table, heap)?;
     let analysis = machine.tables[table].caches.get();
     let (base, sequence) = match analysis {
-        Analysis::Tabulating(base, sequence) if heap >= *base => (*base, sequence),
+        Analysis::Tabulating(base, sequence, _) if heap >= *base => (*base, sequence),
         _ => return Ok(None),
     };
     let before = sequence.tabulated().len();
@@ -146,7 +157,7 @@ fn analyse(machine: &mut Machine, table: TableId, heap: Word) -> Result<Analysis
 }
 
 fn start_sequence(machine: &mut Machine, table: TableId, mut rules: HeapRules) -> Result<Option<Analysis>> {
-    let end = first_regular(&rules);
+    let (end, written) = (first_regular(&rules), Box::new(rules.clone()));
     for &heap in &rules.leftovers {
         if lookup(machine, table, &[heap])? != 0 {
             return Ok(None);
@@ -180,7 +191,7 @@ fn start_sequence(machine: &mut Machine, table: TableId, mut rules: HeapRules) -
     };
     constants.extend(rules.can_vanish.then_some(0));
     let rule = Rule { takes: rules.takes.iter().map(|&take| take as usize).collect(), breaks, constants };
-    Ok(Some(Analysis::Tabulating(base, Box::new(Sequence::new(rule, &initial, machine.stop.clone())))))
+    Ok(Some(Analysis::Tabulating(base, Box::new(Sequence::new(rule, &initial, machine.stop.clone())), written)))
 }
 
 /// The Grundy values of consecutive heaps, to the end of their first period.
@@ -207,7 +218,7 @@ pub fn proved_period(
     let table = machine.table_of(instance, Fold::Grundy);
     // The cases may all be small heaps, so the program may not need what the rules use for large ones.
     let examined = machine.attempt(1 << 26, |machine| examine(machine, table, PROOF_BUDGET.0 as Word))?;
-    let (Some(()), Analysis::Tabulating(base, sequence)) = (examined, machine.tables[table].caches.get()) else {
+    let (Some(()), Analysis::Tabulating(base, sequence, _)) = (examined, machine.tables[table].caches.get()) else {
         return Ok(None);
     };
     let period = match sequence.search(PROOF_BUDGET.0, PROOF_BUDGET.1) {

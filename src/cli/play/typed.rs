@@ -98,7 +98,7 @@ fn by_parts(machine: &mut Machine, menu: &Menu, text: &str) -> Result<Vec<u128>>
 }
 
 /// The numbers of the moves that turn the part `from`, or any part, into these terms.
-fn leading_to(machine: &Machine, menu: &Menu, from: Option<&str>, to: &[&str]) -> Result<Vec<u128>> {
+fn leading_to(machine: &mut Machine, menu: &Menu, from: Option<&str>, to: &[&str]) -> Result<Vec<u128>> {
     let (mut next, mut numbers) = (0, Vec::new());
     for group in &menu.groups {
         let first = next;
@@ -116,6 +116,15 @@ fn leading_to(machine: &Machine, menu: &Menu, from: Option<&str>, to: &[&str]) -
                 numbers.extend(
                     left.filter(|left| (0..*size).contains(left)).map(|left| first + (size - 1 - left) as u128),
                 );
+            }
+            PartMoves::Heap(heap) => {
+                // The heap is one of the numbers in a term, and the text of the move then shows which.
+                let term = to.first().copied().unwrap_or_default();
+                let sizes = term.split(|it: char| !it.is_ascii_digit() && it != '-').filter_map(|it| it.parse().ok());
+                for number in heap.that_may_leave(&sizes.collect::<Vec<_>>()) {
+                    let option = heap.numbered(machine, number)?;
+                    numbers.extend((terms(&printed(machine, option.position)?) == to).then_some(first + number));
+                }
             }
             PartMoves::Listed(options) => {
                 for (number, option) in (first..).zip(options) {
