@@ -44,7 +44,10 @@ pub fn evaluate(
         results[0] = it.so_far.result(fold);
     }
     results.iter_mut().zip(&function.results).for_each(|(result, register)| *result = it.registers[register.index()]);
-    let flow = flow.map_err(|fault| if let Fault::Stopped(..) = fault { fault.at(function.span) } else { fault });
+    let flow = flow.map_err(|fault| {
+        let fault = fault.leaving(function, &it.machine.program);
+        if let Fault::Stopped(..) = fault { fault.at(function.span) } else { fault }
+    });
     Ok(if let Flow::Leave(finish) = flow? { finish } else { Finish::Done })
 }
 
@@ -178,7 +181,8 @@ impl Evaluator<'_> {
             Op::LoadGlobal(_, slot) => results[0] = machine.globals.slots[slot.0],
             Op::StoreGlobal(slot, _) => machine.globals.slots[slot.0] = words[0],
             Op::LoadFixed(_, index) => results[0] = table.map_or(0, |table| machine.tables[table].fixed[*index]),
-            Op::Call { function, .. } => machine.call(*function, &words, &mut results)?,
+            Op::Call { function, span, .. } => (machine.call(*function, &words, &mut results))
+                .map_err(|fault| fault.called_from(*span, &machine.program.functions[function.0]))?,
             Op::Routine(call) => builtins::run(machine, call, &words, &mut results)?,
             Op::Query(query) => results[0] = step::ask(machine, table, query, &words)?,
             _ => unreachable!("{op:?} steers"),

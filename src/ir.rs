@@ -15,7 +15,7 @@ pub use runs::{Formula, Guard, Run, Term};
 pub use types::{Kind, Shape, ShapeId, Type};
 pub use walks::{any, size, walk, walk_mut};
 
-use crate::diagnostic::Span;
+use crate::diagnostic::{SourceId, Span};
 
 /// An untagged value: an `int`, a `bool`, or the number of a list, a position or a `value`.
 pub type Word = i64;
@@ -73,6 +73,31 @@ pub struct Function {
     pub labels: u32,
     pub body: Vec<Op>,
     pub span: Span,
+    /// Empty unless it is a `fn`.
+    pub name: String,
+    /// The places in functions that have been inlined. Operations refer to them through [`Inlined::span`].
+    pub inlined: Vec<Inlined>,
+}
+
+/// A place in a function, and the call through which it was reached. Either may itself be such a place.
+#[derive(Clone, Copy, Debug)]
+pub struct Inlined {
+    pub place: Span,
+    pub call: Span,
+    pub callee: FunctionId,
+}
+
+impl Inlined {
+    const SOURCE: SourceId = SourceId(u32::MAX);
+
+    /// The span that stands for the place with this index.
+    pub fn span(index: usize) -> Span {
+        Span { source: Inlined::SOURCE, start: index as u32, end: index as u32 }
+    }
+
+    pub fn index(span: Span) -> Option<usize> {
+        (span.source == Inlined::SOURCE).then_some(span.start as usize)
+    }
 }
 
 impl Function {
@@ -159,6 +184,7 @@ pub enum Op {
         function: FunctionId,
         arguments: Vec<Operand>,
         results: Vec<Register>,
+        span: Span,
     },
     Routine(Box<RoutineCall>),
     Query(Box<Query>),

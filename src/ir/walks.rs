@@ -1,6 +1,7 @@
 //! Ways to go through operations: their operands, their results and what is nested in them.
 
 use super::{Call, Op, Operand, Part, Register, Target};
+use crate::diagnostic::Span;
 
 /// Generates the two forms of a walk over operands, one that reads and one that changes them.
 macro_rules! operand_walks {
@@ -95,6 +96,17 @@ impl Op {
             Op::Call { results, .. } => results,
             Op::Routine(call) => &mut call.results,
             _ => &mut [],
+        }
+    }
+
+    /// The place that an operation of a `fn` blames if it fails.
+    pub fn span_mut(&mut self) -> Option<&mut Span> {
+        match self {
+            Op::Compute { check, .. } => check.as_mut(),
+            Op::Require(_, span) | Op::Call { span, .. } => Some(span),
+            Op::Routine(call) => Some(&mut call.span),
+            Op::Query(query) => Some(&mut query.span),
+            _ => None,
         }
     }
 

@@ -103,6 +103,19 @@ callbacks! {
         Err(Fault::stack_overflow(function.span))
     }
 
+    fn note_caller(machine, _table, call: &Op, _words, _results) {
+        if let Op::Call { function, span, .. } = call {
+            let callee = &machine.program.functions[function.0];
+            machine.fault = machine.fault.take().map(|fault| fault.called_from(*span, callee));
+        }
+        Ok(())
+    }
+
+    fn note_inlined(machine, _table, function: &Function, _words, _results) {
+        machine.fault = machine.fault.take().map(|fault| fault.leaving(function, &machine.program));
+        Ok(())
+    }
+
     fn release_all(machine, _table, _: usize, owners, _results) {
         owners.iter().for_each(|&owner| machine.store.lists.release(owner));
         Ok(())

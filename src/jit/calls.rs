@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
 use super::callbacks;
 use super::translate::Translator;
 use crate::ir::{FunctionId, Op, Register, Word};
-use crate::machine::abi;
+use crate::machine::{abi, status};
 
 impl Translator<'_, '_> {
     pub fn call_function(&mut self, op: &Op, function: FunctionId, results: &[Register]) {
@@ -16,7 +16,14 @@ impl Translator<'_, '_> {
         let room = self.builder.ins().stack_addr(I64, self.scratch, 8 * arguments.len() as i32);
         let call =
             self.builder.ins().call_indirect(self.code_signature, code, &[self.machine_address, id, words, room]);
-        let outputs = self.collect(self.builder.inst_results(call)[0], arguments.len(), results.len());
+        let (status, no_words) = (self.builder.inst_results(call)[0], self.lay_out(&[], 0));
+        self.rarely(status, |it| {
+            let subject = std::ptr::from_ref(op).expose_provenance();
+            it.call_with_words(callbacks::note_caller as *const (), None, subject, no_words, 0, 0);
+            it.leave_with(status::FAILED);
+            it.start_unreachable();
+        });
+        let outputs = self.outputs(arguments.len(), results.len());
         results.iter().zip(outputs).for_each(|(&result, word)| self.set(result, word));
     }
 
@@ -77,7 +84,7 @@ impl Translator<'_, '_> {
     }
 
     /// Puts the inputs of a call in the scratch slot, with room after them, and gives its address.
-    fn lay_out(&mut self, inputs: &[Value], outputs: usize) -> Value {
+    pub fn lay_out(&mut self, inputs: &[Value], outputs: usize) -> Value {
         let size = &mut self.builder.func.sized_stack_slots[self.scratch].size;
         *size = (*size).max(8 * (inputs.len() + outputs).max(1) as u32);
         for (offset, &word) in (0..).step_by(8).zip(inputs) {
@@ -90,6 +97,10 @@ impl Translator<'_, '_> {
         let [next] = self.blocks();
         self.builder.ins().brif(status, self.leave, &[status.into()], next, &[]);
         self.builder.switch_to_block(next);
+        self.outputs(inputs, outputs)
+    }
+
+    fn outputs(&mut self, inputs: usize, outputs: usize) -> Vec<Value> {
         (inputs..inputs + outputs)
             .map(|index| self.builder.ins().stack_load(I64, I64, self.scratch, 8 * index as i32))
             .collect()

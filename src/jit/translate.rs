@@ -138,6 +138,13 @@ impl Translator<'_, '_> {
             self.call_with_words(callbacks::release_all as *const (), None, 0, owners, self.function.owners.len(), 0);
         }
         let status = self.builder.block_params(self.leave)[0];
+        if !self.function.inlined.is_empty() {
+            let has_failed = self.builder.ins().icmp_imm_s(IntCC::Equal, status, i64::from(status::FAILED));
+            self.rarely(has_failed, |it| {
+                let (subject, no_words) = (std::ptr::from_ref(it.function).expose_provenance(), it.lay_out(&[], 0));
+                it.call_with_words(callbacks::note_inlined as *const (), None, subject, no_words, 0, 0);
+            });
+        }
         self.builder.ins().return_(&[status]);
     }
 

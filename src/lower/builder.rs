@@ -120,6 +120,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             self.function.results = self.registers(usize::from(signature.kind == DefinitionKind::Memo));
             return self.finish(|it| it.tabled_body(&game));
         }
+        self.function.name = signature.name.clone();
         self.function.results = self.registers(signature.result.width());
         let mut handed_back = Vec::new();
         for (index, parameter) in signature.parameters.iter().enumerate() {

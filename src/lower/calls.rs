@@ -56,7 +56,7 @@ impl Builder<'_, '_> {
             .flat_map(|value| &value.words)
             .map(|word| register(*word))
             .collect();
-        self.emit(Op::Call { function: self.context.lowered.function(id), arguments: words.concat(), results });
+        self.emit(Op::Call { function: self.context.lowered.function(id), arguments: words.concat(), results, span });
         locations.iter().zip(returned).for_each(|(location, value)| self.put(location, value));
         places.into_iter().for_each(|(_, place)| self.leave(place));
         values.into_iter().for_each(|value| self.release(value));

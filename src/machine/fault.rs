@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, ErrorKind, Span};
 use crate::input::InputError;
+use crate::ir::{Function, Inlined, Program};
 use crate::limits::Stopped;
 use crate::theory::partisan::ValueError;
 
@@ -9,6 +10,7 @@ pub type Result<T, E = Fault> = std::result::Result<T, E>;
 
 /// Nested queries may add no more steps to a trace than this, and nested calls no more callers.
 const LONGEST_TRACE: usize = 6;
+const MOST_CALLERS: usize = 4;
 
 #[derive(Debug)]
 pub enum Fault {
@@ -127,6 +129,33 @@ impl Fault {
             error.labels.push((span, "reached from here".into()));
         }
         fault
+    }
+
+    /// Shows the call through which an error has come, unless enough are shown.
+    pub fn called_from(mut self, span: Span, callee: &Function) -> Fault {
+        if let Fault::Error(Failure(gathered)) | Fault::Loopy(Failure(gathered)) = &mut self {
+            let labels = &mut gathered.error.labels;
+            if (1..=MOST_CALLERS).contains(&labels.len()) && labels.iter().all(|(place, _)| *place != span) {
+                labels.push((span, format!("in this call of `{}`", callee.name)));
+            }
+        }
+        self
+    }
+
+    /// The fault as it leaves a function: places in what has been inlined there become places in the text, and calls.
+    pub fn leaving(mut self, function: &Function, program: &Program) -> Fault {
+        let Some(Gathered { error, .. }) = self.gathered() else { return self };
+        let mut inner = None;
+        for (span, _) in &mut error.labels {
+            if let Some(index) = Inlined::index(*span) {
+                (*span, inner) = (function.inlined[index].place, Some(function.inlined[index]));
+            }
+        }
+        while let Some(Inlined { call, callee, .. }) = inner {
+            inner = Inlined::index(call).map(|index| function.inlined[index]);
+            self = self.called_from(inner.map_or(call, |outer| outer.place), &program.functions[callee.0]);
+        }
+        self
     }
 
     /// The fault as it leaves a query that the program made: no caller may work round it.

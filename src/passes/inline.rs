@@ -1,6 +1,7 @@
 //! Puts small functions in place of their calls, which also lets the later passes see through them.
 
-use crate::ir::{self, Function, FunctionId, Label, Op, Operand, Program, Register};
+use crate::diagnostic::Span;
+use crate::ir::{self, Function, FunctionId, Inlined, Label, Op, Operand, Program, Register};
 
 const LARGEST_CALLEE: usize = 160;
 const MOST_ADDED: usize = 4_000;
@@ -23,8 +24,8 @@ impl Inliner<'_> {
     fn visit(&mut self, ops: &mut Vec<Op>) {
         for mut op in std::mem::take(ops) {
             match &op {
-                Op::Call { function, arguments, results } if self.admits(*function) => {
-                    let mut body = self.copy(*function, arguments, results);
+                Op::Call { function, arguments, results, span } if self.admits(*function) => {
+                    let mut body = self.copy(*function, arguments, results, *span);
                     self.callers.push(*function);
                     self.visit(&mut body);
                     self.callers.pop();
@@ -44,14 +45,19 @@ impl Inliner<'_> {
             return false;
         }
         let size = ir::size(&callee.body) + 1;
-        let is_recursive = ir::any(&callee.body, &|op| matches!(op, Op::Call { function, .. } if *function == id));
-        let admitted = size <= LARGEST_CALLEE.min(self.room) && !is_recursive;
+        // An effect may read its own place, as `plot ... to` does to find its folder.
+        let must_stay = ir::any(&callee.body, &|op| match op {
+            Op::Call { function, .. } => *function == id,
+            Op::Routine(call) => call.has_effect,
+            _ => false,
+        });
+        let admitted = size <= LARGEST_CALLEE.min(self.room) && !must_stay;
         self.room -= if admitted { size } else { 0 };
         admitted
     }
 
     /// The callee's body in registers and labels of the caller.
-    fn copy(&mut self, id: FunctionId, arguments: &[Operand], results: &[Register]) -> Vec<Op> {
+    fn copy(&mut self, id: FunctionId, arguments: &[Operand], results: &[Register], call: Span) -> Vec<Op> {
         let (callee, caller) = (&self.program.functions[id.0], &mut *self.function);
         let (first_register, first_label) = (caller.registers, caller.labels);
         (caller.registers, caller.labels) = (first_register + callee.registers, first_label + callee.labels);
@@ -65,6 +71,10 @@ impl Inliner<'_> {
                     *register = moved(*register);
                 }
             });
+            if let Some(span) = op.span_mut() {
+                caller.inlined.push(Inlined { place: *span, call, callee: id });
+                *span = Inlined::span(caller.inlined.len() - 1);
+            }
             if let Op::Block(label, _) | Op::Exit(label) = op {
                 *label = Label(label.0 + first_label);
             }
