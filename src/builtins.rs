@@ -2,6 +2,7 @@
 //! checker, both back ends, the REPL's help and the reference page all read it.
 
 mod cases;
+mod format;
 mod games;
 mod graphs;
 mod input;
@@ -9,12 +10,15 @@ mod lists;
 mod numbers;
 mod primitives;
 mod scheme;
+mod summaries;
 #[cfg(test)]
 mod tests;
 mod text;
 
 use std::sync::{LazyLock, OnceLock};
 
+pub use cases::Enumerator;
+pub use format::Specifier;
 pub use scheme::Scheme;
 
 use crate::data::{Outcome, Side};
@@ -55,7 +59,7 @@ pub enum Inline {
     Length,
     Reduce(Reduction),
     Adapter(Adapter),
-    Enumerator(cases::Enumerator),
+    Enumerator(Enumerator),
     Pick,
     Query(Question),
     SumOfPositions,
@@ -132,11 +136,12 @@ pub static CONSTANTS: [Constant; 7] = [
 ];
 
 /// The built-ins under their headings.
-pub static GROUPS: [(&str, &[Builtin]); 10] = [
+pub static GROUPS: [(&str, &[Builtin]); 11] = [
     ("Positions", games::POSITIONS),
     ("Queries", games::QUERIES),
     ("Numbers", numbers::ROWS),
     ("Lists", lists::LISTS),
+    ("Summaries of lists", summaries::ROWS),
     ("Sums of games", games::SUMS),
     ("Maps", lists::MAPS),
     ("Strings", text::ROWS),
@@ -238,6 +243,9 @@ impl Effects for world::Shared {
                 perform(&mut Call { machine, arguments, site, results: &mut [] }, &mut self.borrow_mut())
             }
             Routine::Experiment(step) => lab::perform(machine, self, step, &site.argument_types, arguments),
+            Routine::Primitive(Primitive::RandomCase(row)) => {
+                cases::random(&mut Call { machine, arguments, site, results: &mut [] }, &mut self.borrow_mut(), *row)
+            }
             Routine::Primitive(primitive) => unreachable!("{primitive:?} has no effect"),
         }
     }

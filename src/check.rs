@@ -11,9 +11,11 @@ mod expressions;
 mod hints;
 mod inference;
 mod items;
+mod loops;
 mod moves;
 mod names;
 mod operators;
+mod parameters;
 mod patterns;
 mod places;
 mod recovery;
@@ -65,6 +67,7 @@ pub struct Parameter {
     pub name: String,
     pub ty: Type,
     pub is_var: bool,
+    is_untyped: bool,
 }
 
 /// A name that a top-level `let` or `var` binds.
@@ -196,6 +199,7 @@ struct FileChecker<'a> {
     meanings: Vec<(Span, Meaning)>,
     typed: Vec<(Span, Type)>,
     errors: Vec<Diagnostic>,
+    parameters: &'a mut parameters::Inferred,
 }
 
 /// The state of checking one body.
@@ -215,6 +219,13 @@ struct BodyState {
     loop_variables: Vec<LocalId>,
     /// The names that have been reported as not defined.
     unknown_names: HashSet<String>,
+    /// The first of the uses that wait for their types which belongs to this body.
+    first_pending: usize,
+    /// The parameters whose types are inferred.
+    inferred: Vec<LocalId>,
+    drawing: Option<Node>,
+    /// Whether what is being checked is the drawing.
+    is_drawing: bool,
 }
 
 /// What encloses a place in a body.
@@ -227,20 +238,38 @@ struct Nesting {
     sealed_at_loop: usize,
     /// Inside a label, the first local that belongs to it.
     label_locals: Option<usize>,
+    /// If the innermost loop with a block has several `for`s, the flag by which a `break` leaves them all.
+    has_left: Option<LocalId>,
 }
 
 impl Checker {
     /// Checks more of a file. If that is not whole it fails, even with no errors of its own. After a failure, the
     /// checker is of use only for other files.
     pub fn add(&mut self, addition: Addition, sources: &Sources) -> (Result<Checked, Vec<Diagnostic>>, Annotations) {
-        let Addition { scope, items, undefined, is_whole, presets, expression } = addition;
+        let (before, mut parameters) = (self.clone(), parameters::Inferred::default());
+        loop {
+            let (checked, annotations) = self.attempt(&addition, sources, &mut parameters);
+            if !checked.as_ref().is_err_and(|errors| !errors.is_empty()) || !parameters.revise(addition.items) {
+                return (checked, annotations);
+            }
+            *self = before.clone();
+        }
+    }
+
+    fn attempt(
+        &mut self,
+        addition: &Addition,
+        sources: &Sources,
+        parameters: &mut parameters::Inferred,
+    ) -> (Result<Checked, Vec<Diagnostic>>, Annotations) {
+        let Addition { scope, items, ref undefined, is_whole, presets, expression } = *addition;
         let (first_definition, first_variable, first_global) =
             (self.definitions.len(), self.variables.len(), self.globals.len());
         let mut file = FileChecker {
             checker: self,
             sources,
             scope,
-            undefined,
+            undefined: undefined.clone(),
             is_whole,
             presets,
             entry_presets: HashMap::new(),
@@ -253,6 +282,7 @@ impl Checker {
             meanings: Vec::new(),
             typed: Vec::new(),
             errors: Vec::new(),
+            parameters,
         };
         file.declare_presets();
         let mut statements = file.check_items(items);
@@ -288,12 +318,17 @@ impl FileChecker<'_> {
     fn declare_local(&mut self, name: &str, ty: Type, is_var: bool, span: Span) -> LocalId {
         self.meanings.push((span, Meaning::Local { declared: span }));
         self.typed.push((span, ty.clone()));
-        let (body, name) = (&mut self.body, name.to_string());
-        let id = LocalId(body.locals.len());
-        body.visible.entry(name.clone()).or_default().push(id);
-        body.locals.push(Local { name, ty, is_var, span, last_use: body.use_count, is_untyped_parameter: false });
-        body.declared.push(id);
+        let id = self.hidden_local(name, ty, is_var, span);
+        self.body.visible.entry(name.into()).or_default().push(id);
+        self.body.declared.push(id);
         id
+    }
+
+    /// A local that the text does not name.
+    fn hidden_local(&mut self, name: &str, ty: Type, is_var: bool, span: Span) -> LocalId {
+        let (name, last_use) = (name.into(), self.body.use_count);
+        self.body.locals.push(Local { name, ty, is_var, span, last_use, is_untyped_parameter: false });
+        LocalId(self.body.locals.len() - 1)
     }
 
     fn use_local(&mut self, id: LocalId, span: Span) -> Node {

@@ -23,7 +23,7 @@ use self::arguments::{Arguments, Command};
 pub use self::backstop::out_of_memory;
 use self::options::Options;
 use self::programs::execute;
-use crate::diagnostic::{Diagnostic, Sources};
+use crate::diagnostic::{Diagnostic, ErrorKind, Sources};
 use crate::engine::Errors;
 use crate::limits::{Stop, Stopped};
 use crate::platform::memory;
@@ -86,7 +86,12 @@ fn print_usage(answer: &clap::Error) -> ExitCode {
 
 /// Writes out what is left of the output, reports any errors, and gives the exit status.
 fn conclude(options: &Options, result: Result<(), Errors>, sources: &Sources) -> u8 {
-    let Err(errors) = result.and_then(|()| streams::flush().map_err(Vec::from)) else { return 0 };
+    let (result, status) = match result.as_ref().map_err(|errors| errors[0].kind) {
+        Err(ErrorKind::Exit(status)) => (Ok(()), status),
+        _ => (result, 0),
+    };
+    streams::note_status(status);
+    let Err(errors) = result.and_then(|()| streams::flush().map_err(Vec::from)) else { return status };
     let status = errors[0].kind.exit_status();
     streams::note_status(status);
     options.report(&errors, sources);

@@ -74,6 +74,8 @@ pub enum ErrorKind {
     Limit,
     /// The user stopped the computation.
     Interrupted,
+    /// The program has called `exit` with this status.
+    Exit(u8),
 }
 
 impl ErrorKind {
@@ -84,6 +86,7 @@ impl ErrorKind {
             ErrorKind::Invalid => 2,
             ErrorKind::Limit => 3,
             ErrorKind::Interrupted => 130,
+            ErrorKind::Exit(status) => status,
         }
     }
 }

@@ -271,6 +271,8 @@ pub enum Primitive {
     Enumerate(usize),
     /// The cursor's next case, or zero.
     NextCase(usize),
+    /// One of its cases at random, as indices into its items. It is given the number of those in place of the list.
+    RandomCase(usize),
     /// A position from the words of all its parameters, with lists as keys.
     Position(GameId),
     /// The reverse. It is an error if the position is of another game.
@@ -278,11 +280,14 @@ pub enum Primitive {
     /// Refuses arguments that make no sense for a built-in heap.
     Validate(Heap),
     AddPositions,
+    /// A number of copies of a position, and of a value.
+    RepeatPosition,
+    RepeatValue,
     ValueOfInt,
     AddValues,
     NegateValue,
     ValueAtMost,
-    /// Fails with this message and this help.
+    /// Fails with this message and this help. Each `{}` in the message stands for an argument, which is a number.
     Refuse(&'static str, &'static str),
 }
 
@@ -380,7 +385,8 @@ pub struct Move {
     pub again: bool,
     /// How many of the operations before this one only work out its operands.
     pub setup: usize,
-    /// Operations that leave a string in an owner. They run only when labels are asked for.
+    /// Operations that leave a string in an owner, or for a move with `showing` a list of one pair of that and a
+    /// position. They run only when labels are asked for.
     pub label: Option<(Vec<Op>, Register)>,
     pub span: Span,
 }

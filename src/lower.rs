@@ -9,9 +9,11 @@ mod features;
 mod games;
 mod moves;
 mod places;
+mod random;
 mod sequences;
 mod sinks;
 mod statements;
+mod tail_calls;
 mod values;
 
 use std::sync::Arc;
@@ -73,6 +75,11 @@ impl Lowered {
         for (id, body) in &checked.definitions {
             let function = Builder::new(&mut context, body, Some(*id)).definition();
             context.program.functions[context.lowered.function(*id).0] = Arc::new(function);
+            if let (Some(drawing), Some(game)) = (&body.drawing, context.lowered.game(*id)) {
+                let function = Builder::new(&mut context, body, None).drawing(game, drawing);
+                let function = context.add_function(function);
+                Arc::make_mut(&mut context.program.games[game.0]).drawing = Some(function);
+            }
         }
         let first_global = context.program.globals.len() - checked.globals.len();
         for (index, checked) in checked.globals.iter().enumerate() {
@@ -81,7 +88,7 @@ impl Lowered {
                 Some(body) => Builder::new(&mut context, body, None).plain(&global.ty),
                 None => {
                     let span = checker.variables[checked.variables[0].0].span;
-                    let body = Body { root: Node::block(Vec::new(), span), locals: Vec::new(), span };
+                    let body = Body { root: Node::block(Vec::new(), span), drawing: None, locals: Vec::new(), span };
                     Builder::new(&mut context, &body, None).preset(&global.ty)
                 }
             };

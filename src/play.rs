@@ -2,11 +2,15 @@
 
 mod analysis;
 mod best;
+mod drawing;
 mod heap;
+mod labels;
 mod line;
 mod menu;
 
 pub use analysis::{Analysis, Reason, analyse};
 pub use best::{best, score_after};
+pub use drawing::drawing;
+pub use labels::{after, label};
 pub use line::{choose, line, remoteness, suspense};
 pub use menu::{Menu, PartMove, PartMoves, locate};

@@ -14,6 +14,8 @@ use std::{fmt, mem};
 
 pub use error::{Error, Location};
 pub use options::Options;
+#[cfg(feature = "cli")]
+pub(crate) use output::line;
 pub(crate) use output::show;
 
 use crate::data::Data;

@@ -10,3 +10,4 @@ pub mod nimbers;
 pub mod numbers;
 pub mod partisan;
 pub mod patterns;
+pub mod sample;

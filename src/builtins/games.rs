@@ -112,6 +112,21 @@ pub const QUERIES: &[Builtin] = &[
     .is(Inline::Query(Question::Other))
     .runs(labels),
     builtin(
+        "after(p: position, label: T, starter?: side) -> position",
+        "The position after the first move with this label; an error if there is none.",
+        "game g(n) { move g(n - k) as k for k in 1..=n }; after(g(5), 2)",
+        "g(3)",
+    )
+    .runs(after),
+    builtin(
+        "drawing(p: position) -> str",
+        "How a position looks, by the `as` of its game; without one, as it prints.",
+        "game g(n) as join([\"o\"; n], \"\") { }; drawing(g(3) + g(2))",
+        "oo + ooo",
+    )
+    .is(Inline::Query(Question::Other))
+    .runs(drawing),
+    builtin(
         "best(p: position, starter?: side) -> [position]",
         "The moves that keep the outcome, or the score; in a lost position, all of them.",
         "best(nim(1) + nim(3))",
@@ -197,14 +212,26 @@ fn positions(
 
 fn labels(call: &mut Call) -> Result<Word> {
     let moves = ask(call, "labels", |it, position, side| compound::moves(it, position, side, Detail::Labelled))?.list;
-    let text = |option: Move| {
-        option.label.map_or_else(
-            || call.machine.store.export(&Type::Position, &[option.position.0]).map(|it| it.to_string()),
-            Ok,
-        )
-    };
-    let labels = moves.into_iter().map(text).collect::<Result<Vec<_>, _>>()?;
+    let labels = moves.into_iter().map(|option| play::label(call.machine, option)).collect::<Result<Vec<_>>>()?;
     call.list_of_lists(labels.iter().map(|label| label.chars().map(|character| character as Word)))
+}
+
+fn after(call: &mut Call) -> Result<Word> {
+    let (position, ty) = (Position(call.arguments[0]), &call.site.argument_types[1]);
+    let label = call.machine.store.export(ty, &call.arguments[1..])?.to_string();
+    let side = call.arguments.get(1 + ty.width()).copied().map(Side::from_word);
+    let side = query::starter(call.machine, position, side, "after")
+        .map_err(|fault| fault.into_diagnostic().help("name the side that moves, as in `after(p, label, left)`"))?;
+    Ok(play::after(call.machine, position, side, &label)?.0)
+}
+
+fn drawing(call: &mut Call) -> Result<Word> {
+    let position = Position(call.arguments[0]);
+    let text = match play::drawing(call.machine, position)? {
+        Some(text) => text,
+        None => call.machine.store.export(&Type::Position, &[position.0])?.to_string(),
+    };
+    call.string(&text)
 }
 
 fn line(call: &mut Call) -> Result<Word> {

@@ -29,6 +29,20 @@ pub const ROWS: &[Builtin] = &[
     )
     .runs(distances),
     builtin(
+        "components(adj: [[int]]) -> [[int]]",
+        "The vertices of each connected component of an undirected graph, ascending, in the order of their least ones.",
+        "components(adjacency(4, [(3, 0), (1, 3)]))",
+        "[[0, 1, 3], [2]]",
+    )
+    .runs(|call| undirected(call).and_then(|graph| lists_of_vertices(call, graphs::components(&graph)))),
+    builtin(
+        "children(adj: [[int]], root: int) -> [[int]]",
+        "Each vertex's children in the tree with this root; none for a vertex outside it. A cycle is an error.",
+        "children(adjacency(3, [(0, 1), (1, 2)]), 1)",
+        "[[], [0, 2], []]",
+    )
+    .runs(children),
+    builtin(
         "matching(adj: [[int]]) -> [int]",
         "Each vertex's mate in a maximum matching, or -1. The graph may have odd cycles.",
         "matching([[1], [0], []])",
@@ -96,6 +110,19 @@ fn undirected(call: &Call) -> Result<Vec<Vec<u32>>> {
 fn distances(call: &mut Call) -> Result<Word> {
     let graph = graph(call)?;
     call.list(graphs::distances(&graph, vertex(call.arguments[1], graph.len())? as usize))
+}
+
+fn lists_of_vertices(call: &mut Call, lists: Vec<Vec<u32>>) -> Result<Word> {
+    call.list_of_lists(lists.into_iter().map(|list| list.into_iter().map(Word::from)))
+}
+
+fn children(call: &mut Call) -> Result<Word> {
+    let graph = graph(call)?;
+    let root = vertex(call.arguments[1], graph.len())?;
+    let children = graphs::children(&graph, root).map_err(|vertex| {
+        Diagnostic::new(format!("the graph is not a tree: there are two ways from {root} to {vertex}"))
+    })?;
+    lists_of_vertices(call, children)
 }
 
 fn matching(call: &mut Call) -> Result<Word> {

@@ -1,8 +1,10 @@
 //! Built-ins that reach outside the program. The examples that read are given the input `3 10 20 30 end`.
 
 use super::{Builtin, Call, Inline, builtin, fail};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::ir::Word;
 use crate::machine::Result;
+use crate::theory::sample;
 use crate::world::{Event, World};
 
 pub const ROWS: &[Builtin] = &[
@@ -12,7 +14,11 @@ pub const ROWS: &[Builtin] = &[
         "print(\"Case\", 1, [2])",
         "Case 1 [2]",
     )
-    .has_effect("prints", print),
+    .has_effect("prints", |call, world| show(world, Event::Print(call.data()?))),
+    builtin("eprint(...)", "The same, on standard error.", "eprint(\"too large\") if 1 > 2; 3", "3")
+        .has_effect("prints", |call, world| show(world, Event::PrintError(call.data()?))),
+    builtin("exit(status: int)", "Ends the program, with a status from 0 to 255.", "exit(1) if 1 > 2; 3", "3")
+        .has_effect("uses `exit`", exit),
     builtin(
         "fail(message: str)",
         "Stops with an error that says this. A game may use it, to refuse its arguments.",
@@ -30,18 +36,25 @@ pub const ROWS: &[Builtin] = &[
         .has_effect("reads input", |_, world| Ok(world.input.at_end()?.into())),
     builtin(
         "random(xs: [T]) -> T",
-        "An item of a range or a list, drawn from the stream that `--seed` picks.",
+        "An item, drawn uniformly from the stream that `--seed` picks. A range or an enumerator is not listed for it.",
         "random(1..=6) in 1..=6",
         "true",
     )
     .has_effect("uses `random`", random_index)
     .is(Inline::Pick),
+    builtin("shuffle(xs: [T]) -> [T]", "The items in a random order.", "sorted(shuffle([3, 1, 2]))", "[1, 2, 3]")
+        .has_effect("uses `shuffle`", shuffle),
 ];
 
-fn print(call: &mut Call, world: &mut World) -> Result<Word> {
-    let line = Event::Print(call.data()?);
+fn show(world: &mut World, line: Event) -> Result<Word> {
     world.host.show(line)?;
     Ok(0)
+}
+
+fn exit(call: &mut Call, _: &mut World) -> Result<Word> {
+    let status = call.arguments[0];
+    let Ok(status) = u8::try_from(status) else { return fail(format!("the exit status {status} is outside 0..256")) };
+    Err(Diagnostic::new(format!("the program has called `exit({status})`")).with_kind(ErrorKind::Exit(status)).into())
 }
 
 /// The list grows as the numbers come, so a wrong count meets the end of the input before the end of memory.
@@ -59,9 +72,23 @@ fn read_word(call: &mut Call, world: &mut World) -> Result<Word> {
     call.string(&word)
 }
 
+pub const NO_ITEMS: &str = "`random` has no items to draw from";
+
 fn random_index(call: &mut Call, world: &mut World) -> Result<Word> {
     match call.arguments[0] {
-        0 => fail("`random` has no items to draw from".into()),
-        count => Ok(world.random.i64(0..count)),
+        0 => fail(NO_ITEMS.into()),
+        count => Ok(below(world, count)),
     }
+}
+
+/// A number from `0..count`, which is not empty. Every random choice of a program is made here.
+pub fn below(world: &mut World, count: Word) -> Word {
+    world.random.i64(0..count)
+}
+
+fn shuffle(call: &mut Call, world: &mut World) -> Result<Word> {
+    let items: Vec<&[Word]> = call.machine.store.lists.items(call.arguments[0]).collect();
+    let mut sampler = sample::Sampler { below: &mut |count| below(world, count), stop: &call.machine.stop };
+    let order = sampler.permutation(items.len() as Word)?;
+    call.list(order.into_iter().flat_map(|index| items[index as usize]).copied().collect())
 }

@@ -105,6 +105,11 @@ pub const MAPS: &[Builtin] = &[
 ];
 
 pub fn sorted(call: &mut Call) -> Result<Word> {
+    call.list(sorted_words(call)?)
+}
+
+/// The words of the first argument, with its items in order.
+pub fn sorted_words(call: &Call) -> Result<Vec<Word>> {
     let (store, list) = (&call.machine.store, call.arguments[0]);
     let (kinds, stop) = (&store.lists.shape(list).kinds, &call.machine.stop);
     stop.reserve::<[Word; 3]>(call.words(0).len())?;
@@ -117,7 +122,7 @@ pub fn sorted(call: &mut Call) -> Result<Word> {
         sort(&mut items, stop, &|a, b| store.compare(kinds, a, b))?;
         items.concat()
     };
-    call.list(words)
+    Ok(words)
 }
 
 /// Splits a long list at its median first, so that the stop flag is seen between pieces.

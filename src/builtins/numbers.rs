@@ -12,9 +12,14 @@ pub const ROWS: &[Builtin] = &[
         .is(Inline::Reduce(Reduction::Min)),
     builtin("max(a: O, b: O) -> O", "The greatest of two or more arguments.", "max(4, 2)", "4")
         .is(Inline::Reduce(Reduction::Max)),
-    builtin("gcd(a: int, b: int) -> int", "The greatest common divisor, never negative.", "gcd(12, -18)", "6")
-        .runs(|call| fitting(call, "gcd", numbers::gcd)),
-    builtin("lcm(a: int, b: int) -> int", "The least common multiple, never negative.", "lcm(4, 6)", "12")
+    builtin(
+        "gcd(a: int, b: int) -> int",
+        "The greatest common divisor of two or more arguments, never negative.",
+        "gcd(12, -18)",
+        "6",
+    )
+    .runs(|call| fitting(call, "gcd", numbers::gcd)),
+    builtin("lcm(a: int, b: int) -> int", "Their least common multiple, never negative.", "lcm(4, 6)", "12")
         .runs(|call| fitting(call, "lcm", numbers::lcm)),
     builtin("isqrt(n: int) -> int", "The square root of `n >= 0`, rounded down.", "isqrt(1e18 - 1)", "999999999")
         .is(Inline::Operation(Operation::Isqrt)),
@@ -33,8 +38,9 @@ pub const ROWS: &[Builtin] = &[
         .is(Inline::Operation(Operation::Bit)),
     builtin("is_prime(n: int) -> bool", "Whether `n` is prime.", "is_prime(998_244_353)", "true")
         .runs(|call| Ok(numbers::is_prime(call.arguments[0]).into())),
-    builtin("nim_mul(a: int, b: int) -> int", "The nim product of two numbers of at least 0.", "nim_mul(2, 3)", "1")
-        .runs(nim_mul),
+    builtin("nim_mul(a: int, b: int) -> int", "The nim product, on all 64 bits.", "nim_mul(2, 3)", "1").runs(|call| {
+        Ok(numbers::nim_mul(call.arguments[0].cast_unsigned(), call.arguments[1].cast_unsigned()).cast_signed())
+    }),
     builtin("mul_mod(a: int, b: int, m: int) -> int", "`a * b % m`, without overflow.", "mul_mod(1e18, 1e18, 7)", "1")
         .runs(|call| Ok(numbers::mul_mod(call.arguments[0], call.arguments[1], modulus(call.arguments[2])?))),
     builtin(
@@ -60,6 +66,15 @@ pub const ROWS: &[Builtin] = &[
         "[2, 2, 3]",
     )
     .runs(|call| of_positive(call, "factors", numbers::factors)),
+    builtin("primes(n: int) -> [int]", "The primes up to `n`, which is included.", "primes(11)", "[2, 3, 5, 7, 11]")
+        .runs(|call| call.list(numbers::primes(call.arguments[0], &call.machine.stop)?)),
+    builtin(
+        "digits(n: int, base?: int) -> [int]",
+        "The digits of `n >= 0`, the most significant first; `[0]` for 0. The base is 10 unless it is given.",
+        "digits(6, 2)",
+        "[1, 1, 0]",
+    )
+    .runs(digits),
 ];
 
 fn fitting(call: &mut Call, name: &str, function: fn(Word, Word) -> Option<Word>) -> Result<Word> {
@@ -67,11 +82,17 @@ fn fitting(call: &mut Call, name: &str, function: fn(Word, Word) -> Option<Word>
     function(a, b).map_or_else(|| fail(format!("overflow: {name}({a}, {b}) does not fit in an `int`")), Ok)
 }
 
-fn nim_mul(call: &mut Call) -> Result<Word> {
-    if let Some(negative) = call.arguments.iter().find(|&&factor| factor < 0) {
-        return fail(format!("`nim_mul` of the negative number {negative}"));
+fn digits(call: &mut Call) -> Result<Word> {
+    let (n, base) = (call.arguments[0], call.arguments.get(1).copied().unwrap_or(10));
+    if n < 0 {
+        return fail(format!("`digits` of the negative number {n}"));
+    } else if base < 2 {
+        return fail(format!("the base must be at least 2, and is {base}"));
     }
-    fitting(call, "nim_mul", |a, b| Word::try_from(numbers::nim_mul(a as u64, b as u64)).ok())
+    let quotients = std::iter::successors(Some(n), |rest| Some(rest / base).filter(|&rest| rest > 0));
+    let mut digits: Vec<Word> = quotients.map(|rest| rest % base).collect();
+    digits.reverse();
+    call.list(digits)
 }
 
 fn modulus(m: Word) -> Result<Word> {

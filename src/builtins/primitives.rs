@@ -72,15 +72,23 @@ fn run_rarer(call: &mut Call, primitive: Primitive) -> Result<Word> {
         }
         Primitive::Enumerate(row) => cases::start(call, row)?,
         Primitive::NextCase(row) => cases::next(call, row)?,
+        Primitive::RandomCase(_) => unreachable!("it has an effect"),
         Primitive::Position(game) => position(call, game)?,
         Primitive::Open(game) => open(call, game)?,
         Primitive::Validate(heap) => validate(call, heap).map(|()| 0)?,
         Primitive::AddPositions => sums::sum(call.machine, words)?.0,
+        Primitive::RepeatPosition => sums::copies(call.machine, words[0], Position(words[1]))?.0,
+        Primitive::RepeatValue => store.values.multiple(words[0], value_at(words[1]))?.0.into(),
         Primitive::ValueOfInt => store.values.integer(words[0])?.0.into(),
         Primitive::AddValues => store.values.add(value_at(words[0]), value_at(words[1]))?.0.into(),
         Primitive::NegateValue => store.values.negate(value_at(words[0]))?.0.into(),
         Primitive::ValueAtMost => store.values.less_or_equal(value_at(words[0]), value_at(words[1]))?.into(),
-        Primitive::Refuse(message, help) => return Err(Diagnostic::new(message).help(help).into()),
+        Primitive::Refuse(message, help) => {
+            let message =
+                words.iter().fold(message.to_string(), |text, word| text.replacen("{}", &word.to_string(), 1));
+            let error = Diagnostic::new(message);
+            return Err(if help.is_empty() { error } else { error.help(help) }.into());
+        }
     })
 }
 

@@ -12,7 +12,8 @@ const INTRODUCTION: &str = "\
 <!-- Generated from src/builtins. To refresh it: UPDATE_DOCS=1 cargo test --lib builtins -->
 
 `T`, `U`, `K` and `V` stand for any type, and `O` for any type with a total order: one that holds no map and no
-`value`. A parameter with `?` may be left out. The examples that read are given the input `3 10 20 30 end`.
+`value`. A parameter with `?` may be left out. A string serves as the list of its characters wherever no row takes it
+as it is. The examples that read are given the input `3 10 20 30 end`.
 ";
 
 #[test]

@@ -10,6 +10,13 @@ use crate::machine::Result;
 pub const ROWS: &[Builtin] = &[
     builtin("str(x: T) -> str", "The text that `x` prints as.", "len(str([1, 2]))", "6").runs(format),
     builtin(
+        "format(x: T, specifier: str) -> str",
+        "That text under a format, as in an f-string.",
+        "format(5, \"06b\")",
+        "000101",
+    )
+    .runs(super::format::run),
+    builtin(
         "int(s: str) -> int",
         "The number that a string of decimal digits, with an optional sign, spells.",
         "int(\"-42\") + 1",
@@ -35,6 +42,26 @@ pub const ROWS: &[Builtin] = &[
         "[\"a\", \"\", \"b\"]",
     )
     .runs(split),
+    builtin(
+        "starts_with(s: str, t: str) -> bool",
+        "Whether `s` starts with `t`.",
+        "starts_with(\"abc\", \"ab\")",
+        "true",
+    )
+    .runs(|call| Ok(call.words(0).starts_with(call.words(1)).into())),
+    builtin("ends_with(s: str, t: str) -> bool", "Whether `s` ends with `t`.", "ends_with(\"abc\", \"ab\")", "false")
+        .runs(|call| Ok(call.words(0).ends_with(call.words(1)).into())),
+    builtin("lower(s: str) -> str", "The text in lower case.", "lower(\"Yes\")", "yes")
+        .runs(|call| call.string(&call.text(0).to_lowercase())),
+    builtin("upper(s: str) -> str", "The text in upper case.", "upper(\"Yes\")", "YES")
+        .runs(|call| call.string(&call.text(0).to_uppercase())),
+    builtin(
+        "count(s: str, part: str) -> int",
+        "How often `part` occurs, without overlaps.",
+        "count(\"banana\", \"an\")",
+        "2",
+    )
+    .runs(|call| Ok(call.text(0).matches(&call.text(1)).count() as Word)),
     builtin("len(s: str) -> int", "The number of characters.", "len(\"石子\")", "2").is(Inline::Length),
     builtin("sorted(s: str) -> str", "The characters in ascending order.", "sorted(\"cab\")", "abc")
         .runs(lists::sorted),

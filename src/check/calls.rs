@@ -3,7 +3,7 @@
 use super::effects::Owner;
 use super::hints::Applied;
 use super::inference::Application;
-use super::tree::{Call, DefinitionId, Kind, Node};
+use super::tree::{Call, DefinitionId, Kind, Node, Pattern};
 use super::{Dependency, FileChecker, Meaning, Result, ScopeId, Signature, Symbol, hints};
 use crate::builtins;
 use crate::diagnostic::{Diagnostic, Span};
@@ -53,42 +53,72 @@ impl FileChecker<'_> {
                 .help("drop the `var`"));
         }
         let mut operands = arguments.iter().map(|argument| self.value(&argument.value)).collect::<Result<Vec<_>>>()?;
-        // Of several arguments, `min` and `max` take two at a time.
-        while operands.len() > 2 && matches!(name.text.as_str(), "min" | "max") {
+        // Of several arguments, these take two at a time.
+        while operands.len() > 2 && matches!(name.text.as_str(), "min" | "max" | "gcd" | "lcm") {
             let mut pairs = std::mem::take(&mut operands).into_iter();
             while let Some(first) = pairs.next() {
                 operands.push(match pairs.next() {
-                    Some(second) => self.call_builtin(name, vec![first, second], span)?,
+                    Some(second) => self.call_builtin(&name.text, vec![first, second], span)?,
                     None => first,
                 });
             }
         }
-        self.call_builtin(name, operands, span)
+        self.call_builtin(&name.text, operands, span)
     }
 
-    fn call_builtin(&mut self, name: &Name, operands: Vec<Node>, span: Span) -> Result<Node> {
-        let all = || builtins::named(&name.text).map(|row| (row, builtins::scheme(row)));
+    /// A call of the built-in with this name, even if a definition hides it.
+    pub(super) fn call_builtin(&mut self, name: &str, mut operands: Vec<Node>, span: Span) -> Result<Node> {
+        let all = || builtins::named(name).map(|row| (row, builtins::scheme(row)));
         let schemes: Vec<_> = all().filter(|(_, scheme)| scheme.takes(operands.len())).collect();
-        let Some(&(row, _)) = schemes.first() else {
+        let Some(&(row, scheme)) = schemes.first() else {
             let forms = all().map(|(_, scheme)| scheme.text).collect::<Vec<_>>().join("; ");
-            let error =
-                Diagnostic::new(format!("`{}` does not take {}", name.text, count_of_arguments(operands.len())));
+            let error = Diagnostic::new(format!("`{name}` does not take {}", count_of_arguments(operands.len())));
             return Err(error.at(span).note(format!("it takes: {forms}")));
         };
         self.uses.outside.extend(builtins::row(row).effect.map(|what| (self.body.owner, what, span)));
-        let arguments = operands.iter().map(|operand| (operand.ty.clone(), operand.span)).collect();
-        let (ty, overload) = self.types.choose(Application {
+        let application = |operands: &[Node]| Application {
             applied: Applied::Named(builtins::row(row).name()),
-            schemes,
-            arguments,
+            schemes: schemes.clone(),
+            arguments: operands.iter().map(|operand| (operand.ty.clone(), operand.span)).collect(),
             span,
-        })?;
+        };
+        let has_text = operands.iter().any(|operand| self.types.show(&operand.ty).holds(&|ty| *ty == Type::Str));
+        if has_text && !self.types.has_meaning(&application(&operands)) {
+            let listed = operands.iter().zip(&scheme.parameters).map(|(it, wanted)| self.as_lists(it.clone(), wanted));
+            let listed = listed.collect::<Result<Vec<_>>>()?;
+            if self.types.has_meaning(&application(&listed)) {
+                operands = listed;
+            }
+        }
+        let (ty, overload) = self.types.choose(application(&operands))?;
         Ok(Node::new(Kind::Builtin { overload, arguments: operands }, ty, span))
     }
 
+    /// An argument with the characters of each string in it where a list is `wanted`.
+    fn as_lists(&mut self, argument: Node, wanted: &Type) -> Result<Node> {
+        let span = argument.span;
+        match (self.types.show(&argument.ty), wanted) {
+            (Type::Str, Type::List(_)) => self.call_builtin("chars", vec![argument], span),
+            (Type::List(item), Type::List(inner)) if *item == Type::Str && matches!(**inner, Type::List(_)) => {
+                let text = self.hidden_local("text", Type::Str, false, span);
+                let item = self.use_local(text, span);
+                let item = self.as_lists(item, inner)?;
+                let (ty, body) =
+                    (Type::list(item.ty.clone()), Node::statement(Kind::Yield { item: item.into() }, span));
+                let loops = Kind::For { pattern: Pattern::Local(text), source: argument.into(), body: body.into() };
+                Ok(Node::new(
+                    Kind::Comprehension { loops: Node::statement(loops, span).into(), is_lazy: false },
+                    ty,
+                    span,
+                ))
+            }
+            _ => Ok(argument),
+        }
+    }
+
     fn call_definition(&mut self, id: DefinitionId, arguments: &[ast::Argument], span: Span) -> Result<Node> {
-        let signature = self.checker.definitions[id.0].clone();
-        check_count(&signature, arguments.len(), span)?;
+        let signature = self.signature_for_use(id);
+        self.check_count(&signature, arguments.len(), span)?;
         if matches!(signature.result, Type::Unknown(_)) {
             self.check_now(Owner::Definition(id));
         }
@@ -104,14 +134,13 @@ impl FileChecker<'_> {
             let node = if *is_var { self.place(value)? } else { self.value(value)? };
             let found = self.types.head(&node.ty);
             let node = self.expect(node, &parameter.ty).map_err(|error| {
-                let error = error.note(format!("it is `{signature}`"));
-                let help = format!(
-                    "a parameter without a type is an `int`; to pass this, declare `{}: {}`",
-                    parameter.name,
-                    self.types.show(&found)
-                );
-                match (&parameter.ty, signature.scope) {
-                    (Type::Int, scope) if scope == self.scope => error.help(help),
+                let (error, found) = (error.note(self.signature_note(&signature)), self.types.show(&found));
+                let rule = "a parameter without a type is an `int` unless its uses in the body say otherwise";
+                let help = format!("{rule}; to pass this, declare `{}: {found}`", parameter.name);
+                match (self.types.head(&parameter.ty), signature.scope) {
+                    (ty, scope) if parameter.is_untyped && scope == self.scope => {
+                        if ty == Type::Int || error.help.is_none() { error.help(help) } else { error }
+                    }
                     (Type::Str, ScopeId::PRELUDE) => {
                         error.help("an octal code is a string, as in `octal(\"0.77\", n)`")
                     }
@@ -175,14 +204,15 @@ impl FileChecker<'_> {
             }
         }
     }
-}
 
-pub(super) fn check_count(signature: &Signature, given: usize, span: Span) -> Result<()> {
-    if given == signature.parameters.len() {
-        return Ok(());
+    pub(super) fn check_count(&self, signature: &Signature, given: usize, span: Span) -> Result<()> {
+        let count = signature.parameters.len();
+        if given == count {
+            return Ok(());
+        }
+        let message = format!("`{}` takes {}, not {given}", signature.name, count_of_arguments(count));
+        Err(Diagnostic::new(message).at(span).note(self.signature_note(signature)))
     }
-    let message = format!("`{}` takes {}, not {given}", signature.name, count_of_arguments(signature.parameters.len()));
-    Err(Diagnostic::new(message).at(span).note(format!("it is `{signature}`")))
 }
 
 fn count_of_arguments(count: usize) -> String {

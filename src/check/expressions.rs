@@ -1,8 +1,10 @@
 //! Checks expressions, other than operators and calls.
 
 use super::inference::MOST_FIELDS;
+use super::statements::never_ends;
 use super::tree::{Branch, Kind, Node};
 use super::{FileChecker, Result};
+use crate::builtins::Specifier;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::Type;
 use crate::syntax::ast::{self, ExprKind};
@@ -44,6 +46,7 @@ impl FileChecker<'_> {
             ExprKind::Bool(truth) => node(Kind::Word(i64::from(*truth)), Type::Bool),
             ExprKind::Str(text) => node(Kind::Str(text.clone()), Type::Str),
             ExprKind::Format(pieces) => node(Kind::Format { pieces: self.values(pieces)? }, Type::Str),
+            ExprKind::Formatted { value, specifier } => self.formatted(value, specifier, span),
             ExprKind::Name(name) => self.variable(name, span),
             ExprKind::Tuple(fields) if fields.len() > MOST_FIELDS => {
                 Err(Diagnostic::new(format!("a tuple has at most {MOST_FIELDS} fields")).at(span).help("use a list"))
@@ -118,6 +121,19 @@ impl FileChecker<'_> {
         exprs.iter().map(|expr| self.value(expr)).collect()
     }
 
+    /// `{value:specifier}` is a call of `format`. A specifier that is written out is checked now.
+    fn formatted(&mut self, value: &ast::Expr, specifier: &ast::Expr, span: Span) -> Result<Node> {
+        let mut value = self.value(value)?;
+        if let ExprKind::Str(text) = &specifier.kind
+            && Specifier::parse(text).map_err(|error| error.at(specifier.span))?.needs_int()
+        {
+            let note = format!("the format `{text}` is for an `int`");
+            value = self.expect(value, &Type::Int).map_err(|error| error.note(note))?;
+        }
+        let operands = vec![value, self.value(specifier)?];
+        self.call_builtin("format", operands, span)
+    }
+
     /// The loops of a comprehension. No statement inside it may leave it.
     fn comprehension(
         &mut self,
@@ -160,12 +176,18 @@ impl FileChecker<'_> {
         }
         let ending =
             blocks().filter_map(|block| block.children().pop()).find(|last| matches!(last.kind, Kind::End { .. }));
-        if let (Some(ending), Type::Unknown(_) | Type::Outcome) = (ending, self.types.head(&ty))
+        if let Some(ending) = ending
             && self.is_whole
         {
             let error =
                 Diagnostic::new("at the start of a statement in a game, this word is an ending and not a value");
-            return Err(error.at(ending.span).help("for the outcome, put it in parentheses: `(win)`"));
+            let error = error.at(ending.span).help("for the outcome, put it in parentheses: `(win)`");
+            let has_value = blocks().filter_map(|block| block.children().pop()).any(|last| !never_ends(last));
+            match self.types.head(&ty) {
+                Type::Unknown(_) if has_value => self.types.refuse_if(&ty, Type::Outcome, error),
+                Type::Unknown(_) | Type::Outcome => return Err(error),
+                _ => {}
+            }
         }
         Ok(Node::new(Kind::If { branches, otherwise }, self.types.head(&ty), span))
     }

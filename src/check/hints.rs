@@ -69,7 +69,11 @@ pub fn for_unknown_function(error: Diagnostic, name: &str) -> Diagnostic {
         "size" | "length" | "strlen" => Some("write `len(xs)`"),
         "append" | "push" | "push_back" => Some("write `xs.push(x)` on a `var`, or `xs + [x]` for a new list"),
         "list" | "tuple" => Some("a range is a list already; `chars(s)` gives a string's characters"),
-        "set" => Some("`unique(xs)` drops repeats, and a map serves as a set"),
+        "Counter" => Some("write `counts(xs)`"),
+        "accumulate" | "partial_sum" => Some("`prefix_sums(xs)` gives the running sums, from 0"),
+        "groupby" => Some("`runs(xs)` gives each run of equal items, with its length"),
+        "product" => Some("`cartesian(xss)` takes one item from each list, and `lists(n, xs)` takes `n` from one"),
+        "bin" | "hex" | "oct" => Some("write `f\"{x:b}\"` or `f\"{x:x}\"`, or `digits(x, base)` for a list"),
         "map" | "filter" => Some("write a comprehension: `[f(x) for x in xs if c]`"),
         "swap" => Some("write `(a, b) = (b, a)`"),
         "input" | "scanf" => Some("read with `read_int()`, `read_ints(n)` or `read_word()`"),
@@ -119,9 +123,6 @@ pub fn for_operands(error: Diagnostic, applied: Applied, found: &[Type]) -> Diag
     let help = match (applied, found) {
         (Named("*"), [Type::List(_), Type::Int] | [Type::Int, Type::List(_)]) => Some("`[x; n]` repeats an item"),
         (Named("*"), [Type::Str, Type::Int] | [Type::Int, Type::Str]) => Some("`join([s; n], \"\")` repeats a string"),
-        (Named("*"), [Type::Position, Type::Int] | [Type::Int, Type::Position]) => {
-            Some("`sum([p; n])` is `n` copies of a position")
-        }
         (Named("^"), [Type::Position, Type::Position]) => Some("positions are played together with `+`"),
         (Named("&" | "|" | "^"), [Type::Bool, Type::Bool]) => Some("conditions are joined with `and`, `or` and `!=`"),
         (Named("+"), [Type::Str, _] | [_, Type::Str]) => Some("`str(x)` gives a value's text, and so does `f\"{x}\"`"),
@@ -140,11 +141,6 @@ pub fn for_operands(error: Diagnostic, applied: Applied, found: &[Type]) -> Diag
         (_, [Type::Position, Type::Int] | [Type::Int, Type::Position]) => Some("ask for its Grundy value: `sg(p)`"),
         (_, [Type::Bool, Type::Int] | [Type::Int, Type::Bool]) => Some("`int(b)` is 1 or 0"),
         (Named("temperature" | "mean" | "fraction"), [Type::Position]) => Some("take its value first: `value(p)`"),
-        (Named("min" | "max" | "unique" | "zip" | "step" | "permutations" | "subsets" | "lists" | "random"), _)
-            if found.contains(&Type::Str) =>
-        {
-            Some("`chars(s)` gives a string's characters as a list")
-        }
         (_, [Type::List(item), ..]) if **item == Type::Position => {
             Some("`sum(positions)` plays a list of positions together")
         }

@@ -3,6 +3,7 @@
 
 mod overloads;
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Result;
@@ -31,8 +32,8 @@ pub struct Inference {
     ordered: Vec<(Type, bool, Span, Applied)>,
     /// Containers whose items are assigned to.
     changed: Vec<(Type, Span)>,
-    /// The types of operands beside a quotient that looks like a fraction, each with the error if it is `value`.
-    fractions: Vec<(Type, Diagnostic)>,
+    /// Types, each with one that it must not turn out to be, and the error if it does.
+    refusals: Vec<(Type, Type, Diagnostic)>,
     /// What the latest error is about, if it is about types that do not fit.
     conflict: Option<Conflict>,
 }
@@ -42,6 +43,10 @@ pub struct Conflict {
     pub ints: Vec<Span>,
     /// The types that were wanted, or that stand beside them.
     pub others: Vec<Type>,
+    /// The expressions in it that are not `int`s, and stand where one would be usual.
+    pub wanted_ints: Vec<Span>,
+    /// Whether the message has to speak of types that are not decided.
+    pub is_vague: bool,
 }
 
 /// An operator or a built-in, applied.
@@ -53,8 +58,19 @@ pub struct Application {
     pub span: Span,
 }
 
+/// A pattern of several parts, applied.
+pub struct Opening {
+    pub whole: Type,
+    pub parts: Vec<Type>,
+    /// Whether it is written as a list, and not as a tuple.
+    pub is_list: bool,
+    pub span: Span,
+}
+
+#[derive(Clone)]
 enum Pending {
-    Overload(Box<Application>, Type, OverloadId),
+    Overload(Rc<Application>, Type, OverloadId),
+    Opening(Rc<Opening>),
     Field { tuple: Type, index: usize, result: Type, span: Span },
 }
 
@@ -180,7 +196,13 @@ impl Inference {
             let error = Diagnostic::new("this would have to hold a value of its own type").at(span);
             return error.help("a list has a fixed depth; keep a tree as a list of each vertex's children");
         }
-        self.conflict = (found == Type::Int).then(|| Conflict { ints: vec![span], others: vec![expected.clone()] });
+        let place_if_int = |ty: &Type| (*ty == Type::Int).then_some(span).into_iter().collect();
+        self.conflict = Some(Conflict {
+            ints: place_if_int(&found),
+            others: vec![expected.clone()],
+            wanted_ints: place_if_int(&expected),
+            is_vague: is_vague(&expected) || is_vague(&found),
+        });
         let error = Diagnostic::new(format!("expected `{expected}`, found `{found}`"))
             .label(span, format!("this is `{found}`"));
         hints::for_mismatch(error, &expected, &found)
@@ -197,8 +219,8 @@ impl Inference {
         }
     }
 
-    pub(super) fn refuse_if_value(&mut self, ty: &Type, error: Diagnostic) {
-        self.fractions.push((ty.clone(), error));
+    pub(super) fn refuse_if(&mut self, ty: &Type, refused: Type, error: Diagnostic) {
+        self.refusals.push((ty.clone(), refused, error));
     }
 
     pub(super) fn refuse_if_string(&mut self, changed: &Type, span: Span) {
@@ -209,7 +231,7 @@ impl Inference {
     pub(super) fn choose(&mut self, application: Application) -> Result<(Type, OverloadId)> {
         let (result, id) = (self.fresh(), OverloadId(self.rows.len()));
         self.rows.push(0);
-        self.add(Pending::Overload(Box::new(application), result.clone(), id))?;
+        self.add(Pending::Overload(Rc::new(application), result.clone(), id))?;
         Ok((self.head(&result), id))
     }
 
@@ -217,6 +239,30 @@ impl Inference {
         let result = self.fresh();
         self.add(Pending::Field { tuple: tuple.clone(), index, result: result.clone(), span })?;
         Ok(self.head(&result))
+    }
+
+    /// Relates the parts of a pattern to the whole. Unless it `may_wait`, a whole that is not known is as it is written.
+    pub(super) fn open(&mut self, opening: Opening, may_wait: bool) -> Result<()> {
+        let pending = Pending::Opening(Rc::new(opening));
+        if may_wait { self.add(pending) } else { self.try_to_settle(&pending, true).map(drop) }
+    }
+
+    /// Whether the waiting uses from `first` on would all have a meaning if these types were `int`.
+    pub(super) fn could_be_ints(&mut self, types: &[Type], first: usize) -> bool {
+        let own = self.pending.get(first..).unwrap_or_default().to_vec();
+        let (all, ordered) = (std::mem::replace(&mut self.pending, own), self.ordered.len());
+        let fits = self.trial(|it| {
+            types.iter().all(|ty| it.unify(ty, &Type::Int))
+                && it.settle_from(0).and_then(|()| it.take_defaults()).is_ok()
+        });
+        (self.pending, self.conflict) = (all, None);
+        self.ordered.truncate(ordered);
+        fits
+    }
+
+    /// Makes them `int` if they could be.
+    pub(super) fn make_ints(&mut self, types: &[Type], first: usize) -> bool {
+        self.could_be_ints(types, first) && types.iter().all(|ty| self.unify(ty, &Type::Int))
     }
 
     fn add(&mut self, pending: Pending) -> Result<()> {
@@ -286,7 +332,7 @@ impl Inference {
             }
         }
         errors.extend(
-            self.fractions.iter().filter(|(ty, _)| self.head(ty) == Type::Value).map(|(_, error)| error.clone()),
+            self.refusals.iter().filter(|(ty, refused, _)| self.head(ty) == *refused).map(|(.., error)| error.clone()),
         );
         // `max(a, b, c)` is several uses in one place.
         errors.dedup_by_key(|error| error.labels.first().map(|(span, _)| *span));
@@ -296,7 +342,7 @@ impl Inference {
     fn take_defaults(&mut self) -> Result<()> {
         while !self.pending.is_empty() {
             let count = self.pending.len().saturating_sub(MOST_REVISITED).max(1);
-            // A field cannot be guessed, so it waits for the defaults of the other uses.
+            // A field cannot be guessed, and a pattern should not be, so they wait for the defaults of the other uses.
             let first_overload = self.pending.iter().position(|it| matches!(it, Pending::Overload(..)));
             let first = if count == 1 { first_overload.unwrap_or(0) } else { 0 };
             for pending in self.pending.drain(first..first + count).collect::<Vec<_>>() {
@@ -306,6 +352,10 @@ impl Inference {
         }
         Ok(())
     }
+}
+
+fn is_vague(ty: &Type) -> bool {
+    ty.holds(&|ty| matches!(ty, Type::Unknown(_)))
 }
 
 fn no_value(span: Span) -> Diagnostic {

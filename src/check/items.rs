@@ -8,6 +8,7 @@ use super::{
     BodyState, FileChecker, Meaning, Parameter, Preset, Result, Signature, Statement, Symbol, Task, Variable,
     inference, written_type,
 };
+use crate::builtins;
 use crate::diagnostic::{Diagnostic, ErrorKind, Span};
 use crate::ir::{GlobalId, Type};
 use crate::platform::stack;
@@ -69,7 +70,7 @@ impl<'a> FileChecker<'a> {
 
     fn declare_definition(&mut self, definition: &ast::Definition) -> Result<DefinitionId> {
         let mut parameters: Vec<Parameter> = Vec::new();
-        for ast::Parameter { name, is_var, annotation } in &definition.parameters {
+        for written @ ast::Parameter { name, is_var, annotation } in &definition.parameters {
             if *is_var && definition.kind != DefinitionKind::Function {
                 let error = Diagnostic::new("only a plain `fn` can take a `var` parameter").at(name.span);
                 return Err(error.help("copy it inside the body: `var copy = ...`"));
@@ -82,9 +83,14 @@ impl<'a> FileChecker<'a> {
             if name.text != "_" && parameters.iter().any(|other| other.name == name.text) {
                 return Err(Diagnostic::new(format!("two parameters are named `{}`", name.text)).at(name.span));
             }
-            let ty = annotation.as_ref().map_or(Ok(Type::Int), written_type)?;
+            let ty = annotation.as_ref().map_or_else(|| Ok(self.unwritten_type(written)), written_type)?;
             self.types.require_value(&ty, name.span);
-            parameters.push(Parameter { name: name.text.clone(), ty, is_var: *is_var });
+            parameters.push(Parameter {
+                name: name.text.clone(),
+                ty,
+                is_var: *is_var,
+                is_untyped: annotation.is_none(),
+            });
         }
         let result = match (&definition.result, definition.kind) {
             (Some(_), DefinitionKind::Game) => {
@@ -172,29 +178,32 @@ impl<'a> FileChecker<'a> {
         span: Span,
         check: impl FnOnce(&mut Self) -> Result<Node>,
     ) -> Option<(Body, bool)> {
-        let outer = std::mem::replace(&mut self.body, BodyState { owner, ..BodyState::default() });
         let first_pending = self.types.pending_count();
+        let outer = std::mem::replace(&mut self.body, BodyState { owner, first_pending, ..BodyState::default() });
         // A body is checked in the middle of the first one that needs its type, so these calls nest without bound.
         let root = stack::deeper_in_source(|| check(self)).unwrap_or_else(|| {
             let error = Diagnostic::new("the chain of definitions that need each other's types is too deep");
             Err(error.with_kind(ErrorKind::Limit).at(span).help("put each definition before its uses"))
         });
         let root = root.and_then(|root| self.types.settle_from(first_pending).map(|()| root));
+        let is_sound = |root: &Node| !root.holds(&|node| matches!(node.kind, Kind::Unresolved));
+        let closed = self.close_parameters(self.parameters.is_in_use() && root.as_ref().is_ok_and(is_sound));
+        let root = root.and_then(|root| closed.map(|()| root));
         let root = root.map_err(|error| {
             self.report(error);
             self.types.abandon_from(first_pending);
         });
-        let BodyState { locals, checks, .. } = std::mem::replace(&mut self.body, outer);
-        Some((Body { root: root.ok()?, locals, span }, checks > 0))
+        let BodyState { locals, checks, drawing, .. } = std::mem::replace(&mut self.body, outer);
+        Some((Body { root: root.ok()?, drawing, locals, span }, checks > 0))
     }
 
     /// The parameters are the first locals of the body.
     fn definition(&mut self, id: DefinitionId, definition: &ast::Definition) -> Result<Node> {
         let signature = self.checker.definitions[id.0].clone();
         for (parameter, written) in signature.parameters.iter().zip(&definition.parameters) {
-            let local = self.declare_local(&parameter.name, parameter.ty.clone(), parameter.is_var, written.name.span);
-            self.body.locals[local.0].is_untyped_parameter = written.annotation.is_none();
+            self.declare_parameter(parameter, written.name.span);
         }
+        self.body.drawing = definition.drawing.as_ref().map(|drawing| self.drawing(drawing)).transpose()?;
         let body = self.block(&definition.body, definition.kind != DefinitionKind::Game)?;
         if definition.kind == DefinitionKind::Memo {
             self.types.require_value(&signature.result, signature.span);
@@ -203,6 +212,9 @@ impl<'a> FileChecker<'a> {
             return Ok(body);
         }
         if !self.types.unify(&body.ty, &signature.result) {
+            if self.stops_program(&body) {
+                return Ok(body);
+            }
             let (name, result) = (&signature.name, self.types.show(&signature.result));
             return Err(match (self.types.head(&body.ty), definition.body.statements.last()) {
                 (Type::Unit, _) | (_, None) => {
@@ -217,6 +229,17 @@ impl<'a> FileChecker<'a> {
             });
         }
         Ok(Node::statement(Kind::Return { value: Some(body.into()) }, definition.span))
+    }
+
+    /// Whether a statement ends in `fail` or `exit`, and so needs no value.
+    fn stops_program(&self, node: &Node) -> bool {
+        match &node.kind {
+            Kind::Block { statements } => statements.last().is_some_and(|last| self.stops_program(last)),
+            Kind::Builtin { overload, .. } => {
+                matches!(builtins::row(self.types.row(*overload)).name(), "fail" | "exit")
+            }
+            _ => false,
+        }
     }
 
     fn global(&mut self, variables: &[VariableId], statement: &ast::Statement) -> Result<Node> {
@@ -239,6 +262,7 @@ impl<'a> FileChecker<'a> {
     pub(super) fn finish(&mut self, first_definition: usize, first_variable: usize) {
         let errors = self.types.finish(self.is_whole && self.errors.is_empty());
         self.errors.extend(errors);
+        self.default_parameters();
         if let Err(error) = self.resolve_types(first_definition, first_variable)
             && self.errors.is_empty()
         {
@@ -251,6 +275,9 @@ impl<'a> FileChecker<'a> {
         for id in first_definition..self.checker.definitions.len() {
             let signature = Rc::make_mut(&mut self.checker.definitions[id]);
             signature.result = self.types.resolve_within_limits(&signature.result, signature.span)?;
+            for parameter in &mut signature.parameters {
+                parameter.ty = self.types.resolve_within_limits(&parameter.ty, signature.span)?;
+            }
         }
         for id in first_variable..self.checker.variables.len() {
             let variable = Rc::make_mut(&mut self.checker.variables[id]);

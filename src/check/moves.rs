@@ -2,7 +2,7 @@
 
 use super::effects::Owner;
 use super::tree::{Call, DefinitionId, Kind, LocalId, Move, Node};
-use super::{FileChecker, Meaning, Result};
+use super::{FileChecker, Meaning, Nesting, Result};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::{Ending, Type, Word};
 use crate::syntax::ast::{self, Comparison, DefinitionKind, MoveTarget, StatementKind};
@@ -31,14 +31,16 @@ impl FileChecker<'_> {
                 let condition = Node::new(Kind::Compare { first, rest }, Type::Bool, span);
                 Ok(Node::when(condition, self.block(block, false)?, span))
             }
-            StatementKind::Move { target, gain, again, label } => {
+            StatementKind::Move { target, gain, again, label, shown } => {
                 let position = match target {
                     MoveTarget::Position(position) => self.typed(position, &Type::Position)?,
                     MoveTarget::With(changes) => self.changed_position(game, changes, span)?,
                 };
                 let gain = gain.as_ref().map(|gain| self.typed(gain, &Type::Int)).transpose()?;
-                let label = label.as_ref().map(|label| self.label(label)).transpose()?;
-                Ok(Node::statement(Kind::Move(Box::new(Move { position, gain, again: *again, label })), span))
+                let label = label.as_ref().map(|label| self.on_demand(|this| this.text(label))).transpose()?;
+                let shown = shown.as_ref().map(|shown| self.on_demand(|this| this.typed(shown, &Type::Position)));
+                let written = Move { position, gain, again: *again, label, shown: shown.transpose()? };
+                Ok(Node::statement(Kind::Move(Box::new(written)), span))
             }
             StatementKind::Winner(side) => end(Ending::Win, None, Some(self.typed(side, &Type::Side)?)),
             StatementKind::Score { points, to } => {
@@ -55,14 +57,28 @@ impl FileChecker<'_> {
         }
     }
 
-    /// A label runs only sometimes, so it must leave no trace on the body.
-    fn label(&mut self, label: &ast::Expr) -> Result<Node> {
-        self.body.nesting.sealed += 1;
-        let outer_locals = self.body.nesting.label_locals.replace(self.body.locals.len());
-        let node = self.value(label)?;
-        self.body.nesting.sealed -= 1;
-        self.body.nesting.label_locals = outer_locals;
-        self.expect(node, &Type::Str).map_err(|error| error.help("a label is a string, such as `f\"take {k}\"`"))
+    /// What follows `as` in the head of a game.
+    pub(super) fn drawing(&mut self, drawing: &ast::Expr) -> Result<Node> {
+        self.body.is_drawing = true;
+        let node = self.on_demand(|this| this.text(drawing));
+        self.body.is_drawing = false;
+        node
+    }
+
+    /// Checks what runs only when it is asked for, and so must leave no trace on the body.
+    fn on_demand(&mut self, check: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Node> {
+        let outer = self.body.nesting;
+        self.body.nesting = Nesting { sealed: outer.sealed + 1, label_locals: Some(self.body.locals.len()), ..outer };
+        let node = check(self);
+        self.body.nesting = outer;
+        node
+    }
+
+    /// The printed text of an expression of any type.
+    fn text(&mut self, expr: &ast::Expr) -> Result<Node> {
+        let node = self.value(expr)?;
+        let is_text = self.types.head(&node.ty) == Type::Str;
+        Ok(if is_text { node } else { Node::new(Kind::Format { pieces: vec![node] }, Type::Str, expr.span) })
     }
 
     /// `move with`: a call of the same game, whose other arguments are its parameters.
@@ -74,7 +90,7 @@ impl FileChecker<'_> {
                 let error =
                     Diagnostic::new(format!("`{}` has no parameter `{}`", signature.name, name.text)).at(name.span);
                 return Err(error
-                    .note(format!("it is `{signature}`"))
+                    .note(self.signature_note(&signature))
                     .suggest(&name.text, signature.parameters.iter().map(|it| it.name.as_str())));
             };
             self.meanings.push((name.span, Meaning::Local { declared: self.body.locals[index].span }));

@@ -38,6 +38,10 @@ impl FileChecker<'_> {
                 self.uses.built_in.push((self.body.owner, Dependency::Constant(constant.name)));
                 (Kind::Word(constant.word), constant.ty.clone())
             }
+            None if name == "mover" && self.body.is_drawing => {
+                let error = Diagnostic::new("a drawing cannot use `mover`").at(span);
+                return Err(error.note("a position looks the same whoever is to move"));
+            }
             None if name == "mover" && self.game().is_some() => (Kind::Mover, Type::Side),
             None if self.is_excused(name) => return Ok(self.unresolved(span)),
             None => return Err(self.unknown_variable(name, span)),

@@ -8,7 +8,7 @@ use super::tree::{Kind, Node};
 use super::{FileChecker, Result};
 use crate::builtins::Scheme;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::ir::{Operation, Type};
+use crate::ir::Type;
 use crate::syntax::ast::{self, Comparison, Operator, Prefix};
 
 type Overloads = LazyLock<Vec<Scheme>>;
@@ -26,6 +26,10 @@ overloads! {
         "(value, value) -> value", "(value, int) -> value", "(int, value) -> value",
     ];
     SUBTRACT = ["(int, int) -> int", "(value, value) -> value", "(value, int) -> value", "(int, value) -> value"];
+    MULTIPLY = [
+        "(int, int) -> int", "(int, position) -> position", "(position, int) -> position", "(int, value) -> value",
+        "(value, int) -> value",
+    ];
     NEGATE = ["(int) -> int", "(value) -> value"];
     EQUAL = ["(T, T) -> bool", "(value, int) -> bool", "(int, value) -> bool"];
     LESS = ["(C, C) -> bool", "(value, int) -> bool", "(int, value) -> bool"];
@@ -77,6 +81,7 @@ impl FileChecker<'_> {
         let overloads = match operator {
             Operator::Add => &ADD,
             Operator::Subtract => &SUBTRACT,
+            Operator::Multiply => &MULTIPLY,
             _ => &ARITHMETIC,
         };
         self.apply(Applied::Named(name), overloads, &[left, right], span)
@@ -120,18 +125,19 @@ impl FileChecker<'_> {
                 };
                 let error =
                     Diagnostic::new(format!("`{whole}` divides `int`s and rounds down, so it is not a fraction"));
-                self.types.refuse_if_value(&other.ty, error.at(quotient.span).help(format!("write `{fraction}`")));
+                self.types.refuse_if(
+                    &other.ty,
+                    Type::Value,
+                    error.at(quotient.span).help(format!("write `{fraction}`")),
+                );
             }
         }
     }
 
     pub(super) fn index(&mut self, base: &ast::Expr, index: &ast::Expr, span: Span) -> Result<Node> {
-        let (container, subscript) = (self.value(base)?, self.value(index)?);
-        let ty = match (self.types.head(&container.ty), &subscript.kind) {
-            (Type::List(_) | Type::Str, Kind::Word(negative @ ..0)) => {
-                return Err(Operation::Index.error(*negative, 0).at(index.span));
-            }
-            (Type::List(item), _) if self.are_ints(&[&subscript]) => self.types.head(&item),
+        let (container, subscript) = (self.value(base)?, from_end(self.value(index)?));
+        let ty = match self.types.head(&container.ty) {
+            Type::List(item) if self.are_ints(&[&subscript]) => self.types.head(&item),
             _ => self.apply(Applied::Index, &INDEX, &[&container, &subscript], span)?,
         };
         Ok(Node::new(Kind::Index { container: container.into(), subscript: subscript.into() }, ty, span))
@@ -147,9 +153,10 @@ impl FileChecker<'_> {
     ) -> Result<Node> {
         let container = self.value(base)?;
         let ty = self.apply(Applied::Slice, &SLICE, &[&container], span)?;
-        let start =
-            start.map_or(Ok(Node::new(Kind::Word(0), Type::Int, span)), |start| self.typed(start, &Type::Int))?;
-        let end = end.map(|end| self.typed(end, &Type::Int).map(Box::new)).transpose()?;
+        let start = start.map_or(Ok(Node::new(Kind::Word(0), Type::Int, span)), |start| {
+            self.typed(start, &Type::Int).map(from_end)
+        })?;
+        let end = end.map(|end| self.typed(end, &Type::Int).map(from_end).map(Box::new)).transpose()?;
         Ok(Node::new(Kind::Slice { container: container.into(), start: start.into(), end, inclusive }, ty, span))
     }
 
@@ -159,6 +166,14 @@ impl FileChecker<'_> {
             Type::List(item) => Ok(self.types.head(&item)),
             _ => self.apply(Applied::Named("for"), &ITEMS, &[source], source.span),
         }
+    }
+}
+
+/// A subscript or a bound, which counts from the end if it is a negative literal.
+fn from_end(node: Node) -> Node {
+    match node.kind {
+        Kind::Word(word @ ..0) => Node { kind: Kind::FromEnd(word), ..node },
+        _ => node,
     }
 }
 

@@ -7,9 +7,9 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::syntax::ast::{self, ExprKind};
 
 impl FileChecker<'_> {
-    /// The target of a plain assignment: a place, or a tuple of them.
+    /// The target of a plain assignment: a place, or a tuple of them, which may be written as a list.
     pub(super) fn places(&mut self, target: &ast::Expr) -> Result<Node> {
-        let ExprKind::Tuple(fields) = &target.kind else { return self.place(target) };
+        let (ExprKind::Tuple(fields) | ExprKind::List(fields)) = &target.kind else { return self.place(target) };
         Ok(Node::tuple(fields.iter().map(|field| self.places(field)).collect::<Result<_>>()?, target.span))
     }
 

@@ -49,6 +49,7 @@ impl FileChecker<'_> {
     /// Points out a parameter without a type, if an error comes of its being an `int`. It then fits any later use.
     fn blame_parameter(&mut self, error: Diagnostic) -> Diagnostic {
         let Some(conflict) = self.types.take_conflict() else { return error };
+        self.withdraw_parameters(&conflict);
         let is_blamed = |name: &str| conflict.ints.iter().any(|span| self.sources.text(*span) == name);
         let Some(local) =
             self.body.locals.iter_mut().find(|local| local.is_untyped_parameter && is_blamed(&local.name))
@@ -60,8 +61,8 @@ impl FileChecker<'_> {
         let likely = named.into_iter().find(|ty| conflict.others.contains(ty)).unwrap_or(Type::list(Type::Int));
         let advice = format!("if it is something else, say so, as in `{}: {likely}`", local.name);
         let (caption, help) = match &error.help {
-            Some(help) => (format!("without a type this is an `int`; {advice}"), help.clone()),
-            None => ("a parameter without a type is an `int`".into(), advice),
+            Some(help) => (format!("this is taken as an `int`; {advice}"), help.clone()),
+            None => ("this has no type, and is taken as an `int`".into(), advice),
         };
         error.label(local.span, caption).help(help)
     }

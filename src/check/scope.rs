@@ -1,4 +1,5 @@
-//! The top-level names of each file. A file's own names shadow imported ones, and those shadow the built-ins.
+//! The top-level names of each file. A file's own names hide those of the user's files that it imports, which hide
+//! those of bundled files, which hide the built-ins.
 
 use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::rc::Rc;
@@ -41,6 +42,7 @@ pub enum Dependency {
 pub struct Scope {
     /// What an `import` of this file is written as.
     pub name: String,
+    is_bundled: bool,
     pub calls: RedBlackTreeMap<String, DefinitionId>,
     pub variables: RedBlackTreeMap<String, VariableId>,
     pub imports: Vec<ScopeId>,
@@ -61,8 +63,8 @@ impl Checker {
         &self.scopes[id.0]
     }
 
-    pub fn add_scope(&mut self, name: &str) -> ScopeId {
-        self.scopes.push_back_mut(Scope { name: name.into(), ..Scope::default() });
+    pub fn add_scope(&mut self, name: &str, is_bundled: bool) -> ScopeId {
+        self.scopes.push_back_mut(Scope { name: name.into(), is_bundled, ..Scope::default() });
         ScopeId(self.scopes.len() - 1)
     }
 
@@ -145,8 +147,10 @@ impl Checker {
         if let Some(own) = get(scope, true) {
             return Ok(Some(own));
         }
+        let imports = || scope.imports.iter().map(|&id| self.scope(id));
+        let is_bundled = imports().all(|it| it.is_bundled || get(it, false).is_none());
         let mut found =
-            scope.imports.iter().map(|&id| self.scope(id)).filter_map(|it| Some((&it.name, get(it, false)?)));
+            imports().filter(|it| it.is_bundled == is_bundled).filter_map(|it| Some((&it.name, get(it, false)?)));
         match (found.next(), found.next()) {
             (Some((first, _)), Some((second, _))) => {
                 let error = Diagnostic::new(format!("`{name}` is ambiguous: both {first} and {second} define it"));

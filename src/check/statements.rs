@@ -98,48 +98,7 @@ impl FileChecker<'_> {
         }
     }
 
-    fn for_loop(
-        &mut self,
-        pattern: &ast::Pattern,
-        source: &ast::Expr,
-        span: Span,
-        body: impl FnOnce(&mut Self) -> Result<Node>,
-    ) -> Result<Node> {
-        let source = self.in_loop_head(|this| this.value(source))?;
-        let item = self.item_of(&source)?;
-        self.scoped(|this| {
-            let (first, outer) = (this.body.locals.len(), this.body.loop_variables.len());
-            let pattern = this.pattern(pattern, &item, false)?;
-            this.body.loop_variables.extend((first..this.body.locals.len()).map(LocalId));
-            let body = this.in_loop(body)?;
-            this.body.loop_variables.truncate(outer);
-            Ok(Node::statement(Kind::For { pattern, source: source.into(), body: body.into() }, span))
-        })
-    }
-
-    /// It is unclear which loop a `break` in the head of one would mean, so it means none.
-    fn in_loop_head(&mut self, head: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Node> {
-        let outer = std::mem::take(&mut self.body.nesting.loops);
-        let head = head(self);
-        self.body.nesting.loops = outer;
-        head
-    }
-
-    fn loop_block(&mut self, block: &ast::Block) -> Result<Node> {
-        let outer = std::mem::replace(&mut self.body.nesting.sealed_at_loop, self.body.nesting.sealed);
-        let block = self.block(block, false);
-        self.body.nesting.sealed_at_loop = outer;
-        block
-    }
-
-    fn in_loop(&mut self, body: impl FnOnce(&mut Self) -> Result<Node>) -> Result<Node> {
-        self.body.nesting.loops += 1;
-        let body = body(self);
-        self.body.nesting.loops -= 1;
-        body
-    }
-
-    fn binding(
+    pub(super) fn binding(
         &mut self,
         pattern: &ast::Pattern,
         annotation: Option<&ast::TypeName>,
@@ -165,11 +124,7 @@ impl FileChecker<'_> {
             StatementKind::Let { is_var, pattern, annotation, value } => {
                 self.binding(pattern, annotation.as_ref(), value, *is_var, span)
             }
-            StatementKind::Assign { target, operator: None, value } => {
-                let target = self.places(target)?;
-                let value = self.typed(value, &target.ty)?;
-                node(Kind::Assign { target: target.into(), operator: None, value: value.into() })
-            }
+            StatementKind::Assign { target, operator: None, value } => self.assignment(target, value, span),
             StatementKind::Assign { target, operator: Some(operator), value } => {
                 let (target, value) = (self.place(target)?, self.value(value)?);
                 let result = self.binary(*operator, &target, &value, span)?;
@@ -178,27 +133,10 @@ impl FileChecker<'_> {
                 }
                 node(Kind::Assign { target: target.into(), operator: Some(*operator), value: value.into() })
             }
-            StatementKind::For { pattern, source, body } => {
-                self.for_loop(pattern, source, span, |this| this.loop_block(body))
-            }
-            StatementKind::While { condition, body } => {
-                let condition = self.in_loop_head(|this| this.typed(condition, &Type::Bool))?;
-                node(Kind::While {
-                    condition: condition.into(),
-                    body: self.in_loop(|this| this.loop_block(body))?.into(),
-                })
-            }
-            StatementKind::Break | StatementKind::Continue => {
-                let (kind, word) =
-                    if let StatementKind::Break = kind { (Kind::Break, "break") } else { (Kind::Continue, "continue") };
-                if self.body.nesting.sealed_at_loop != self.body.nesting.sealed {
-                    self.refuse_in_comprehension(&format!("`{word}`"), span)?;
-                }
-                if self.body.nesting.loops == 0 {
-                    return Err(Diagnostic::new(format!("`{word}` is not inside a loop's body")).at(span));
-                }
-                node(kind)
-            }
+            StatementKind::For { clauses, body } => self.block_loop(clauses, body, span),
+            StatementKind::While { condition, body } => self.while_loop(condition, body, span),
+            StatementKind::Break => self.jump(Kind::Break, span),
+            StatementKind::Continue => self.jump(Kind::Continue, span),
             StatementKind::Return(value) => node(Kind::Return { value: self.returned(value.as_ref(), span)? }),
             StatementKind::Explain { position, side } => self.explain(position, side.as_ref(), span),
             _ => self.game_statement(kind, span),
@@ -265,9 +203,13 @@ impl FileChecker<'_> {
 }
 
 /// Whether control never reaches the end of a statement.
-fn never_ends(node: &Node) -> bool {
+pub(super) fn never_ends(node: &Node) -> bool {
     match &node.kind {
         Kind::Return { .. } | Kind::Break | Kind::Continue | Kind::End { .. } => true,
+        // A `break` that sets a flag first.
+        Kind::Block { statements } => {
+            matches!(statements[..], [Node { kind: Kind::Assign { .. }, .. }, Node { kind: Kind::Break, .. }])
+        }
         Kind::While { condition, body } => matches!(condition.kind, Kind::Word(1)) && !breaks(body),
         _ => false,
     }

@@ -21,6 +21,8 @@ pub struct OverloadId(pub usize);
 
 pub struct Body {
     pub root: Node,
+    /// The text of a game's position. It uses the same parameters as the root.
+    pub drawing: Option<Node>,
     /// The parameters come first.
     pub locals: Vec<Local>,
     pub span: Span,
@@ -46,6 +48,9 @@ pub struct Node {
 pub enum Kind {
     /// A constant of any type that is one uncounted word.
     Word(Word),
+    /// A negative literal as a subscript or as a bound of a slice. In a list or a string it counts from the end, so the
+    /// length is added to it; in a map it is a key.
+    FromEnd(Word),
     Str(String),
     Local(LocalId),
     Variable(VariableId),
@@ -205,6 +210,8 @@ pub struct Move {
     pub gain: Option<Node>,
     pub again: bool,
     pub label: Option<Node>,
+    /// What stands for the position wherever the label is computed.
+    pub shown: Option<Node>,
 }
 
 #[derive(Clone, Debug)]
@@ -212,6 +219,8 @@ pub enum Pattern {
     Ignore,
     Local(LocalId),
     Tuple(Vec<Pattern>),
+    /// The items of a list or the characters of a string, which must be as many; or the fields of a tuple.
+    Items(Vec<Pattern>, Span),
     Position(DefinitionId, Vec<Pattern>, Span),
 }
 
@@ -243,7 +252,7 @@ impl Node {
     pub fn children(&self) -> SmallVec<[&Node; 4]> {
         match &self.kind {
             Kind::Word(_) | Kind::Str(_) | Kind::Local(_) | Kind::Variable(_) | Kind::Mover => smallvec![],
-            Kind::Unresolved | Kind::Drop(_) | Kind::Break | Kind::Continue => smallvec![],
+            Kind::FromEnd(_) | Kind::Unresolved | Kind::Drop(_) | Kind::Break | Kind::Continue => smallvec![],
             Kind::Comprehension { loops: only, .. }
             | Kind::Yield { item: only }
             | Kind::Unary { operand: only, .. }
@@ -276,7 +285,7 @@ impl Node {
                 branches.iter().flat_map(|it| [&it.condition, &it.then]).chain(otherwise.as_deref()).collect()
             }
             Kind::Return { value } => value.as_deref().into_iter().collect(),
-            Kind::Move(it) => [&it.position].into_iter().chain(&it.gain).chain(&it.label).collect(),
+            Kind::Move(it) => [&it.position].into_iter().chain(&it.gain).chain(&it.label).chain(&it.shown).collect(),
             Kind::End { points, side, .. } => points.as_deref().into_iter().chain(side.as_deref()).collect(),
             Kind::Check { condition, shown } => {
                 [&**condition].into_iter().chain(shown.iter().map(|(_, it)| it)).collect()

@@ -139,7 +139,8 @@ fn run_checks(engine: &mut Engine, actions: Vec<Action>) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     for action in actions.into_iter().filter(|action| matches!(action, Action::Run { has_check: true, .. })) {
         if let Err(error) = engine.run(action) {
-            errors.push(error);
+            // A check that ends the program has not held, whatever the status.
+            errors.push(if let ErrorKind::Exit(_) = error.kind { error.with_kind(ErrorKind::Invalid) } else { error });
             if engine.machine.stop.check().is_err() {
                 break;
             }

@@ -77,6 +77,10 @@ impl Host for Printer {
             Event::Result(data, _) if self.0.cuts_results.get() => {
                 self.write(&cut_short(&data.to_string(), options.screen().width))
             }
+            Event::PrintError(items) => {
+                streams::write_error(&session::line(&items));
+                Ok(())
+            }
             Event::Table(rows) if options.json => self.write(&draw::json(&rows)),
             Event::Table(rows) if options.csv => self.write(&draw::csv(&rows)),
             Event::Plot(_, Some(ref name)) => self.prepare_to_save(name).and_then(|()| self.show_plainly(event, false)),

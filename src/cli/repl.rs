@@ -38,11 +38,11 @@ pub fn run(options: &Options, stop: &Stop, file: Option<&Path>) -> u8 {
     let started = repl.start(file);
     repl.report(started);
     for number in 1.. {
-        let result = repl.take_entry(number);
-        repl.report(result);
         if repl.has_ended {
             break;
         }
+        let result = repl.take_entry(number);
+        repl.report(result);
     }
     if options.stats {
         streams::write_error(&stats::text(&repl.engine.machine.stats(), repl.elapsed));
@@ -121,6 +121,10 @@ impl Repl<'_> {
     fn report(&mut self, result: Result<(), Errors>) {
         let Err(errors) = result else { return };
         let kind = errors[0].kind;
+        if let ErrorKind::Exit(status) = kind {
+            (self.status, self.has_ended) = (status, true);
+            return streams::note_status(status);
+        }
         if !self.console.is_terminal() {
             if self.status == 0 || kind == ErrorKind::Interrupted {
                 self.status = kind.exit_status();

@@ -92,9 +92,11 @@ impl<'a> Transfer<'a> {
                 self.single(instance, arguments)
             }
             PositionView::Sum => {
-                let positions = &self.from.store.positions;
-                let parts: Vec<Word> = positions.expanded(&positions.terms(position))?.iter().map(|it| it.0).collect();
-                let parts = self.words(&[Kind::Position], &parts)?;
+                let mut parts = Vec::new();
+                for (part, count) in self.from.store.positions.terms(position) {
+                    let part = Position(self.word(Kind::Position, part.0)?);
+                    parts.push(sums::copies(self.to, count, part)?.0);
+                }
                 sums::sum(self.to, &parts)
             }
             PositionView::Compound(kind, parts) => {

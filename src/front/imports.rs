@@ -131,7 +131,8 @@ impl Analyser<'_> {
         let first_error = self.errors.len();
         let undefined = match self.read(origin, &identity, chain) {
             Ok(file) => {
-                let scope = self.module.environment.checker.add_scope(&origin.import_text());
+                let is_bundled = matches!(origin, Origin::Bundled(_));
+                let scope = self.module.environment.checker.add_scope(&origin.import_text(), is_bundled);
                 chain.push(identity.clone());
                 let is_sound = self.add(scope, &file, Extras::default(), chain, first_error);
                 chain.pop();

@@ -95,7 +95,7 @@ fn a_name_that_a_mistake_left_undefined_causes_no_error() {
 fn one_mistake_in_a_body_is_one_error() {
     assert_eq!(errors("fn f() { var (a, b) = nope; a += b; a }"), ["nope"]);
     assert_eq!(errors("fn f() { total = 0; total += 1; g(total); g(2) }"), ["total", "g"]);
-    assert_eq!(errors("fn f(xs) { print(len(xs)); xs[0] }"), ["xs"]);
+    assert_eq!(errors("fn f(xs) { print(xs % 2); print(len(xs)); xs[0] }"), ["xs"]);
     assert_eq!(errors("game g(n) { move g(n) as nope; for k in 0..n { move g(k); break } }"), ["nope"]);
 }
 
@@ -129,7 +129,7 @@ fn only_a_change_of_meaning_restarts() {
     restarts.iter().for_each(|text| assert!(repl.module(text).is_restart, "{text}"));
     adds.iter().for_each(|text| assert!(!repl.module(text).is_restart, "{text}"));
     assert!(!repl.module("let most = 4; fn twice(n) = most").is_restart);
-    assert_eq!(repl.errors("let most = 'four'"), ["n"]);
+    assert_eq!(repl.errors("let most = 'four'"), ["2"]);
 }
 
 #[test]

@@ -100,6 +100,8 @@ pub struct Global {
 pub struct Game {
     pub name: String,
     pub body: FunctionId,
+    /// Gives the text of a position from the words of all its parameters, with lists as keys.
+    pub drawing: Option<FunctionId>,
     pub parameters: Vec<Parameter>,
     /// Whether the key starts with the side to move.
     pub by_side: bool,

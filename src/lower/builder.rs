@@ -9,12 +9,14 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::Context;
+use super::tail_calls::TailCalls;
 use super::values::{Ownership, Value};
 use crate::builtins::Reduction;
 use crate::check::tree::{Body, DefinitionId, Kind as NodeKind, Node};
 use crate::diagnostic::Span;
 use crate::ir::{
-    Function, Game, Label, Link, Op, Operand, Operation, Primitive, Register, Routine, RoutineCall, ShapeId, Type,
+    Function, Game, GameId, Label, Link, Op, Operand, Operation, Primitive, Register, Routine, RoutineCall, ShapeId,
+    Type,
 };
 use crate::syntax::ast::DefinitionKind;
 
@@ -73,6 +75,7 @@ pub struct Builder<'a, 'c> {
     pub skips_moves: bool,
     /// How many copies of this place unrolling has made.
     pub copies: usize,
+    pub tail_calls: Option<TailCalls>,
 }
 
 impl<'a, 'c> Builder<'a, 'c> {
@@ -98,6 +101,7 @@ impl<'a, 'c> Builder<'a, 'c> {
             sinks: Vec::new(),
             skips_moves: false,
             copies: 1,
+            tail_calls: None,
         }
     }
 
@@ -111,6 +115,22 @@ impl<'a, 'c> Builder<'a, 'c> {
     pub fn preset(mut self, ty: &Type) -> Function {
         self.function.results = self.registers(ty.width());
         self.finish(|it| it.refuse_if(1.into(), "this value is no longer at hand", "declare it anew", it.body.span))
+    }
+
+    /// The function that draws the positions of a game.
+    pub fn drawing(mut self, game: GameId, drawing: &Node) -> Function {
+        let game = self.context.program.games[game.0].clone();
+        self.function.results = self.registers(1);
+        self.finish(|it| {
+            for (index, parameter) in game.parameters.iter().enumerate() {
+                let registers = it.registers(parameter.ty.width());
+                it.function.parameters.extend(&registers);
+                let keys: Vec<Operand> = registers.into_iter().map(Operand::from).collect();
+                it.locals[index] =
+                    Some(Value { ownership: Ownership::Stable, ..it.of_key(&keys, &parameter.ty, drawing.span) });
+            }
+            it.return_value(Some(drawing));
+        })
     }
 
     pub fn definition(mut self) -> Function {
@@ -133,7 +153,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         }
         // A `var` parameter outlives every `return`, and is then handed back.
         self.exit.first_inner = self.function.registers;
-        let mut function = self.finish(|it| it.statement(&it.body.root));
+        let mut function = self.finish(|it| it.function_body(id));
         for parameter in handed_back {
             let result = function.register();
             function.body.extend([Op::Copy(result, parameter.into()), Op::Copy(parameter, 0.into())]);
@@ -362,7 +382,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         let has_effect = match &routine {
             Routine::Builtin(row) => crate::builtins::row(*row).effect.is_some(),
             Routine::Experiment(step) => !matches!(step, crate::ir::Step::Refute(..)),
-            Routine::Primitive(_) => false,
+            Routine::Primitive(primitive) => matches!(primitive, Primitive::RandomCase(_)),
         };
         self.emit(Op::Routine(Box::new(RoutineCall {
             has_effect,
@@ -384,7 +404,13 @@ impl<'a, 'c> Builder<'a, 'c> {
 
     /// Fails with a message if `condition` holds.
     pub fn refuse_if(&mut self, condition: Operand, message: &'static str, help: &'static str, span: Span) {
-        self.when(condition, |it| drop(it.primitive(Primitive::Refuse(message, help), Vec::new(), &Type::Unit, span)));
+        self.refuse_numbers_if(condition, Primitive::Refuse(message, help), &[], span);
+    }
+
+    /// The same for a refusal whose message shows numbers.
+    pub fn refuse_numbers_if(&mut self, condition: Operand, refusal: Primitive, numbers: &[Operand], span: Span) {
+        let numbers = numbers.iter().map(|&number| Value::plain(number, Type::Int)).collect();
+        self.when(condition, |it| drop(it.primitive(refusal, numbers, &Type::Unit, span)));
     }
 }
 

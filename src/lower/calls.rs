@@ -5,7 +5,6 @@ use super::values::{Ownership, Value};
 use crate::builtins::{self, Inline, Question, Reduction};
 use crate::check::tree::{Call, Kind, Node};
 use crate::data::Outcome;
-use crate::diagnostic::Span;
 use crate::ir::{Features, Fold, Op, Operand, Operation, Query, Routine, Type, Word};
 use crate::syntax::ast::DefinitionKind;
 
@@ -19,7 +18,9 @@ impl Builder<'_, '_> {
                 word if signature.result.width() == 1 => Value::plain(word, signature.result.clone()),
                 boxed => self.load(boxed, 0.into(), &signature.result, Ownership::Stable),
             },
-            DefinitionKind::Function => self.call_function(call),
+            DefinitionKind::Function => {
+                self.tail_call(call, &signature.result).unwrap_or_else(|| self.call_function(call))
+            }
         }
     }
 
@@ -151,17 +152,5 @@ impl Builder<'_, '_> {
             }
         });
         count
-    }
-
-    /// `random`: the built-in draws an index, so that a range need not be built.
-    fn pick(&mut self, row: usize, items: &Node, ty: &Type, span: Span) -> Value {
-        let result = self.fresh(ty, Ownership::Owned);
-        self.scoped(|it| {
-            let items = it.indexed(items);
-            let index = it.routine(Routine::Builtin(row), vec![Value::plain(items.count, Type::Int)], &Type::Int, span);
-            let item = it.item_at(&items, index.words[0], span);
-            it.move_into(&result.words, item);
-        });
-        result
     }
 }

@@ -27,7 +27,7 @@ impl Builder<'_, '_> {
             return Value::plain(result, ty);
         }
         match &node.kind {
-            Kind::Word(word) => Value::plain(*word, ty),
+            Kind::Word(word) | Kind::FromEnd(word) => Value::plain(*word, ty),
             Kind::Mover => Value::plain(self.mover, ty),
             Kind::Local(id) => {
                 let value = self.locals[id.0].clone().expect("a local is bound before it is used");
@@ -80,6 +80,7 @@ impl Builder<'_, '_> {
             }
             Kind::Index { container, subscript } if self.is_progression(container) => {
                 let (items, index) = (self.indexed(container), self.word(subscript));
+                let index = self.counted_from_start(subscript, items.count).unwrap_or(index);
                 let index = self.checked(Operation::Index, index, items.count, span);
                 Value::plain(self.index_at(&items, index), ty)
             }
@@ -137,7 +138,7 @@ impl Builder<'_, '_> {
     }
 
     /// Numbers are copied at once, so that a later assignment does not reach them.
-    fn read_var(&mut self, mut value: Value) -> Value {
+    pub fn read_var(&mut self, mut value: Value) -> Value {
         for (kind, word) in value.ty.kinds().into_iter().zip(&mut value.words) {
             if kind != ir::Kind::Counted {
                 *word = self.copy(*word).into();
@@ -192,6 +193,12 @@ impl Builder<'_, '_> {
     }
 
     pub fn binary(&mut self, operator: Operator, left: Value, right: Value, span: Span) -> Value {
+        if operator == Operator::Multiply && left.ty != right.ty {
+            let (count, copied) = if left.ty == Type::Int { (left, right) } else { (right, left) };
+            let ty = copied.ty.clone();
+            let primitive = if ty == Type::Value { Primitive::RepeatValue } else { Primitive::RepeatPosition };
+            return self.primitive(primitive, vec![count, copied], &ty, span);
+        }
         if left.ty == Type::Value || right.ty == Type::Value {
             let (left, mut right) = (self.as_game_value(left, span), self.as_game_value(right, span));
             if operator == Operator::Subtract {
@@ -237,16 +244,34 @@ impl Builder<'_, '_> {
         result.into()
     }
 
-    /// The offset of the item, or of the value, that a subscript names. It fails if there is none.
-    pub fn offset_of(&mut self, container: Operand, ty: &Type, subscript: Value, span: Span) -> Operand {
+    /// The offset of the item, or of the value, that the `written` subscript names. It fails if there is none.
+    pub fn offset_of(
+        &mut self,
+        container: Operand,
+        ty: &Type,
+        written: &Node,
+        subscript: Value,
+        span: Span,
+    ) -> Operand {
         if let Type::Map(..) = ty {
             return self
                 .primitive(Primitive::MapFind, vec![Value::plain(container, ty.clone()), subscript], &Type::Int, span)
                 .words[0];
         }
         let length = self.length(container, ty);
-        let index = self.checked(Operation::Index, subscript.words[0], length, span);
+        let index = self.counted_from_start(written, length).unwrap_or(subscript.words[0]);
+        let index = self.checked(Operation::Index, index, length, span);
         self.compute(Operation::Multiply, index, (ty.item().width() as Word).into())
+    }
+
+    /// The index that a subscript or a bound stands for, if it counts from the end.
+    fn counted_from_start(&mut self, written: &Node, length: Operand) -> Option<Operand> {
+        let Kind::FromEnd(back) = written.kind else { return None };
+        let index = self.compute(Operation::Add, length, back.into());
+        let is_outside = self.compute(Operation::Less, index, 0.into());
+        let refusal = Primitive::Refuse("the index {} is out of range: the length is {}", "");
+        self.refuse_numbers_if(is_outside, refusal, &[back.into(), length], written.span);
+        Some(index)
     }
 
     /// Reads a value out of a list.
@@ -260,15 +285,15 @@ impl Builder<'_, '_> {
     }
 
     /// `base[subscript]`, read as a value of type `item`.
-    pub fn index(&mut self, base: &Node, subscript: &Node, item: &Type, span: Span) -> Value {
+    pub fn index(&mut self, base: &Node, written: &Node, item: &Type, span: Span) -> Value {
         // In `parent[find(var parent, v)]` the list is read after the call, as Python reads it, and so is not copied.
         let [container, subscript] = if matches!(base.kind, Kind::Local(_) | Kind::Variable(_)) {
-            let subscript = self.value(subscript);
+            let subscript = self.value(written);
             [self.value(base), subscript]
         } else {
-            self.pair(base, subscript)
+            self.pair(base, written)
         };
-        let offset = self.offset_of(container.words[0], &container.ty, subscript, span);
+        let offset = self.offset_of(container.words[0], &container.ty, written, subscript, span);
         let item = self.load(container.words[0], offset, item, container.borrowed().ownership);
         let item = if container.ownership == Ownership::Owned { self.own(item) } else { item };
         self.release(container);
@@ -277,8 +302,12 @@ impl Builder<'_, '_> {
 
     fn slice(&mut self, container: &Node, start: &Node, end: Option<&Node>, inclusive: bool, span: Span) -> Value {
         let (ty, mut arguments) = (self.ty(container), self.values([container, start].into_iter().chain(end)));
+        let length = self.length(arguments[0].words[0], &ty);
+        for (written, bound) in [start].into_iter().chain(end).zip(&mut arguments[1..]) {
+            bound.words[0] = self.counted_from_start(written, length).unwrap_or(bound.words[0]);
+        }
         let end = match arguments.split_off(2).first() {
-            None => self.length(arguments[0].words[0], &ty),
+            None => length,
             Some(end) => self.checked(Operation::Add, end.words[0], Word::from(inclusive).into(), span),
         };
         arguments.push(Value::plain(end, Type::Int));

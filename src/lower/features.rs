@@ -105,14 +105,14 @@ impl<'a> BodyFacts<'a> {
             Kind::Move(written) => {
                 own.features |= Features::SCORE.when(written.gain.is_some()) | Features::AGAIN.when(written.again);
                 self.read_move(context, &written.position);
-                return written.gain.iter().chain(&written.label).for_each(|part| self.read(context, part));
+                let others = written.gain.iter().chain(&written.label).chain(&written.shown);
+                return others.for_each(|part| self.read(context, part));
             }
             Kind::Word(word) if is_position() => {
                 own.held |= if *word == Position::VICTORY.0 { Features::WIN } else { Features::SUMS }
             }
-            Kind::Binary { left, .. } | Kind::Assign { target: left, operator: Some(_), .. }
-                if context.types.resolve(&left.ty) == Type::Position =>
-            {
+            Kind::Binary { .. } if is_position() => own.held |= Features::SUMS,
+            Kind::Assign { target, operator: Some(_), .. } if context.types.resolve(&target.ty) == Type::Position => {
                 own.held |= Features::SUMS
             }
             Kind::Builtin { .. } => match context.inline(node) {

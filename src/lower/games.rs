@@ -59,6 +59,7 @@ pub fn analyse(context: &mut Context, checked: &Checked) {
         context.program.games.push(Arc::new(Game {
             name: signature.name.clone(),
             body: placement.function,
+            drawing: None,
             key_width: usize::from(by_side)
                 + parameters.iter().filter(|it| !it.fixed).map(|it| it.ty.width()).sum::<usize>(),
             parameters,

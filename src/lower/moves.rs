@@ -149,7 +149,8 @@ impl Builder<'_, '_> {
         Some(words)
     }
 
-    pub fn make_move(&mut self, &tree::Move { ref position, ref gain, again, ref label }: &tree::Move, node: &Node) {
+    pub fn make_move(&mut self, written: &tree::Move, node: &Node) {
+        let tree::Move { ref position, ref gain, again, ref label, ref shown } = *written;
         if self.skips_moves {
             return [position].into_iter().chain(gain).for_each(|operand| self.statement(operand));
         }
@@ -164,7 +165,13 @@ impl Builder<'_, '_> {
             let label = label.as_ref().map(|label| {
                 let text = it.fresh(&Type::Str, Ownership::Owned);
                 let ops = it.nested(|it| {
-                    let value = it.value(label);
+                    let mut values = it.values([label].into_iter().chain(shown));
+                    let value = if shown.is_some() {
+                        let pair = it.tuple(values);
+                        it.new_list(&Type::list(pair.ty.clone()), vec![pair])
+                    } else {
+                        values.remove(0)
+                    };
                     it.move_into(&text.words, value);
                 });
                 // The move takes the label over, so the owner is forgotten without an operation.

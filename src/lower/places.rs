@@ -61,12 +61,12 @@ impl Builder<'_, '_> {
                     }
                 }
             }
-            (Kind::Index { container, .. }, Some((subscript, outer))) => {
+            (Kind::Index { container, subscript: written }, Some((subscript, outer))) => {
                 let (ty, container) = (self.ty(container), self.locate_node(container, outer, false));
                 let list = self.unique(&container);
                 let offset = match ty {
                     Type::Map(..) if creates => self.enter(&Value::plain(list, ty), subscript.borrowed(), node.span),
-                    _ => self.offset_of(list, &ty, subscript.borrowed(), node.span),
+                    _ => self.offset_of(list, &ty, written, subscript.borrowed(), node.span),
                 };
                 Location::Cells { list, offset }
             }

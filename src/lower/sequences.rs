@@ -83,11 +83,11 @@ impl<'a, 'c> Builder<'a, 'c> {
     }
 
     /// A value that lasts to the end of the present scope, whatever happens to the variables that it came from.
-    fn kept(&mut self, node: &Node) -> Value {
+    pub fn kept(&mut self, node: &Node) -> Value {
         Value { ownership: Ownership::Stable, ..self.snapshot(node) }
     }
 
-    fn count(&mut self, start: Operand, end: Operand, inclusive: bool, lower: impl FnOnce(&mut Self, Operand)) {
+    pub fn count(&mut self, start: Operand, end: Operand, inclusive: bool, lower: impl FnOnce(&mut Self, Operand)) {
         let variable = self.function.register();
         let body = self.nested(|it| it.scoped(|it| lower(it, variable.into())));
         self.emit(Op::For(Box::new(For { variable, start, end, inclusive, most_rounds: None, body })));
@@ -139,14 +139,14 @@ impl<'a, 'c> Builder<'a, 'c> {
                         ..self.primitive(Primitive::MapEntries, vec![list], &ty, span)
                     };
                 }
-                Indexed {
-                    count: self.length(list.words[0], &list.ty),
-                    first: 0.into(),
-                    step: 1.into(),
-                    list: Some(list),
-                }
+                self.indexed_list(list)
             }
         }
+    }
+
+    /// The list or string must last for as long as the result is used.
+    pub fn indexed_list(&mut self, list: Value) -> Indexed {
+        Indexed { count: self.length(list.words[0], &list.ty), first: 0.into(), step: 1.into(), list: Some(list) }
     }
 
     /// Whether a node is a range, perhaps reversed or stepped.

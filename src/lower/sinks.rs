@@ -55,10 +55,7 @@ impl Builder<'_, '_> {
                 return self.put(&Location::Cells { list: map.words[0], offset }, value);
             }
             Sink::Keys { .. } => unreachable!("keys are taken from the call itself"),
-            Sink::Container(list, _) => {
-                self.emit(Op::Push { list: list.words[0], words: item.words.clone() });
-                return self.give(item);
-            }
+            Sink::Container(list, _) => return self.append(list, item),
             Sink::Reduction { reduction, so_far, seen, done, span } => (*reduction, so_far, *seen, *done, *span),
         };
         let (result, word) = (register(so_far.words[0]), item.words[0]);

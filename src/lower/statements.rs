@@ -3,7 +3,8 @@
 use super::builder::{Builder, Jump, LoopJumps};
 use super::values::{Ownership, Value};
 use crate::check::tree::{Branch, Kind, Node, Pattern};
-use crate::ir::{Op, Primitive, Routine, Step, Type};
+use crate::diagnostic::Span;
+use crate::ir::{Op, Operation, Primitive, Routine, Step, Type, Word};
 
 impl Builder<'_, '_> {
     /// Runs a node for its effects.
@@ -123,6 +124,10 @@ impl Builder<'_, '_> {
             Pattern::Tuple(fields) => {
                 fields.iter().zip(value.fields()).for_each(|(field, value)| self.bind(field, value))
             }
+            Pattern::Items(parts, span) => {
+                let items = if value.ty.is_counted() { self.items(value, parts.len(), *span) } else { value.fields() };
+                parts.iter().zip(items).for_each(|(part, item)| self.bind(part, item))
+            }
             Pattern::Position(id, fields, span) => {
                 let (game_id, game) = self.game_of(*id);
                 let width = game.parameters.iter().map(|parameter| parameter.ty.width()).sum();
@@ -142,6 +147,26 @@ impl Builder<'_, '_> {
                 }
             }
         }
+    }
+
+    /// The items of a list or a string, which must have `count` of them.
+    fn items(&mut self, list: Value, count: usize, span: Span) -> Vec<Value> {
+        let (length, count) = (self.length(list.words[0], &list.ty), count as Word);
+        let differs = self.compute(Operation::NotEqual, length, count.into());
+        let refusal = Primitive::Refuse("this pattern needs a length of {}, but the length is {}", "");
+        self.refuse_numbers_if(differs, refusal, &[count.into(), length], span);
+        let ty = if list.ty == Type::Str { Type::Int } else { list.ty.item() };
+        let mut items = Vec::new();
+        for offset in (0..count).map(|index| index * ty.width() as Word) {
+            let item = self.load(list.words[0], offset.into(), &ty, list.borrowed().ownership);
+            items.push(match list.ty {
+                Type::Str => self.primitive(Primitive::Character, vec![item], &Type::Str, span),
+                _ if list.ownership == Ownership::Owned => self.own(item),
+                _ => item,
+            });
+        }
+        self.release(list);
+        items
     }
 
     fn breakable(&mut self, lower: impl FnOnce(&mut Self)) {
@@ -167,7 +192,7 @@ impl Builder<'_, '_> {
         self.jump(jump);
     }
 
-    fn return_value(&mut self, value: Option<&Node>) {
+    pub fn return_value(&mut self, value: Option<&Node>) {
         let mut value = value.map_or_else(Value::unit, |node| self.value(node));
         // A cell holds one word, so a `memo fn` keeps a tuple in a list of one item.
         if self.game.is_some() && value.words.len() > 1 {

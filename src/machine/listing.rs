@@ -21,7 +21,7 @@ pub struct ListedMove {
     pub next: Side,
     pub gain: Word,
     pub again: bool,
-    /// A counted string, or zero.
+    /// What the operations of the label have left, or zero.
     pub label: Word,
 }
 

@@ -14,6 +14,8 @@ pub fn show(event: Event, screen: impl FnOnce() -> Screen, text: &mut String) ->
     match event {
         Event::Result(data, _) => append_line(&[data], text),
         Event::Print(items) => append_line(&items, text),
+        // A failure to write there has nowhere to be reported.
+        Event::PrintError(items) => drop(std::io::Write::write_all(&mut std::io::stderr(), line(&items).as_bytes())),
         Event::Table(rows) => *text += &draw::table(&rows, screen()),
         Event::Plot(plot, None) => *text += &plot.terminal(screen()),
         Event::Plot(plot, Some(name)) => files::write(Path::new(&name), &plot.svg())
@@ -21,6 +23,13 @@ pub fn show(event: Event, screen: impl FnOnce() -> Screen, text: &mut String) ->
         Event::Report(report, _) => *text += &report,
     }
     Ok(())
+}
+
+/// The line that `print` makes of its arguments.
+pub fn line(items: &[Data]) -> String {
+    let mut text = String::new();
+    append_line(items, &mut text);
+    text
 }
 
 fn append_line(items: &[Data], text: &mut String) {

@@ -14,8 +14,11 @@ use crate::store::{Compound, Position, PositionView};
 pub enum Detail {
     /// Any order will do, and of equal parts of a sum one is enough.
     Search,
+    /// In the order that the user sees, but of equal parts of a sum one is enough.
+    Distinct,
     /// Every move, in the order that the user sees.
     Ordered,
+    /// The same with labels, and each move going to the position that it is `showing`.
     Labelled,
 }
 
@@ -86,8 +89,8 @@ fn of_single(machine: &mut Machine, position: Position, side: Side, detail: Deta
         for index in first..machine.listing.moves.len() {
             let listed = machine.listing.moves[index];
             machine.stop.check()?;
-            let position = listing::position_of(machine, listed.destination)?;
-            let label = (listed.label != 0).then(|| machine.store.lists.text(listed.label));
+            let (label, shown) = listing::label_of(machine, listed.label)?;
+            let position = shown.map_or_else(|| listing::position_of(machine, listed.destination), Ok)?;
             list.push(Move { position, gain: listed.gain, again: listed.again, label });
         }
         Ok(Moves { ending, list })
@@ -132,7 +135,8 @@ pub fn of_sum(
             machine.stop.check()?;
             list.push(Move { position: sums::replaced(machine, sum, part, option.position)?, ..option });
         }
-        let (count, copies) = (list.len() - first, if is_search { 1 } else { copies.try_into().unwrap_or(usize::MAX) });
+        let is_once = is_search || detail == Detail::Distinct;
+        let (count, copies) = (list.len() - first, if is_once { 1 } else { copies.try_into().unwrap_or(usize::MAX) });
         let end = first.saturating_add(count.saturating_mul(copies)).min(most);
         machine.stop.reserve::<Move>(end - first)?;
         (first + count..end).for_each(|index| list.push(list[index - count].clone()));

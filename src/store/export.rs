@@ -1,5 +1,8 @@
 //! Turns words back into [`Data`], to be printed or handed to a caller.
 
+use std::iter::repeat_n;
+
+use super::positions::Term;
 use super::{Compound, InstanceId, Position, PositionView, Store};
 use crate::data::{Data, JsonShape, Outcome, Side, separated};
 use crate::ir::{Type, Word};
@@ -9,6 +12,8 @@ use crate::theory::partisan::{Value, ValueError};
 
 /// How many values a message shows of a position before it gives up with `...`.
 const BRIEF_VALUES: usize = 24;
+/// More copies of one part than this are printed as `k * P`.
+const MOST_WRITTEN_COPIES: Word = 999_999;
 /// Positions inside positions are cut short below this depth, in a message; otherwise they are an error.
 const MOST_DEPTH: usize = 5_000;
 
@@ -163,9 +168,13 @@ impl Exporter<'_> {
 
     fn sum(&mut self, sum: Position) -> Result<String, ValueError> {
         let mut texts = Vec::new();
-        for part in self.store.ordered_terms(sum).into_iter().flat_map(|(part, count)| (0..count).map(move |_| part)) {
-            let is_last = self.budget == Some(0);
-            texts.push(self.position(part)?);
+        let most = if self.budget.is_some() { BRIEF_VALUES as Word } else { MOST_WRITTEN_COPIES };
+        let written = |(part, count): Term| {
+            if count > most { repeat_n((part, count), 1) } else { repeat_n((part, 1), count as usize) }
+        };
+        for (part, count) in self.store.ordered_terms(sum).into_iter().flat_map(written) {
+            let (is_last, text) = (self.budget == Some(0), self.position(part)?);
+            texts.push(if count == 1 { text } else { format!("{count} * {text}") });
             if is_last {
                 break;
             }

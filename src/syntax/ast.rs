@@ -78,6 +78,8 @@ pub struct Definition {
     pub name: Name,
     pub parameters: Vec<Parameter>,
     pub result: Option<TypeName>,
+    /// What follows `as` in the head of a game.
+    pub drawing: Option<Expr>,
     pub body: Block,
     pub span: Span,
 }
@@ -144,8 +146,8 @@ pub enum StatementKind {
         value: Expr,
     },
     For {
-        pattern: Pattern,
-        source: Expr,
+        /// The first is a `for`.
+        clauses: Vec<Clause>,
         body: Block,
     },
     While {
@@ -163,6 +165,8 @@ pub enum StatementKind {
         gain: Option<Expr>,
         again: bool,
         label: Option<Expr>,
+        /// What follows `showing`. Only a move with a label has it.
+        shown: Option<Box<Expr>>,
     },
     Lose,
     Win,
@@ -212,7 +216,7 @@ impl Pattern {
         match &self.kind {
             PatternKind::Ignore => Vec::new(),
             PatternKind::Name(name) => vec![(name, self.span)],
-            PatternKind::Tuple(fields) | PatternKind::Position(_, fields) => {
+            PatternKind::Tuple(fields) | PatternKind::List(fields) | PatternKind::Position(_, fields) => {
                 fields.iter().flat_map(Pattern::names).collect()
             }
         }
@@ -222,7 +226,7 @@ impl Pattern {
     pub fn unbind(&mut self, name: &str) {
         match &mut self.kind {
             PatternKind::Name(bound) if bound == name => self.kind = PatternKind::Ignore,
-            PatternKind::Tuple(fields) | PatternKind::Position(_, fields) => {
+            PatternKind::Tuple(fields) | PatternKind::List(fields) | PatternKind::Position(_, fields) => {
                 fields.iter_mut().for_each(|field| field.unbind(name))
             }
             PatternKind::Name(_) | PatternKind::Ignore => {}
@@ -237,6 +241,8 @@ pub enum PatternKind {
     Name(String),
     /// Two or more patterns.
     Tuple(Vec<Pattern>),
+    /// `[a, b]`, of any length.
+    List(Vec<Pattern>),
     /// `heap(n)`.
     Position(Name, Vec<Pattern>),
 }
@@ -256,6 +262,11 @@ pub enum ExprKind {
     Str(String),
     /// `f"..."`: its pieces in order, the literal ones as [`ExprKind::Str`].
     Format(Vec<Expr>),
+    /// `{value:specifier}`, a piece of an f-string. The specifier is a string, or an f-string if it has holes.
+    Formatted {
+        value: Box<Expr>,
+        specifier: Box<Expr>,
+    },
     /// A variable, `_`, or a constant such as `win`, `left`, `mover`, `nothing` or `victory`.
     Name(String),
     /// Two or more expressions.

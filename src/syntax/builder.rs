@@ -47,6 +47,7 @@ impl<'a> Builder<'a> {
         let name = self.name(&children.required());
         let parameters = Children::of(children.required()).map(|pair| self.parameter(pair)).collect::<Built<_>>()?;
         let result = self.annotation(&mut children)?;
+        let drawing = children.optional(Rule::label).map(|pair| self.wrapped_expression(pair)).transpose()?;
         let body = match children.optional(Rule::block) {
             Some(block) => self.block(block)?,
             None => {
@@ -58,7 +59,7 @@ impl<'a> Builder<'a> {
                 }
             }
         };
-        Ok(Definition { kind, name, parameters, result, body, span })
+        Ok(Definition { kind, name, parameters, result, drawing, body, span })
     }
 
     fn parameter(&self, pair: Pair<'a>) -> Built<Parameter> {
@@ -111,11 +112,13 @@ impl<'a> Builder<'a> {
                 None if name.text == "_" => PatternKind::Ignore,
                 None => PatternKind::Name(name.text),
             },
-            None => {
-                let list = children.required();
-                let tuple = |parts| Pattern { kind: PatternKind::Tuple(parts), span };
-                self.tuple_or_single(&list, parts(list.clone())?, tuple)?.kind
-            }
+            None => match children.required() {
+                list if list.as_rule() == Rule::list_pattern => PatternKind::List(parts(list)?),
+                list => {
+                    let tuple = |parts| Pattern { kind: PatternKind::Tuple(parts), span };
+                    self.tuple_or_single(&list, parts(list.clone())?, tuple)?.kind
+                }
+            },
         };
         Ok(Pattern { kind, span })
     }
@@ -251,6 +254,7 @@ fn is_significant(pair: &Pair) -> bool {
         pair.as_rule(),
         as_word
             | gain_word
+            | showing_word
             | to_word
             | with_word
             | check_word

@@ -60,10 +60,22 @@ impl<'a> Builder<'a> {
     /// A piece of an f-string.
     fn piece(&mut self, pair: Pair<'a>) -> Built<Expr> {
         if pair.as_rule() == Rule::hole {
-            return self.wrapped_expression(pair);
+            return self.hole(pair);
         }
         let span = self.input.span(pair.as_span().start()..pair.as_span().end());
         Ok(Expr { kind: ExprKind::Str(literals::unescape(self.input, span, true)?), span })
+    }
+
+    fn hole(&mut self, pair: Pair<'a>) -> Built<Expr> {
+        let (span, mut children) = (self.span(&pair), Children::of(pair));
+        let value = self.next_expression(&mut children)?;
+        let Some(written) = children.next() else { return Ok(value) };
+        let place = self.span(&written);
+        let specifier = match Children::of(written).map(|piece| self.piece(piece)).collect::<Built<Vec<_>>>()? {
+            mut pieces if matches!(pieces[..], [Expr { kind: ExprKind::Str(_), .. }]) => pieces.remove(0),
+            pieces => Expr { kind: ExprKind::Format(pieces), span: place },
+        };
+        Ok(Expr { kind: ExprKind::Formatted { value: value.into(), specifier: specifier.into() }, span })
     }
 
     fn conditional(&mut self, first: Pair<'a>, children: &mut Children<'a>) -> Built<ExprKind> {

@@ -240,7 +240,7 @@ fn punctuation_help(site: &ErrorSite) -> Option<&'static str> {
     let wants_block = site.expects(Rule::open_brace);
     let in_condition = site.statement.iter().any(|token| matches!(token.text, "if" | "while"));
     Some(match site.found_text() {
-        ":" | "!" | "=" if in_hole => "an f-string takes only an expression between braces, with no format after it",
+        "!" | "=" if in_hole => "an f-string takes an expression between braces, and perhaps a format: `{x:>4}`",
         "}" if in_hole && site.statement.is_empty() => {
             "put an expression between the braces, or write `{{}}` for braces"
         }
@@ -291,7 +291,6 @@ fn punctuation_help(site: &ErrorSite) -> Option<&'static str> {
         "<" if site.expects(Rule::equals) || site.expects(Rule::close_paren) => {
             "a list's type is `[int]`, and a map's `[str: int]`"
         }
-        "[" if site.expects(Rule::pattern) => "a list cannot be a pattern; index it",
         "[" if site.back(2) == ":" || site.back(2) == "->" => "a list's type is `[int]`, and a map's `[str: int]`",
         "&" | "*" if site.expects_operand() || site.expects(Rule::type_name) || site.expects(Rule::parameter) => {
             "there are no references or unpacking; a function changes its caller's variable through a `var` parameter"
@@ -334,16 +333,13 @@ fn construct_help(site: &ErrorSite) -> Option<&'static str> {
             "a comprehension needs its own `[ ]`, unless it is the only argument of a call"
         }
         "fn" | "memo" if found == "if" && site.expects(Rule::statement_end) => CHOICE,
-        "for" if matches!(found, "if" | "for") && site.expects(Rule::open_brace) => {
-            "a loop with a block takes no clauses: nest the blocks; a trailing clause stays on the line of its statement"
-        }
         _ if found == "if" && site.bracket() != "{" && !site.bracket().is_empty() => CHOICE,
         _ if site.back(1) == ".." && site.expects_operand() => "only a slice may leave out the end of a range",
         _ if site.expects(Rule::open_brace) && site.found.is_some() => {
             "a block goes between `{` and `}`, even a single statement"
         }
-        _ if matches!(found, "gain" | "again" | "as") && has("move") => {
-            "the order is `move P gain e again as \"label\"`, then the clauses"
+        _ if matches!(found, "gain" | "again" | "as" | "showing") && has("move") => {
+            "the order is `move P gain e again as \"label\" showing Q`, then the clauses"
         }
         _ if found == "as" => "there are no casts; convert with `int(x)` or `str(x)`",
         "score" | "winner" if site.statement.len() == 1 && starts_operand => {

@@ -27,14 +27,20 @@ pub struct Construct {
 pub static CONSTRUCTS: &[Construct] = &[
     Construct {
         keywords: &[("game", Reserved)],
-        form: "game heap(n) { move heap(k) for k in 0..n }",
-        help: "Declares a family of positions by their moves. A player with no move loses.",
+        form: "game heap(n) { move heap(k) for k in 0..n }\ngame board(rows: [str]) as join(rows, \"\\n\") { ... }",
+        help: "Declares a family of positions by their moves. A player with no move loses.\n\
+            `as` says how a position looks in `play`, `explain` and `drawing`.",
     },
     Construct {
         keywords: &[("move", Infix), ("with", Modifier), ("gain", Modifier), ("again", Modifier), ("as", Modifier)],
         form: "move P gain e again as \"label\"\nmove with a = e, b = f",
         help: "The player to move may go to P, or to the same game with some parameters replaced.\n\
             Each of these is optional: `gain` collects points, `again` keeps the turn, and `as` names the move.",
+    },
+    Construct {
+        keywords: &[("showing", Modifier)],
+        form: "move P as \"label\" showing Q",
+        help: "`play`, `explain` and `after` go to Q in place of P. It must play as P does, and may look different.",
     },
     Construct {
         keywords: &[("left", Statement), ("right", Statement)],
@@ -69,7 +75,7 @@ pub static CONSTRUCTS: &[Construct] = &[
     Construct {
         keywords: &[("fn", Reserved), ("return", Reserved)],
         form: "fn gap(a, b) = abs(a - b)\nfn first(xs: [int]) -> int { return xs[0] }",
-        help: "Declares a function. A parameter with no type is an int.",
+        help: "Declares a function. A parameter with no type is an int, unless its uses in the body say otherwise.",
     },
     Construct {
         keywords: &[("memo", Reserved)],
@@ -78,7 +84,7 @@ pub static CONSTRUCTS: &[Construct] = &[
     },
     Construct {
         keywords: &[("let", Reserved)],
-        form: "let limit = 100",
+        form: "let limit = 100\nlet (n, m) = read_ints(2)",
         help: "Names a value. Here a new `let` replaces the old one in all that uses it.",
     },
     Construct {
@@ -93,7 +99,7 @@ pub static CONSTRUCTS: &[Construct] = &[
     },
     Construct {
         keywords: &[("for", Infix), ("in", Infix)],
-        form: "for x in xs { ... }\nprint(n) for n in 0..10 if n % 2 == 0",
+        form: "for x in xs { ... }\nfor x in xs if c for y in ys { ... }\nprint(n) for n in 0..10 if n % 2 == 0",
         help: "Goes through a list, a range or a map. `a..b` leaves b out, and `a..=b` keeps it.",
     },
     Construct {

@@ -1,7 +1,7 @@
 //! A lexer that accepts any text. Layout, error messages and highlighting share it.
 //!
 //! Tokens are in order, do not overlap, and leave out only blanks and line breaks. An f-string is cut into its pieces
-//! of text, the braces of its holes, and the tokens inside them.
+//! of text, the braces of its holes, and the tokens inside them. A format specifier, with its `:`, is text.
 
 use std::ops::Range;
 
@@ -84,6 +84,10 @@ struct Quoted {
 struct Hole {
     string: Quoted,
     open_braces: usize,
+    /// Those of the other two kinds.
+    open_brackets: usize,
+    /// Whether it is in the format specifier of another hole.
+    is_in_specifier: bool,
 }
 
 struct Lexer<'a> {
@@ -112,8 +116,15 @@ impl<'a> Lexer<'a> {
             }
             '0'..='9' => self.emit(TokenKind::Number, run(continues_name)),
             _ if starts_name(character) => self.word(run(continues_name)),
-            '(' | '[' => self.emit(TokenKind::Open, 1),
-            ')' | ']' => self.emit(TokenKind::Close, 1),
+            '(' | '[' => {
+                self.holes.last_mut().into_iter().for_each(|hole| hole.open_brackets += 1);
+                self.emit(TokenKind::Open, 1);
+            }
+            ')' | ']' => {
+                self.holes.last_mut().into_iter().for_each(|hole| hole.open_brackets = hole.open_brackets.max(1) - 1);
+                self.emit(TokenKind::Close, 1);
+            }
+            ':' if self.holes.last().is_some_and(|hole| hole.open_braces + hole.open_brackets == 0) => self.specifier(),
             '{' => {
                 if let Some(hole) = self.holes.last_mut() {
                     hole.open_braces += 1;
@@ -123,7 +134,7 @@ impl<'a> Lexer<'a> {
             '}' => {
                 self.emit(TokenKind::Close, 1);
                 if let Some(hole) = self.holes.pop_if(|hole| hole.open_braces == 0) {
-                    self.string(hole.string, 0);
+                    if hole.is_in_specifier { self.specifier() } else { self.string(hole.string, 0) }
                 } else if let Some(hole) = self.holes.last_mut() {
                     hole.open_braces -= 1;
                 }
@@ -166,8 +177,7 @@ impl<'a> Lexer<'a> {
                 [b'{', b'{', ..] | [b'}', b'}', ..] => length += 2,
                 [b'{', ..] if string.interpolates => {
                     self.emit(TokenKind::Text, length);
-                    self.holes.push(Hole { string, open_braces: 0 });
-                    return self.emit(TokenKind::Open, 1);
+                    return self.open_hole(string, false);
                 }
                 [b'}', ..] if string.interpolates => {
                     self.emit(TokenKind::Text, length);
@@ -177,6 +187,21 @@ impl<'a> Lexer<'a> {
                 _ => length += 1,
             }
         }
+    }
+
+    /// Reads a format specifier up to the end of its hole, or to a hole of its own.
+    fn specifier(&mut self) {
+        let Some(&Hole { string, .. }) = self.holes.last() else { return };
+        let is_end = |next| matches!(next, '{' | '}') || next == string.quote as char || is_line_break(next);
+        self.emit(TokenKind::Text, self.rest().find(is_end).unwrap_or(self.rest().len()));
+        if self.rest().starts_with('{') {
+            self.open_hole(string, true);
+        }
+    }
+
+    fn open_hole(&mut self, string: Quoted, is_in_specifier: bool) {
+        self.holes.push(Hole { string, open_braces: 0, open_brackets: 0, is_in_specifier });
+        self.emit(TokenKind::Open, 1);
     }
 
     /// A string ends with its line, even inside a hole.

@@ -71,11 +71,15 @@ impl<'a> Builder<'a> {
                 annotation: self.annotation(children)?,
                 value: self.next_expression(children)?,
             },
-            Rule::for_loop => StatementKind::For {
-                pattern: self.pattern(children.required())?,
-                source: self.next_expression(children)?,
-                body: self.block(children.required())?,
-            },
+            Rule::for_loop => {
+                let ((clauses, body), height) = self.measure(|builder| {
+                    let first = Clause::For(builder.pattern(children.required())?, builder.next_expression(children)?);
+                    let clauses: Vec<_> = std::iter::once(first).chain(builder.clauses(children)?).collect();
+                    Ok((clauses, builder.block(children.required())?))
+                })?;
+                self.record(height + clauses.len() - 1, body.span)?;
+                StatementKind::For { clauses, body }
+            }
             Rule::while_loop => StatementKind::While {
                 condition: self.next_expression(children)?,
                 body: self.block(children.required())?,
@@ -126,7 +130,8 @@ impl<'a> Builder<'a> {
         let gain = children.optional(Rule::gain).map(|pair| self.wrapped_expression(pair)).transpose()?;
         let again = children.optional(Rule::again_word).is_some();
         let label = children.optional(Rule::label).map(|pair| self.wrapped_expression(pair)).transpose()?;
-        Ok(StatementKind::Move { target, gain, again, label })
+        let shown = children.optional(Rule::shown).map(|pair| self.wrapped_expression(pair)).transpose()?;
+        Ok(StatementKind::Move { target, gain, again, label, shown: shown.map(Box::new) })
     }
 
     fn set_destination(&mut self, kind: &mut StatementKind, destination: Pair<'a>) -> Built<()> {
@@ -168,7 +173,12 @@ impl<'a> Builder<'a> {
                 "`let` and `var` take no trailing clauses",
                 "a choice is `let x = if c { a } else { b }`, and a list is `let xs = [e for x in ys]`",
             ),
-            Rule::for_loop | Rule::while_loop | Rule::block => refuse(
+            Rule::for_loop => refuse(
+                first,
+                "a statement with a block takes no trailing clauses",
+                "those of a loop come before its block: `for x in xs if c { ... }`",
+            ),
+            Rule::while_loop | Rule::block => refuse(
                 first,
                 "a statement with a block takes no trailing clauses",
                 "put the statement inside a block of `if` or `for`, or start a new line here",

@@ -1,7 +1,7 @@
-//! Lazy enumeration of all the lists, partitions, subsets, permutations, trees and graphs of a size.
+//! Lazy enumeration of all the lists, choices, partitions, permutations, trees and graphs of a size.
 //!
-//! Each case comes exactly once, as indices. An enumerator holds memory in proportion to one case. For `lists`,
-//! `permutations` and `trees` the first case is already of full size, so the caller must have room for it.
+//! Each case comes exactly once, as indices. An enumerator holds memory in proportion to one case. For most of them the
+//! first case is already of full size, so the caller must have room for it.
 
 #[cfg(test)]
 mod tests;
@@ -13,15 +13,39 @@ pub type Cases = Box<dyn Iterator<Item = Vec<usize>>>;
 
 /// The lists of a length with items in `0..choices`, in lexicographic order.
 pub fn lists(length: usize, choices: usize) -> Cases {
+    cartesian(vec![choices; length])
+}
+
+/// The lists in which each item is below the count for its place, in lexicographic order.
+pub fn cartesian(counts: Vec<usize>) -> Cases {
+    if counts.contains(&0) {
+        return Box::new(iter::empty());
+    }
+    cases(vec![0; counts.len()], move |list| {
+        let place = list.iter().zip(&counts).rposition(|(&item, &count)| item + 1 < count)?;
+        list[place] += 1;
+        list[place + 1..].fill(0);
+        Some(())
+    })
+}
+
+/// Those of [`lists`] whose items never fall.
+pub fn multisets(length: usize, choices: usize) -> Cases {
     if length > 0 && choices == 0 {
         return Box::new(iter::empty());
     }
     cases(vec![0; length], move |list| {
         let place = list.iter().rposition(|&item| item + 1 < choices)?;
-        list[place] += 1;
-        list[place + 1..].fill(0);
+        let item = list[place] + 1;
+        list[place..].fill(item);
         Some(())
     })
+}
+
+/// The subsets of `0..count` with `size` items, each ascending, in lexicographic order.
+pub fn combinations(count: usize, size: usize) -> Cases {
+    let Some(spare) = count.checked_sub(size) else { return Box::new(iter::empty()) };
+    Box::new(multisets(size, spare + 1).map(|gaps| gaps.into_iter().zip(0..).map(|(gap, place)| gap + place).collect()))
 }
 
 /// The ways to write `n` as a sum of positive parts, each with its parts descending.
@@ -84,7 +108,7 @@ fn cases(first: Vec<usize>, advance: impl Fn(&mut Vec<usize>) -> Option<()> + 's
 }
 
 /// Joins each vertex of the code to the least leaf that is left, in linear time.
-fn tree_from_pruefer_code(code: &[usize]) -> Vec<usize> {
+pub(super) fn tree_from_pruefer_code(code: &[usize]) -> Vec<usize> {
     let n = code.len() + 2;
     let mut children = vec![0isize; n];
     code.iter().for_each(|&parent| children[parent] += 1);

@@ -1,4 +1,4 @@
-//! Maximum matchings and shortest paths, on which the theory of games played on graphs rests.
+//! Maximum matchings, shortest paths and components, on which the theory of games played on graphs rests.
 //!
 //! A graph is a list of each vertex's neighbours, all in range. Loops and repeated edges are allowed.
 
@@ -36,4 +36,37 @@ pub fn distances(adjacency: &[Vec<u32>], start: usize) -> Vec<i64> {
         }
     }
     distances
+}
+
+/// The vertices of each connected component of an undirected graph, ascending, in the order of their least vertices.
+pub fn components(adjacency: &[Vec<u32>]) -> Vec<Vec<u32>> {
+    let mut sets = petgraph::unionfind::UnionFind::<u32>::new(adjacency.len());
+    (0..).zip(adjacency).for_each(|(from, row)| row.iter().for_each(|&to| _ = sets.union(from, to)));
+    let (mut numbers, mut components) = (vec![None; adjacency.len()], Vec::<Vec<u32>>::new());
+    for (vertex, set) in (0..).zip(sets.into_labeling()) {
+        let number = *numbers[set as usize].get_or_insert(components.len());
+        components.resize_with(components.len().max(number + 1), Vec::new);
+        components[number].push(vertex);
+    }
+    components
+}
+
+/// Each vertex's children in the tree with this root, whose edges may be listed both ways or only downwards. The error
+/// is a vertex that is reached in two ways.
+pub fn children(adjacency: &[Vec<u32>], root: u32) -> Result<Vec<Vec<u32>>, u32> {
+    let (mut children, mut is_reached) = (vec![Vec::new(); adjacency.len()], vec![false; adjacency.len()]);
+    is_reached[root as usize] = true;
+    let mut waiting = vec![(root, None)];
+    while let Some((vertex, mut parent)) = waiting.pop() {
+        for &next in &adjacency[vertex as usize] {
+            if parent.take_if(|parent| *parent == next).is_some() {
+                continue;
+            } else if std::mem::replace(&mut is_reached[next as usize], true) {
+                return Err(next);
+            }
+            children[vertex as usize].push(next);
+            waiting.push((next, Some(vertex)));
+        }
+    }
+    Ok(children)
 }

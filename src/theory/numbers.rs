@@ -5,6 +5,8 @@ mod tests;
 
 use std::sync::LazyLock;
 
+use crate::limits::{Stop, Stopped};
+
 /// Miller-Rabin with these bases is exact far beyond 2^64 (Sorenson and Webster).
 const FIRST_PRIMES: [u64; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
 
@@ -23,6 +25,23 @@ pub fn gcd(a: i64, b: i64) -> Option<i64> {
 pub fn lcm(a: i64, b: i64) -> Option<i64> {
     let (a, b) = (a.unsigned_abs(), b.unsigned_abs());
     (a / binary_gcd(a, b).max(1)).checked_mul(b)?.try_into().ok()
+}
+
+/// The primes up to `n`, by the sieve of Eratosthenes on the odd numbers.
+pub fn primes(n: i64, stop: &Stop) -> Result<Vec<i64>, Stopped> {
+    let odds = usize::try_from(n.max(0).unsigned_abs().div_ceil(2)).unwrap_or(usize::MAX);
+    // The primes take no more room than the sieve.
+    stop.reserve::<[bool; 2]>(odds)?;
+    let (mut is_composite, mut primes) = (vec![false; odds], Vec::from_iter((n >= 2).then_some(2)));
+    for half in 1..odds {
+        if !is_composite[half] {
+            stop.check()?;
+            let square = (2 * half).saturating_mul(half + 1);
+            is_composite.iter_mut().skip(square).step_by(2 * half + 1).for_each(|multiple| *multiple = true);
+            primes.push(2 * half as i64 + 1);
+        }
+    }
+    Ok(primes)
 }
 
 /// A game may test every move, so small numbers are looked up in a sieve of Eratosthenes.

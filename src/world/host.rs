@@ -9,6 +9,8 @@ pub enum Event {
     Result(Data, JsonShape),
     /// The arguments of one `print`.
     Print(Vec<Data>),
+    /// Those of one `eprint`.
+    PrintError(Vec<Data>),
     Table(Rows),
     /// A picture, and the file that it is for, if it is not for the screen.
     Plot(Box<Plot>, Option<String>),

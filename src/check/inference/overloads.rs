@@ -1,6 +1,7 @@
-//! Settles the uses that wait for their types: which overload an operator or a built-in means, and a tuple's fields.
+//! Settles the uses that wait for their types: which overload an operator or a built-in means, a tuple's fields, and
+//! the parts of a pattern.
 
-use super::{Application, Conflict, Inference, Pending, map_parts, no_value};
+use super::{Application, Conflict, Inference, Opening, Pending, is_vague, map_parts, no_value};
 use crate::builtins::Scheme;
 use crate::check::{Result, hints};
 use crate::diagnostic::{Diagnostic, Span};
@@ -11,6 +12,7 @@ impl Inference {
     pub(super) fn try_to_settle(&mut self, pending: &Pending, force: bool) -> Result<bool> {
         let (application, result, id) = match pending {
             Pending::Overload(application, result, id) => (application, result, id),
+            Pending::Opening(opening) => return self.try_opening(opening, force),
             Pending::Field { tuple, index, result, span } => {
                 return self.try_field(tuple, *index, result, *span, force);
             }
@@ -63,7 +65,37 @@ impl Inference {
         }
     }
 
-    fn trial<T>(&mut self, attempt: impl FnOnce(&mut Self) -> T) -> T {
+    fn try_opening(&mut self, &Opening { ref whole, ref parts, is_list, span }: &Opening, force: bool) -> Result<bool> {
+        let count = parts.len();
+        let found: Vec<Type> = match self.head(whole) {
+            Type::Unknown(_) if !force => return Ok(false),
+            Type::Unknown(_) => {
+                let written = if is_list { Type::list(self.fresh()) } else { Type::Tuple(parts.as_slice().into()) };
+                if !self.unify(whole, &written) {
+                    return Err(self.mismatch(whole, &written, span));
+                }
+                return self.try_opening(&Opening { whole: written, parts: parts.clone(), is_list, span }, force);
+            }
+            Type::Tuple(fields) if fields.len() == count => fields.to_vec(),
+            sequence @ (Type::List(_) | Type::Str) => vec![sequence.item(); count],
+            other => {
+                let (written, found) = (if is_list { "list" } else { "tuple" }, self.show(&other));
+                let message = format!("this pattern is a {written} of {count}, but the value is `{found}`");
+                return Err(Diagnostic::new(message).at(span));
+            }
+        };
+        match parts.iter().zip(&found).find(|(part, found)| !self.unify(part, found)) {
+            Some((part, found)) => Err(self.mismatch(part, found, span)),
+            None => Ok(true),
+        }
+    }
+
+    /// Whether some meaning takes arguments of these types.
+    pub(in crate::check) fn has_meaning(&mut self, application: &Application) -> bool {
+        application.schemes.iter().any(|(_, scheme)| self.trial(|it| it.apply(scheme, application, None).is_ok()))
+    }
+
+    pub(super) fn trial<T>(&mut self, attempt: impl FnOnce(&mut Self) -> T) -> T {
         let (mark, unknowns) = (self.trail.len(), self.bindings.len());
         let result = attempt(self);
         self.undo(mark);
@@ -99,11 +131,9 @@ impl Inference {
             return no_value(*span);
         }
         let found: Vec<Type> = application.arguments.iter().map(|(ty, _)| self.show(ty)).collect();
-        let mut error = if application
-            .schemes
-            .iter()
-            .any(|(_, scheme)| self.trial(|it| it.apply(scheme, application, None).is_ok()))
-        {
+        let mut error = if self.has_meaning(application) {
+            let is_vague = found.iter().any(is_vague);
+            self.conflict = Some(Conflict { ints: Vec::new(), others: Vec::new(), wanted_ints: Vec::new(), is_vague });
             Diagnostic::new(format!(
                 "{} does not give the `{}` that is needed here",
                 application.applied,
@@ -116,7 +146,12 @@ impl Inference {
             let takes_position =
                 application.schemes.iter().all(|(_, it)| it.parameters.first() == Some(&Type::Position));
             let others = found.iter().cloned().chain(takes_position.then_some(Type::Position)).collect();
-            self.conflict = Some(Conflict { ints, others });
+            let usual = application.arguments.iter().zip(&application.schemes[0].1.parameters);
+            let is_compared_with_int = found.contains(&Type::Int)
+                && matches!(application.applied, hints::Applied::Named("==" | "!=" | "<" | "<=" | ">" | ">="));
+            let wanted_ints =
+                usual.filter(|(_, ty)| is_compared_with_int || **ty == Type::Int).map(|(it, _)| it.1).collect();
+            self.conflict = Some(Conflict { ints, others, wanted_ints, is_vague: found.iter().any(is_vague) });
             let listed = found.iter().map(|ty| format!("`{ty}`")).collect::<Vec<_>>().join(" and ");
             let error = Diagnostic::new(format!("{} cannot be used on {listed}", application.applied));
             application

@@ -118,7 +118,7 @@ fn as_typed(engine: &Engine, declaration: &Declaration) -> String {
 fn ignored(pattern: &Pattern, spans: &mut Vec<Span>) {
     match &pattern.kind {
         PatternKind::Ignore => spans.push(pattern.span),
-        PatternKind::Tuple(fields) | PatternKind::Position(_, fields) => {
+        PatternKind::Tuple(fields) | PatternKind::List(fields) | PatternKind::Position(_, fields) => {
             fields.iter().for_each(|it| ignored(it, spans))
         }
         PatternKind::Name(_) => {}

@@ -127,6 +127,18 @@ pub fn destination(machine: &mut Machine, own: TableId, option: &ir::Move, words
     sum.map_err(|fault| fault.at(option.span))
 }
 
+/// The text of a listed move's label, and the position that the move is `showing`.
+#[inline]
+pub fn label_of(machine: &Machine, label: Word) -> Result<(Option<String>, Option<Position>)> {
+    let lists = &machine.store.lists;
+    if label == 0 || lists.shape(label).flat {
+        return Ok(((label != 0).then(|| lists.text(label)), None));
+    }
+    let (text, shown) = lists.words(label).split_at(1);
+    sums::admit(machine, shown, false)?;
+    Ok((Some(lists.text(text[0])), Some(Position(shown[0]))))
+}
+
 /// The position that a listed move leads to.
 pub fn position_of(machine: &mut Machine, destination: Destination) -> Result<Position> {
     if let Destination::Position(position) = destination {

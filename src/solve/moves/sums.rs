@@ -16,6 +16,23 @@ pub fn sum(machine: &mut Machine, positions: &[Word]) -> Result<Position> {
     Ok(machine.store.positions.sum(positions)?)
 }
 
+/// The sum of `count` copies of any position.
+pub fn copies(machine: &mut Machine, count: Word, position: Position) -> Result<Position> {
+    match count {
+        ..0 => return Err(Diagnostic::new(format!("a position cannot have {count} copies")).into()),
+        0 => return Ok(Position::NOTHING),
+        _ if count == 1 || position == Position::VICTORY => return Ok(position),
+        _ => admit(machine, &[position.0], true)?,
+    }
+    let mut terms = machine.store.positions.terms(position);
+    for (_, copies) in &mut terms {
+        *copies = copies.checked_mul(count).ok_or_else(|| {
+            Diagnostic::new(format!("overflow: {count} * {copies} copies of a part do not fit in an `int`"))
+        })?;
+    }
+    Ok(machine.store.positions.built(&terms)?)
+}
+
 /// A sum after one copy of its part `from` has moved to `to`.
 pub fn replaced(machine: &mut Machine, sum: Position, from: Position, to: Position) -> Result<Position> {
     if sum == from || to == Position::VICTORY {

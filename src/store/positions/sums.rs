@@ -111,7 +111,8 @@ impl Positions {
         self.joined(halves)
     }
 
-    fn built(&mut self, terms: &[Term]) -> Result<Position, Stopped> {
+    /// The sum of terms that are sorted, and of distinct parts.
+    pub fn built(&mut self, terms: &[Term]) -> Result<Position, Stopped> {
         if terms.len() <= SHORT && terms.iter().map(|term| i128::from(term.1)).sum::<i128>() <= SHORT as i128 {
             let parts = terms.iter().flat_map(|&(part, count)| std::iter::repeat_n(part.0, count as usize));
             return self.short_sum(&parts.collect::<SmallVec<[Word; SHORT]>>());

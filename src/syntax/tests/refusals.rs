@@ -42,7 +42,7 @@ fn brackets_and_strings() {
         ("@f'{a'", "never closed"),
         ("f'a@}'", "`}}`"),
         ("f'{@}'", "between the braces"),
-        ("f'{a@:3}'", "no format"),
+        ("f'{a@!r}'", "perhaps a format"),
         ("'@\\d'", "invalid escape"),
         ("'@\\u{d800}'", "invalid escape"),
         ("'@\\033'", "octal"),

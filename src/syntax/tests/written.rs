@@ -6,11 +6,17 @@ pub fn file(file: &File) -> String {
     let item = |item: &Item| match item {
         Item::Statement(inner) => statement(inner),
         Item::Import(import) => format!("(import {} {})", import.target.text, import.quoted),
-        Item::Definition(Definition { kind, name, parameters, result, body, .. }) => {
+        Item::Definition(Definition { kind, name, parameters, result, drawing, body, .. }) => {
             let parameter = |Parameter { name, is_var, annotation }: &Parameter| {
                 format!("{}{}{}", if *is_var { "var " } else { "" }, name.text, typed(annotation))
             };
-            format!("{kind:?} {}{} {}", list(&name.text, parameters.iter().map(parameter)), typed(result), block(body))
+            let drawing = drawing.as_ref().map_or(String::new(), |drawing| format!(" as {}", expr(drawing)));
+            format!(
+                "{kind:?} {}{}{drawing} {}",
+                list(&name.text, parameters.iter().map(parameter)),
+                typed(result),
+                block(body)
+            )
         }
     };
     file.items.iter().map(item).collect::<Vec<_>>().join("; ")
@@ -50,17 +56,19 @@ fn statement(statement: &Statement) -> String {
         StatementKind::Assign { target, operator, value } => {
             node(&operator.map_or("=".to_owned(), |operator| format!("{operator:?}=")), [target, value])
         }
-        StatementKind::For { pattern: bound, source, body } => list("for", [pattern(bound), expr(source), block(body)]),
+        StatementKind::For { clauses: all, body } => format!("({} {})", clauses(all).trim_start(), block(body)),
         StatementKind::While { condition, body } => list("while", [expr(condition), block(body)]),
         StatementKind::Return(value) => node("return", value),
         StatementKind::Sided(side, body) => format!("{side:?} {}", block(body)),
-        StatementKind::Move { target, gain, again, label } => {
+        StatementKind::Move { target, gain, again, label, shown } => {
             let target = match target {
                 MoveTarget::Position(position) => expr(position),
                 MoveTarget::With(pairs) => list("with", pairs.iter().map(|(name, value)| node(&name.text, [value]))),
             };
-            let (gain, label) =
-                (gain.iter().map(|gain| node("gain", [gain])), label.iter().map(|label| node("as", [label])));
+            let (gain, label) = (
+                gain.iter().map(|gain| node("gain", [gain])),
+                label.iter().map(|label| node("as", [label].into_iter().chain(shown.as_deref()))),
+            );
             list("move", [target].into_iter().chain(gain).chain(again.then(|| "again".to_owned())).chain(label))
         }
         StatementKind::Winner(side) => node("Winner", [side]),
@@ -89,6 +97,7 @@ fn pattern(bound: &Pattern) -> String {
         PatternKind::Ignore => "Ignore".to_owned(),
         PatternKind::Name(name) => name.clone(),
         PatternKind::Tuple(parts) => list("tuple", parts.iter().map(pattern)),
+        PatternKind::List(parts) => list("list", parts.iter().map(pattern)),
         PatternKind::Position(name, parts) => list(&name.text, parts.iter().map(pattern)),
     }
 }
@@ -101,6 +110,7 @@ fn expr(value: &Expr) -> String {
         ExprKind::Str(text) => format!("{text:?}"),
         ExprKind::Name(name) => name.clone(),
         ExprKind::Format(pieces) => node("format", pieces),
+        ExprKind::Formatted { value, specifier } => node(":", [&**value, specifier]),
         ExprKind::Tuple(parts) => node("tuple", parts),
         ExprKind::List(items) => node("list", items),
         ExprKind::Repeat { item, count } => node("repeat", [&**item, count]),

@@ -28,6 +28,17 @@ impl Values {
         Ok(sum)
     }
 
+    /// The sum of `count` copies of a value, or of its negative, by doubling.
+    pub fn multiple(&mut self, count: i64, value: Value) -> Result<Value> {
+        let unit = if count < 0 { self.negate(value)? } else { value };
+        let (count, mut total) = (count.unsigned_abs(), Value::ZERO);
+        for bit in (0..u64::BITS - count.leading_zeros()).rev() {
+            total = self.add(total, total)?;
+            total = if count >> bit & 1 == 1 { self.add(total, unit)? } else { total };
+        }
+        Ok(total)
+    }
+
     /// The same game with the sides exchanged.
     pub fn negate(&mut self, value: Value) -> Result<Value> {
         if let Some(parts) = self.as_number_up_star(value) {
