@@ -4,11 +4,13 @@
 
 mod cases;
 mod host;
+mod random;
 
 use std::cell::RefCell;
 
 pub use cases::Cases;
 pub use host::{Event, Host, Silent};
+pub use random::Random;
 
 use crate::draw::Rows;
 use crate::input::Input;
@@ -21,7 +23,7 @@ pub type Shared = RefCell<World>;
 pub struct World {
     pub host: Box<dyn Host>,
     pub input: Input,
-    pub random: fastrand::Rng,
+    pub random: Random,
     pub collections: Vec<Collection>,
     /// Decides which cases of the running statement to run.
     pub cases: Option<Box<dyn Cases>>,
@@ -39,7 +41,7 @@ pub struct Collection {
 
 impl World {
     pub fn new(host: Box<dyn Host>, input: Input, seed: u64) -> World {
-        let random = fastrand::Rng::with_seed(seed);
+        let random = Random::new(seed);
         World { host, input, random, collections: Vec::new(), cases: None, confirmed: 0, last_result: None }
     }
 

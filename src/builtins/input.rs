@@ -83,7 +83,7 @@ fn random_index(call: &mut Call, world: &mut World) -> Result<Word> {
 
 /// A number from `0..count`, which is not empty. Every random choice of a program is made here.
 pub fn below(world: &mut World, count: Word) -> Word {
-    world.random.i64(0..count)
+    world.random.below(count as u64) as Word
 }
 
 fn shuffle(call: &mut Call, world: &mut World) -> Result<Word> {

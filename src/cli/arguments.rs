@@ -7,6 +7,7 @@ use clap::error::ErrorKind;
 use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::options::Options;
+use super::stress;
 use crate::data::Side;
 
 /// Marks an argument of `eval` that begins with `-` and is not an option. No real argument can hold this character.
@@ -21,7 +22,7 @@ const TEXT_MARK: &str = "\0";
   sprague play 'nim(3) + nim(4) + nim(5)'
   sprague help run
 
-Exit status: 0 done; 1 a check failed; 2 an error; 3 a limit was reached; 130 interrupted.")]
+Exit status: 0 done; 1 a check or a stress test failed; 2 an error; 3 a limit was reached; 130 interrupted.")]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -74,6 +75,12 @@ pub enum Command {
         /// A path or a bundled game
         file: PathBuf,
     },
+    /// Test a solution on random inputs against a brute force, and shrink the first failure
+    #[command(after_help = "Examples:
+  sprague stress stoned_game -- ./a.out
+  sprague stress my.game --cases 2000 --seed 7 -- python3 solution.py
+  sprague stress my.game -- sprague judge my.game")]
+    Stress(stress::Arguments),
     /// Play a game against the solver
     #[command(after_help = "Examples:
   sprague play 'nim(3) + nim(4) + nim(5)'

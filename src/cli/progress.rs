@@ -27,6 +27,7 @@ struct Line {
     positions_at_start: u64,
     quiet_since: Instant,
     awaits_input: bool,
+    task: String,
     bar: Option<ProgressBar>,
 }
 
@@ -35,7 +36,14 @@ impl ProgressLine {
         static PAINTER: Once = Once::new();
         if io::stderr().is_terminal() {
             let (start, positions_at_start) = (Instant::now(), COUNTER.positions());
-            *line() = Some(Line { start, positions_at_start, quiet_since: start, awaits_input: false, bar: None });
+            *line() = Some(Line {
+                start,
+                positions_at_start,
+                quiet_since: start,
+                awaits_input: false,
+                task: "working".into(),
+                bar: None,
+            });
             PAINTER.call_once(|| drop(spawn_helper("progress", keep_drawing)));
         }
         ProgressLine(())
@@ -51,6 +59,13 @@ impl Drop for ProgressLine {
 /// Where engines count their positions.
 pub fn counter() -> Progress {
     COUNTER.clone()
+}
+
+/// Says what the work is at present.
+pub fn describe(task: String) {
+    if let Some(line) = line().as_mut() {
+        line.task = task;
+    }
 }
 
 /// Erases the line, and keeps it away for a second.
@@ -96,7 +111,7 @@ impl Line {
             0 => String::new(),
             count => format!(", {} positions", HumanCount(count)),
         };
-        bar.set_message(format!("working: {} s{positions} (Ctrl-C stops)", self.start.elapsed().as_secs()));
+        bar.set_message(format!("{}: {} s{positions} (Ctrl-C stops)", self.task, self.start.elapsed().as_secs()));
         bar.tick();
     }
 

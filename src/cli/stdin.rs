@@ -8,7 +8,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::progress;
+use super::{progress, streams};
 use crate::input::CHUNK;
 use crate::platform::threads::{sleep, spawn_helper};
 
@@ -55,6 +55,8 @@ impl Worker {
     fn read(&mut self, space: &mut [u8]) -> io::Result<usize> {
         if self.unread.is_empty() {
             self.ask();
+            // Whoever sends the input may be waiting for the output. A failed write is reported by the next one.
+            let _ = streams::flush();
             let reply = self.replies.recv_timeout(PATIENCE).map_err(|error| match error {
                 RecvTimeoutError::Timeout => ErrorKind::Interrupted,
                 RecvTimeoutError::Disconnected => ErrorKind::BrokenPipe,
