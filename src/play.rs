@@ -13,4 +13,4 @@ pub use best::{best, score_after};
 pub use drawing::drawing;
 pub use labels::{after, label};
 pub use line::{choose, line, remoteness, suspense};
-pub use menu::{Menu, PartMove, PartMoves, locate};
+pub use menu::{Group, Menu, PartMove, PartMoves, locate};

@@ -67,3 +67,12 @@ fn huge_heaps_and_long_sums_are_cut_short() {
         assert!(eval(&format!("{GAMES}explain {position}")).success().lines().count() < 45);
     }
 }
+
+#[test]
+fn drawings_take_the_place_of_names() {
+    let game = r"game bar(a, b) as f'{a}\n{b}\u{1b}' { move bar(k, b) as k for k in 0..a }; game row(n) as [n] { move nothing if n > 0 }";
+    let output = eval(&format!("{game}; explain bar(3, 7) + row(1)")).success();
+    for fragment in ["+ [1]\n7\\u{1b}\n", "\n  7\\u{1b}\n  [1] ", "Winning moves:\n  1 in part 1\n"] {
+        assert!(output.contains(fragment), "`{fragment}` is not in:\n{output}");
+    }
+}

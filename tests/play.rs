@@ -108,3 +108,22 @@ fn a_game_on_a_terminal() {
     terminal.prompt();
     assert_eq!(terminal.enter("1 + 1"), "2");
 }
+
+#[test]
+fn labels_that_are_numbers_replace_the_numbering() {
+    let game = "game pile(n) as join(['o'; n], '') { move pile(n - k) as k for k in [1, 3, 4] if k <= n }\n";
+    let output = |moves: &str| run(&[], format!("{game}:play pile(8)\n{moves}")).success();
+    assert_has(
+        &output("2\nhint\n3\n"),
+        &["Position: oooooooo\n  1: ooooooo\n", "not a move", "Try 1: o", "You play 3: ooooo\n"],
+    );
+    assert_has(&output("3.\n"), &["You play 4: oooo\n"]);
+    assert_has(&output("oooo\n"), &["You play 4: oooo\n"]);
+}
+
+#[test]
+fn a_row_that_splits_keeps_its_gaps() {
+    let output = |moves: &str| run(&["play", "-f", "kayles", "kayles(7)"], moves).success();
+    assert_has(&output("pin 4\n"), &["Position: |||||||\n", "You play pin 4: |||.|||\n", "The solver plays pin"]);
+    assert_has(&output("kayles(3) + kayles(3)\n"), &["You play pin 4: |||.|||\n"]);
+}

@@ -210,7 +210,7 @@ pub struct Move {
     pub gain: Option<Node>,
     pub again: bool,
     pub label: Option<Node>,
-    /// What stands for the position wherever the label is computed.
+    /// What the player sees in place of the position. It is computed with the label.
     pub shown: Option<Node>,
 }
 

@@ -14,6 +14,7 @@ use super::progress::ProgressLine;
 use super::{conclude, stats};
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;
+use crate::draw::width;
 use crate::engine::{Engine, Errors};
 use crate::ir::{Features, Type};
 use crate::lab::explain::{ending_text, move_text, position_text, side_name};
@@ -109,12 +110,12 @@ impl Game<'_> {
         self.think(|machine| query::outcome(machine, position, side))?;
         let has_sides = self.engine.machine.store.positions.features(position).has(Features::SIDES);
         let you = if has_sides { format!("You are {}. ", side_name(self.user)) } else { String::new() };
-        self.say(&format!("{you}Type the number of a move, or hint, undo, quit or help."))?;
+        self.say(&format!("{you}Type a move or its number, or hint, undo, quit or help."))?;
         let (is_scored, mut has_warned) = (query::is_scored(&self.engine.machine, position), false);
         let mut solver_has_seen = HashSet::new();
         loop {
             let Turn { position, side, .. } = self.turn;
-            let menu = self.think(|machine| Menu::new(machine, position, side))?;
+            let menu = self.think(|machine| Menu::new(machine, position, side, Detail::Shown))?;
             if menu.groups.is_empty() {
                 return self.finish(&menu, is_scored);
             }
@@ -172,14 +173,14 @@ impl Game<'_> {
                 || menu.has_huge_heap()
             {
                 // There may be too many moves to go through, and any best one will do if the game is sure to end.
-                let analysis = play::analyse(machine, position, side, 1)?;
+                let analysis = play::analyse(machine, position, side, Detail::Shown, 1)?;
                 let is_short = menu.has_huge_heap() || !matches!(analysis.reason, Reason::Search | Reason::Smith(_));
                 if is_short && let Some(best) = analysis.best.into_iter().next() {
                     return Ok(best);
                 }
             }
             let exact = exact && query::outcome(machine, position, side)? == Outcome::Win;
-            let option = play::choose(machine, position, side, exact, Detail::Labelled)?;
+            let option = play::choose(machine, position, side, exact, Detail::Shown)?;
             let option =
                 option.ok_or_else(|| Fault::from(Diagnostic::new("internal error: the solver found no move")))?;
             play::locate(machine, position, option)
@@ -190,13 +191,14 @@ impl Game<'_> {
         self.past.push(self.turn);
         self.turn.points[self.turn.side as usize] += i128::from(chosen.whole.gain);
         (self.turn.position, self.turn.side) = (chosen.whole.position, chosen.whole.next(self.turn.side));
-        self.say(&format!("{who} {}", move_text(&self.engine.machine, menu.parts.len() > 1, chosen)))
+        let text = self.think(|machine| move_text(machine, &menu.parts, chosen))?;
+        self.say(&format!("{who} {text}"))
     }
 
     /// Asks until the user has moved, or taken a move back. The result is false if the user has left.
     fn ask(&mut self, menu: &Menu, is_scored: bool) -> Result<bool> {
         self.show_position(is_scored)?;
-        let (count, mut listed) = (menu.count(), self.list(menu, 0, PAGE)?);
+        let (side, count, mut listed) = (self.turn.side, menu.count(), self.list(menu, 0, PAGE)?);
         loop {
             let text = match self.console.line("your move> ")? {
                 Reply::Text(text) => text,
@@ -215,12 +217,18 @@ impl Game<'_> {
                 "all" | "moves" => listed = self.list(menu, 0, MOST_LISTED)?,
                 "undo" if self.undo() => return Ok(true),
                 "undo" => self.say("You have made no move yet.")?,
-                command => match self.think(|machine| typed::find(machine, menu, &text))? {
-                    Typed::Move(chosen) => return self.make("You play", menu, &chosen).map(|()| true),
+                command => match self.think(|machine| typed::find(machine, menu, side, &text))? {
+                    Typed::Number(number) => {
+                        let chosen = self.think(|machine| menu.numbered(machine, number))?;
+                        return self.make("You play", menu, &chosen).map(|()| true);
+                    }
                     Typed::Ambiguous => {
                         self.say("Several moves fit that. Type the number of the one that you mean.")?
                     }
                     Typed::Unknown if command == "q" => return Ok(false),
+                    Typed::Unknown if typed::has_numbers_as_labels(menu) => {
+                        self.say("That is not a move here. Type one of those that are listed, or `help`.")?
+                    }
                     Typed::Unknown => {
                         self.say(&format!("That is not a move here. Type a number from 1 to {count}, or `help`."))?
                     }
@@ -229,8 +237,12 @@ impl Game<'_> {
         }
     }
 
-    fn show_position(&self, is_scored: bool) -> Result<()> {
-        self.say(&format!("\nPosition: {}", position_text(&self.engine.machine, self.turn.position)))?;
+    fn show_position(&mut self, is_scored: bool) -> Result<()> {
+        let position = self.turn.position;
+        match self.think(|machine| position_text(machine, position))? {
+            board if board.contains('\n') => self.say(&format!("\nPosition:\n{board}\n"))?,
+            line => self.say(&format!("\nPosition: {line}"))?,
+        }
         let [yours, solvers] = [self.user, self.user.other()].map(|side| self.turn.points[side as usize]);
         if is_scored { self.say(&format!("Points: you {yours}, the solver {solvers}")) } else { Ok(()) }
     }
@@ -240,15 +252,17 @@ impl Game<'_> {
         let count = menu.count();
         let end = count.min(first + most);
         let digits = end.to_string().len();
-        let lines = self.think(|machine| {
-            let line = |number: u128| {
+        let is_numbered = !typed::has_numbers_as_labels(menu);
+        let entries = self.think(|machine| {
+            let entry = |number: u128| {
                 machine.stop.check()?;
                 let listed = menu.numbered(machine, number)?;
-                Ok(format!("  {:>digits$}. {}", number + 1, move_text(machine, menu.parts.len() > 1, &listed)))
+                let text = move_text(machine, &menu.parts, &listed)?;
+                Ok(if is_numbered { format!("  {:>digits$}. {text}", number + 1) } else { format!("  {text}") })
             };
-            (first..end).map(line).collect::<machine::Result<Vec<_>>>()
+            (first..end).map(entry).collect::<machine::Result<Vec<_>>>()
         })?;
-        self.say(&lines.join("\n"))?;
+        self.say(&in_columns(&entries))?;
         if end < count {
             self.say(&format!("  ... and {} more: type `more` or `all`, or the position to go to", count - end))?;
         }
@@ -273,8 +287,10 @@ impl Game<'_> {
             }
         };
         let number = self.think(|machine| typed::number_of(machine, menu, &best))?;
+        let number = number.filter(|_| !typed::has_numbers_as_labels(menu));
         let number = number.map(|number| format!("{}. ", number + 1)).unwrap_or_default();
-        self.say(&format!("{standing} Try {number}{}", move_text(&self.engine.machine, menu.parts.len() > 1, &best)))
+        let text = self.think(|machine| move_text(machine, &menu.parts, &best))?;
+        self.say(&format!("{standing} Try {number}{text}"))
     }
 
     /// What a point is worth to its collector: in misère play the player with fewer wins.
@@ -317,4 +333,16 @@ impl Game<'_> {
         };
         self.say(&format!("{result}: {why}."))
     }
+}
+
+/// A line for each entry; but bare labels go several to a line, so that their board stays in view.
+fn in_columns(entries: &[String]) -> String {
+    let widest = entries.iter().map(|entry| width(entry)).max().unwrap_or(0);
+    let are_bare = widest <= 20
+        && entries.iter().all(|entry| entry.split_whitespace().count() == 2 && !entry.contains([':', '(']));
+    let line = |entries: &[String]| {
+        let padded = entries.iter().map(|entry| entry.clone() + &" ".repeat(widest - width(entry)));
+        padded.collect::<String>().trim_end().to_string()
+    };
+    entries.chunks(if are_bare { 4 } else { 1 }).map(line).collect::<Vec<_>>().join("\n")
 }

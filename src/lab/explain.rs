@@ -1,22 +1,22 @@
 //! `explain`: words the solver's analysis of a position for someone who is learning the theory.
 
 mod reasons;
+mod texts;
 
 use serde_json::{Value as Json, json};
 
+pub use self::texts::{move_text, position_text};
 use crate::data::{Outcome, Side};
-use crate::draw::{printable, shortened};
 use crate::ir::{Ending, Features, Type};
 use crate::machine::{End, Machine, Result};
 use crate::play::{self, Analysis, PartMove};
 use crate::solve::compound::misere;
+use crate::solve::moves::Detail;
 use crate::store::{Compound, Position};
 use crate::world::Event;
 
 /// Lists of moves and of parts are cut short after this many.
 const MOST_SHOWN: usize = 10;
-/// In columns.
-const LONGEST_POSITION: usize = 100;
 
 /// A game with sides is explained for both starters, unless one is named.
 pub fn explain(machine: &mut Machine, position: Position, side: Option<Side>) -> Result<Event> {
@@ -26,10 +26,10 @@ pub fn explain(machine: &mut Machine, position: Position, side: Option<Side>) ->
         Some(side) => vec![Some(side)],
         None => vec![Some(Side::Left), Some(Side::Right)],
     };
-    let (mut paragraphs, mut facts) = (vec![position_text(machine, position)], Vec::new());
+    let (mut paragraphs, mut facts) = (vec![position_text(machine, position)?], Vec::new());
     let (mut last_reason, mut methods) = (String::new(), Vec::new());
     for starter in starters {
-        let analysis = play::analyse(machine, position, starter.unwrap_or(Side::Left), MOST_SHOWN)?;
+        let analysis = play::analyse(machine, position, starter.unwrap_or(Side::Left), Detail::Labelled, MOST_SHOWN)?;
         let reason = reasons::describe(machine, position, &analysis)?;
         let mut lines = vec![verdict(&analysis, starter)];
         if analysis.is_over {
@@ -40,7 +40,7 @@ pub fn explain(machine: &mut Machine, position: Position, side: Option<Side>) ->
         if why != last_reason && !why.is_empty() {
             lines.extend([why.clone(), String::new()]);
         }
-        lines.extend(moves_text(machine, &analysis));
+        lines.extend(moves_text(machine, &analysis)?);
         paragraphs.push(lines.join("\n").trim_end().into());
         facts.push(to_json(machine, position, starter, &analysis, reason.parts, reason.total)?);
         methods.push(analysis.method.description());
@@ -54,24 +54,6 @@ pub fn explain(machine: &mut Machine, position: Position, side: Option<Side>) ->
 
 pub fn side_name(side: Side) -> &'static str {
     ["Left", "Right"][side as usize]
-}
-
-pub fn position_text(machine: &Machine, position: Position) -> String {
-    shortened(&printable(machine.store.brief_position(position)), LONGEST_POSITION)
-}
-
-/// A move's label, what it does to its part if the whole has `several`, and its points.
-pub fn move_text(machine: &Machine, several: bool, PartMove { from, to, whole }: &PartMove) -> String {
-    let label = whole.label.as_ref().map(|label| format!("{}: ", shortened(&printable(label), LONGEST_POSITION)));
-    let is_part = several && machine.store.positions.compound_of(*from).is_none();
-    let from = if is_part { format!("{} -> ", position_text(machine, *from)) } else { String::new() };
-    let extras = match (whole.gain, whole.again) {
-        (0, false) => String::new(),
-        (0, true) => " (moves again)".into(),
-        (gain, false) => format!(" (gains {gain})"),
-        (gain, true) => format!(" (gains {gain}, moves again)"),
-    };
-    format!("{}{from}{}{extras}", label.unwrap_or_default(), position_text(machine, *to))
 }
 
 /// Why the game is over when it is the turn of `mover`, who is named in the third person.
@@ -99,21 +81,23 @@ fn verdict(analysis: &Analysis, starter: Option<Side>) -> String {
     }
 }
 
-fn moves_text(machine: &Machine, analysis: &Analysis) -> Vec<String> {
+fn moves_text(machine: &mut Machine, analysis: &Analysis) -> Result<Vec<String>> {
     let heading = match (analysis.score, analysis.outcome) {
-        _ if analysis.is_over => return Vec::new(),
+        _ if analysis.is_over => return Ok(Vec::new()),
         (Some(_), _) => "Best moves",
         (None, Outcome::Win) => "Winning moves",
         (None, Outcome::Draw) => "Moves that keep the draw",
         (None, Outcome::Lose) => "Every move loses",
     };
     if analysis.best.is_empty() {
-        return vec![format!("{heading}: the moves are too many to go through.")];
+        return Ok(vec![format!("{heading}: the moves are too many to go through.")]);
     }
-    let several = analysis.parts.len() > 1;
-    let moves = analysis.best.iter().map(|best| format!("  {}", move_text(machine, several, best)));
-    let rest = (!analysis.is_complete).then(|| "  ... (the list is cut short)".into());
-    std::iter::once(format!("{heading}:")).chain(moves).chain(rest).collect()
+    let mut lines = vec![format!("{heading}:")];
+    for best in &analysis.best {
+        lines.push(format!("  {}", move_text(machine, &analysis.parts, best)?));
+    }
+    lines.extend((!analysis.is_complete).then(|| "  ... (the list is cut short)".into()));
+    Ok(lines)
 }
 
 fn to_json(

@@ -10,7 +10,7 @@ use crate::data::{Outcome, Side};
 use crate::ir::Word;
 use crate::machine::{End, Fault, Machine, Result};
 use crate::solve::graph::{pruned, smith};
-use crate::solve::moves::Move;
+use crate::solve::moves::{Detail, Move};
 use crate::solve::query;
 use crate::store::{Compound, Position};
 use crate::strategy::Method;
@@ -52,10 +52,10 @@ pub enum Reason {
 }
 
 /// Analyses a position, and finds up to `most` of its best moves.
-pub fn analyse(machine: &mut Machine, position: Position, side: Side, most: usize) -> Result<Analysis> {
+pub fn analyse(machine: &mut Machine, position: Position, side: Side, detail: Detail, most: usize) -> Result<Analysis> {
     let (outcome, method) = query::answer(machine, position, side)?;
     let score = query::is_scored(machine, position).then(|| query::points(machine, position, side)).transpose()?;
-    let menu = Menu::new(machine, position, side)?;
+    let menu = Menu::new(machine, position, side, detail)?;
     let (reason, parts, ending) = (reason(machine, &menu, method)?, menu.parts.clone(), menu.ending);
     let is_over = menu.groups.is_empty();
     let mut analysis =

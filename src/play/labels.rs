@@ -23,10 +23,10 @@ pub fn after(machine: &mut Machine, position: Position, side: Side, wanted: &str
     let options = if machine.store.positions.view(position) == PositionView::Sum {
         // The copies of a part may be very many, and have the same moves.
         moves::of_sum(machine, position, Detail::Distinct, usize::MAX, |it, part| {
-            moves::moves(it, part, side, Detail::Labelled)
+            moves::moves(it, part, side, Detail::Shown)
         })?
     } else {
-        compound::moves(machine, position, side, Detail::Labelled)?
+        compound::moves(machine, position, side, Detail::Shown)?
     };
     let quoted = |label: &str| shortened(&Data::Str(label.into()).quoted().to_string(), LONGEST_LISTED);
     let (count, mut others) = (options.list.len(), Vec::new());

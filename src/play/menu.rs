@@ -56,7 +56,7 @@ impl Group {
 }
 
 impl Menu {
-    pub fn new(machine: &mut Machine, position: Position, side: Side) -> Result<Menu> {
+    pub fn new(machine: &mut Machine, position: Position, side: Side, detail: Detail) -> Result<Menu> {
         let (compound, mut seen) = (machine.store.positions.compound_of(position), HashSet::new());
         let parts = compound::visible_parts(machine, position)?;
         let mut menu = Menu { position, compound, parts, groups: Vec::new(), ending: None };
@@ -75,7 +75,7 @@ impl Menu {
                 (Some(size), _) => PartMoves::Nim(size),
                 (_, Some(heap)) => PartMoves::Heap(heap),
                 _ => {
-                    let moves = moves::moves(machine, part, side, Detail::Labelled)?;
+                    let moves = moves::moves(machine, part, side, detail)?;
                     if moves.ending.is_some_and(|end| end.ending != Ending::Lose || menu.parts.len() == 1) {
                         return Ok(Menu { ending: moves.ending, groups: Vec::new(), ..menu });
                     }

@@ -18,8 +18,9 @@ pub enum Detail {
     Distinct,
     /// Every move, in the order that the user sees.
     Ordered,
-    /// The same with labels, and each move going to the position that it is `showing`.
     Labelled,
+    /// With labels, and each move going to the position that it is `showing`.
+    Shown,
 }
 
 #[derive(Clone, Debug)]
@@ -83,13 +84,14 @@ fn of_single(machine: &mut Machine, position: Position, side: Side, detail: Deta
         machine.stop.reserve::<(Move, Move)>(size)?;
         machine.count_positions(size / 16)?;
     }
-    listing::list(machine, table, &key, detail == Detail::Labelled, |machine, ending, first| {
+    listing::list(machine, table, &key, matches!(detail, Detail::Labelled | Detail::Shown), |machine, ending, first| {
         let mut list = Vec::with_capacity(machine.listing.moves.len() - first);
         listing::warm_positions(machine, first);
         for index in first..machine.listing.moves.len() {
             let listed = machine.listing.moves[index];
             machine.stop.check()?;
             let (label, shown) = listing::label_of(machine, listed.label)?;
+            let shown = shown.filter(|_| detail == Detail::Shown);
             let position = shown.map_or_else(|| listing::position_of(machine, listed.destination), Ok)?;
             list.push(Move { position, gain: listed.gain, again: listed.again, label });
         }

@@ -40,7 +40,7 @@ pub static CONSTRUCTS: &[Construct] = &[
     Construct {
         keywords: &[("showing", Modifier)],
         form: "move P as \"label\" showing Q",
-        help: "`play`, `explain` and `after` go to Q in place of P. It must play as P does, and may look different.",
+        help: "`play` and `after` go to Q in place of P. It must play as P does, and may look different.",
     },
     Construct {
         keywords: &[("left", Statement), ("right", Statement)],

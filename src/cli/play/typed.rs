@@ -1,49 +1,104 @@
-//! Finds the move that the user has typed: as its number, its label, or a position in the form that is printed.
+//! Finds the move that the user has typed: as its number, its label, or a position as it is printed or drawn.
 //!
 //! Positions are compared as text, so that those of a game that is not in scope can be typed too. Blanks and the order
 //! of the parts of a sum do not matter.
 
+use crate::data::Side;
 use crate::ir::Type;
 use crate::machine::{Machine, Result};
-use crate::play::{Menu, PartMove, PartMoves};
+use crate::play::{self, Group, Menu, PartMove, PartMoves};
+use crate::solve::moves::{Detail, Move};
 use crate::store::{Compound, Position};
 
 /// The most moves of `anti` or `every` whose text is compared.
 const MOST_COMPARED: u128 = 10_000;
 
 pub enum Typed {
-    Move(PartMove),
+    /// In the menu, from 0 on.
+    Number(u128),
     Ambiguous,
     Unknown,
 }
 
-pub fn find(machine: &mut Machine, menu: &Menu, text: &str) -> Result<Typed> {
-    let (count, text) = (menu.count(), squeezed(text));
-    if let Ok(number) = text.trim_end_matches('.').parse::<u128>() {
-        let is_listed = (1..=count).contains(&number);
-        return Ok(if is_listed { Typed::Move(menu.numbered(machine, number - 1)?) } else { Typed::Unknown });
+pub fn find(machine: &mut Machine, menu: &Menu, side: Side, text: &str) -> Result<Typed> {
+    let text = squeezed(text);
+    if let Ok(number) = text.trim_end_matches('.').parse::<u128>()
+        && (1..=menu.count()).contains(&number)
+        && (text.ends_with('.') || !has_numbers_as_labels(menu))
+    {
+        return Ok(Typed::Number(number - 1));
     }
+    let mut numbers = by_name(machine, menu, &text)?;
+    if numbers.is_empty() {
+        // A move that is `showing` one position may be typed as the other.
+        let unshown = Menu::new(machine, menu.position, side, Detail::Labelled)?;
+        numbers = by_name(machine, &unshown, &text)?;
+    }
+    if numbers.is_empty() && menu.compound != Some(Compound::Every) {
+        numbers = by_looks(machine, menu, &text)?;
+    }
+    let Some((&first, others)) = numbers.split_first() else { return Ok(Typed::Unknown) };
+    let one = menu.numbered(machine, first)?.whole;
+    for &number in others {
+        let other = menu.numbered(machine, number)?.whole;
+        if (one.position, one.gain, one.again) != (other.position, other.gain, other.again) {
+            return Ok(Typed::Ambiguous);
+        }
+    }
+    Ok(Typed::Number(first))
+}
+
+/// Whether the labels are all different numbers, which then take the place of the menu's own.
+pub fn has_numbers_as_labels(menu: &Menu) -> bool {
+    let [Group { moves: PartMoves::Listed(options), .. }] = &menu.groups[..] else { return false };
+    let mut seen = hashbrown::HashSet::new();
+    let number = |option: &Move| option.label.as_ref()?.parse::<i64>().ok();
+    options.iter().all(|option| number(option).is_some_and(|number| seen.insert(number)))
+}
+
+fn by_name(machine: &mut Machine, menu: &Menu, text: &str) -> Result<Vec<u128>> {
     let mut numbers = Vec::new();
     if matches!(menu.compound, Some(Compound::Anti | Compound::Every)) {
-        for number in 0..count.min(MOST_COMPARED) {
+        for number in 0..menu.count().min(MOST_COMPARED) {
             let option = menu.numbered(machine, number)?.whole;
-            if has_label(option.label.as_deref(), &text) || printed(machine, option.position)? == text {
+            if has_label(option.label.as_deref(), text) || printed(machine, option.position)? == text {
                 numbers.push(number);
             }
         }
     }
     if numbers.is_empty() && menu.compound != Some(Compound::Every) {
-        numbers = by_parts(machine, menu, &text)?;
+        numbers = by_parts(machine, menu, text)?;
     }
-    let Some((&first, others)) = numbers.split_first() else { return Ok(Typed::Unknown) };
-    let first = menu.numbered(machine, first)?;
-    for &number in others {
-        let (one, other) = (&first.whole, menu.numbered(machine, number)?.whole);
-        if (one.position, one.gain, one.again) != (other.position, other.gain, other.again) {
-            return Ok(Typed::Ambiguous);
-        }
+    Ok(numbers)
+}
+
+/// Reads the text as the drawing of what a part becomes, or as a label with other separators: `a1 b1` for `a1-b1`.
+fn by_looks(machine: &mut Machine, menu: &Menu, text: &str) -> Result<Vec<u128>> {
+    let mut numbers = Vec::new();
+    for (number, option) in listed(menu).take(MOST_COMPARED as usize) {
+        let is_drawn = play::drawing(machine, option.position)?.is_some_and(|drawing| squeezed(&drawing) == text);
+        let is_named =
+            option.label.as_ref().is_some_and(|label| !words(label).is_empty() && words(label) == words(text));
+        numbers.extend((is_drawn || is_named).then_some(number));
     }
-    Ok(Typed::Move(first))
+    Ok(numbers)
+}
+
+/// The runs of letters, of digits and of other signs in a text, without the blanks, commas and dashes between them.
+fn words(text: &str) -> Vec<String> {
+    let characters: Vec<char> = text.to_lowercase().chars().collect();
+    let runs = characters.chunk_by(|a, b| (a.is_alphabetic(), a.is_numeric()) == (b.is_alphabetic(), b.is_numeric()));
+    let is_kept = |(index, run): &(usize, &[char])| *index == 0 || run.iter().any(|it| !" ,-".contains(*it));
+    runs.enumerate().filter(is_kept).map(|(_, run)| run.iter().collect()).collect()
+}
+
+/// The moves that the rules have listed one by one, with their numbers.
+fn listed(menu: &Menu) -> impl Iterator<Item = (u128, &Move)> {
+    let starts =
+        menu.groups.iter().scan(0, |next, group| Some((std::mem::replace(next, *next + group.count()), group)));
+    starts.flat_map(|(first, group)| {
+        (first..).zip(if let PartMoves::Listed(options) = &group.moves { options.as_slice() } else { &[] })
+    })
 }
 
 /// The number under which a move is listed, if that is easily found.
@@ -67,14 +122,8 @@ pub fn number_of(machine: &mut Machine, menu: &Menu, wanted: &PartMove) -> Resul
 
 /// Reads the text as a label, as `part -> result`, as the whole position after the move, or as the result alone.
 fn by_parts(machine: &mut Machine, menu: &Menu, text: &str) -> Result<Vec<u128>> {
-    let (mut first, mut labelled) = (0, Vec::new());
-    for group in &menu.groups {
-        if let PartMoves::Listed(options) = &group.moves {
-            let fitting = (first..).zip(options).filter(|(_, option)| has_label(option.label.as_deref(), text));
-            labelled.extend(fitting.map(|(number, _)| number));
-        }
-        first += group.count();
-    }
+    let labelled = listed(menu).filter(|(_, option)| has_label(option.label.as_deref(), text));
+    let labelled: Vec<u128> = labelled.map(|(number, _)| number).collect();
     if !labelled.is_empty() {
         return Ok(labelled);
     }

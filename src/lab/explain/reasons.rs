@@ -23,15 +23,22 @@ pub struct Description {
     pub total: Option<(&'static str, Json)>,
 }
 
+/// The texts of the first parts, and the number of all.
+struct Parts {
+    texts: Vec<String>,
+    count: usize,
+}
+
 pub fn describe(machine: &mut Machine, position: Position, analysis: &Analysis) -> Result<Description> {
-    let parts = &analysis.parts;
+    let parts = analysis.parts.iter().take(MOST_SHOWN).map(|&part| position_text(machine, part));
+    let parts = &Parts { texts: parts.collect::<Result<_>>()?, count: analysis.parts.len() };
     Ok(match &analysis.reason {
-        _ if parts.is_empty() => Description::default(),
-        Reason::Xor(values) => grundy(machine, parts, values, xor_rule),
-        Reason::Jia(values) => grundy(machine, parts, values, jia_rule),
-        Reason::Smith(values) => generalized(machine, parts, values),
+        _ if parts.count == 0 => Description::default(),
+        Reason::Xor(values) => grundy(parts, values, xor_rule),
+        Reason::Jia(values) => grundy(parts, values, jia_rule),
+        Reason::Smith(values) => generalized(parts, values),
         Reason::Values(values, total) => canonical(machine, parts, values, *total)?,
-        Reason::Suspense(lengths) => suspense(machine, parts, lengths),
+        Reason::Suspense(lengths) => suspense(parts, lengths),
         Reason::Search => {
             let why = match (analysis.score, machine.store.positions.compound_of(position)) {
                 _ if analysis.is_over => None,
@@ -47,19 +54,13 @@ pub fn describe(machine: &mut Machine, position: Position, analysis: &Analysis) 
     })
 }
 
-fn grundy(machine: &Machine, parts: &[Position], values: &[Word], rule: fn(&[Word], Word) -> String) -> Description {
+fn grundy(parts: &Parts, values: &[Word], rule: fn(&[Word], Word) -> String) -> Description {
     let xor = values.iter().fold(0, |xor, value| xor ^ value);
     let digits = values.iter().map(|value| 64 - value.leading_zeros()).max().unwrap_or(0).max(1) as usize;
     let cells = |value: Word| vec![value.to_string(), format!("{value:0digits$b}")];
     let mut lines = match values {
         [only] => vec![format!("Its Grundy value is {only}: the least number that is not the value of an option.")],
-        _ => table(
-            machine,
-            parts,
-            &["Grundy value", "in binary"],
-            |index| cells(values[index]),
-            Some(("xor", cells(xor))),
-        ),
+        _ => table(parts, &["Grundy value", "in binary"], |index| cells(values[index]), Some(("xor", cells(xor)))),
     };
     lines.extend(rule(values, xor).lines().map(String::from));
     Description { lines, parts: named("grundy", values.iter().copied()), total: Some(("xor", xor.into())) }
@@ -88,7 +89,7 @@ fn jia_rule(values: &[Word], xor: Word) -> String {
     }
 }
 
-fn generalized(machine: &Machine, parts: &[Position], values: &[Option<Smith>]) -> Description {
+fn generalized(parts: &Parts, values: &[Option<Smith>]) -> Description {
     let text = |value: &Option<Smith>| match value {
         None => "wins at once".into(),
         Some(Smith::Finite { value, .. }) => value.to_string(),
@@ -107,7 +108,7 @@ fn generalized(machine: &Machine, parts: &[Position], values: &[Option<Smith>]) 
         [] => format!(
             "Play can go round a cycle, but every value is finite, so their xor decides as in Nim: it is {xor}."
         ),
-        [_] if parts.len() == 1 => "It wins if one of those is 0, and is a draw otherwise.".into(),
+        [_] if parts.count == 1 => "It wins if one of those is 0, and is a draw otherwise.".into(),
         [options] if options.contains(&xor) => {
             format!("The other parts have xor {xor}, and the infinite part has a move to that value, which wins.")
         }
@@ -115,7 +116,7 @@ fn generalized(machine: &Machine, parts: &[Position], values: &[Option<Smith>]) 
         _ => "With two infinite parts, either player can keep the game going for ever.".into(),
     };
     let heading = if wins_at_once && infinite.is_empty() { "Grundy value" } else { "generalized value" };
-    let mut lines = table(machine, parts, &[heading], |index| vec![text(&values[index])], None);
+    let mut lines = table(parts, &[heading], |index| vec![text(&values[index])], None);
     if !infinite.is_empty() {
         lines
             .push("inf(...) is a part that can be kept in a cycle, with the finite values that it can move to.".into());
@@ -124,7 +125,7 @@ fn generalized(machine: &Machine, parts: &[Position], values: &[Option<Smith>]) 
     Description { lines, parts: named("generalized", values.iter().map(text)), total: None }
 }
 
-fn canonical(machine: &mut Machine, parts: &[Position], values: &[Value], total: Value) -> Result<Description> {
+fn canonical(machine: &mut Machine, parts: &Parts, values: &[Value], total: Value) -> Result<Description> {
     let store = &mut machine.store.values;
     let texts = values.iter().map(|&value| store.print(value)).collect::<Result<Vec<_>, _>>()?;
     let sum = store.print(total)?;
@@ -137,17 +138,16 @@ fn canonical(machine: &mut Machine, parts: &[Position], values: &[Value], total:
     let lines = if let [only] = texts.as_slice() {
         vec![format!("Its value is {}.", shortened(only, 4 * WIDEST_CELL)), format!("That {rule}.")]
     } else {
-        let rows =
-            table(machine, parts, &["value"], |index| vec![texts[index].clone()], Some(("sum", vec![sum.clone()])));
+        let rows = table(parts, &["value"], |index| vec![texts[index].clone()], Some(("sum", vec![sum.clone()])));
         [rows, vec![format!("The sum {rule}.")]].concat()
     };
     Ok(Description { lines, parts: named("value", texts), total: Some(("value", sum.into())) })
 }
 
-fn suspense(machine: &Machine, parts: &[Position], lengths: &[Word]) -> Description {
+fn suspense(parts: &Parts, lengths: &[Word]) -> Description {
     let longest = lengths.iter().copied().max().unwrap_or(0);
     let total = Some(("longest", vec![longest.to_string()]));
-    let mut lines = table(machine, parts, &["suspense"], |index| vec![lengths[index].to_string()], total);
+    let mut lines = table(parts, &["suspense"], |index| vec![lengths[index].to_string()], total);
     let (parity, who) = if longest % 2 == 1 { ("odd", "player to move") } else { ("even", "opponent") };
     lines.push("A part's suspense is how many moves it lasts when its winner delays and its loser hurries.".into());
     lines.push(format!("The longest decides. It is {parity}, so the {who} makes the last move."));
@@ -160,8 +160,7 @@ fn named(name: &'static str, values: impl IntoIterator<Item = impl Into<Json>>) 
 
 /// A row for each of the first parts, and one for the total.
 fn table(
-    machine: &Machine,
-    parts: &[Position],
+    parts: &Parts,
     headings: &[&str],
     cells: impl Fn(usize) -> Vec<String>,
     total: Option<(&str, Vec<String>)>,
@@ -170,9 +169,12 @@ fn table(
         std::iter::once(name).chain(cells).map(|cell| shortened(&cell, WIDEST_CELL)).collect()
     };
     let mut rows = vec![row("part".into(), headings.iter().map(|&heading| heading.into()).collect())];
-    let shown = parts.iter().take(MOST_SHOWN).enumerate();
-    rows.extend(shown.map(|(index, &part)| row(position_text(machine, part), cells(index))));
-    rows.extend((parts.len() > MOST_SHOWN).then(|| vec![format!("... {} more", parts.len() - MOST_SHOWN)]));
+    for (index, text) in parts.texts.iter().enumerate() {
+        // The further lines of a drawing have no cells beside them.
+        let mut cells = cells(index);
+        rows.extend(text.lines().map(|line| row(line.into(), std::mem::take(&mut cells))));
+    }
+    rows.extend((parts.count > MOST_SHOWN).then(|| vec![format!("... {} more", parts.count - MOST_SHOWN)]));
     let has_total = total.is_some();
     rows.extend(total.map(|(name, cells)| row(name.into(), cells)));
     let widest = |column| rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| width(cell)).max();
