@@ -121,7 +121,7 @@ pub const QUERIES: &[Builtin] = &[
     builtin(
         "drawing(p: position) -> str",
         "How a position looks, by the `as` of its game; without one, as it prints.",
-        "game g(n) as join([\"o\"; n], \"\") { }; drawing(g(3) + g(2))",
+        "game g(n) as \"o\" * n { }; drawing(g(3) + g(2))",
         "oo + ooo",
     )
     .is(Inline::Query(Question::Other))

@@ -123,7 +123,7 @@ impl FileChecker<'_> {
             self.check_now(Owner::Definition(id));
         }
         self.uses.names.push((self.body.owner, Symbol::Definition(id), span));
-        let (mut operands, mut roots) = (Vec::new(), Vec::new());
+        let (mut operands, mut roots, decides) = (Vec::new(), Vec::new(), self.is_decided_by_call(&signature));
         for (ast::Argument { is_var, value }, parameter) in arguments.iter().zip(&signature.parameters) {
             if *is_var != parameter.is_var {
                 let (verb, help) =
@@ -160,6 +160,10 @@ impl FileChecker<'_> {
                 }
             }
             operands.push(node);
+        }
+        if decides {
+            let caption = format!("this call decides the types of the parameters of `{}`", signature.name);
+            self.types.settle_in_place().map_err(|error| error.label(span, caption))?;
         }
         Ok(Node::new(
             Kind::Call(Call { callee: id, arguments: operands, span }),

@@ -121,8 +121,6 @@ pub fn for_mismatch(error: Diagnostic, expected: &Type, found: &Type) -> Diagnos
 
 pub fn for_operands(error: Diagnostic, applied: Applied, found: &[Type]) -> Diagnostic {
     let help = match (applied, found) {
-        (Named("*"), [Type::List(_), Type::Int] | [Type::Int, Type::List(_)]) => Some("`[x; n]` repeats an item"),
-        (Named("*"), [Type::Str, Type::Int] | [Type::Int, Type::Str]) => Some("`join([s; n], \"\")` repeats a string"),
         (Named("^"), [Type::Position, Type::Position]) => Some("positions are played together with `+`"),
         (Named("&" | "|" | "^"), [Type::Bool, Type::Bool]) => Some("conditions are joined with `and`, `or` and `!=`"),
         (Named("+"), [Type::Str, _] | [_, Type::Str]) => Some("`str(x)` gives a value's text, and so does `f\"{x}\"`"),

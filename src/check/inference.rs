@@ -2,6 +2,7 @@
 //! nothing ever does, the first meaning is taken, which is the one on `int`s or on lists.
 
 mod overloads;
+mod trials;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -71,7 +72,14 @@ pub struct Opening {
 enum Pending {
     Overload(Rc<Application>, Type, OverloadId),
     Opening(Rc<Opening>),
-    Field { tuple: Type, index: usize, result: Type, span: Span },
+    /// Keeps the place of one that has been settled out of turn.
+    Settled,
+    Field {
+        tuple: Type,
+        index: usize,
+        result: Type,
+        span: Span,
+    },
 }
 
 impl Inference {
@@ -245,24 +253,6 @@ impl Inference {
     pub(super) fn open(&mut self, opening: Opening, may_wait: bool) -> Result<()> {
         let pending = Pending::Opening(Rc::new(opening));
         if may_wait { self.add(pending) } else { self.try_to_settle(&pending, true).map(drop) }
-    }
-
-    /// Whether the waiting uses from `first` on would all have a meaning if these types were `int`.
-    pub(super) fn could_be_ints(&mut self, types: &[Type], first: usize) -> bool {
-        let own = self.pending.get(first..).unwrap_or_default().to_vec();
-        let (all, ordered) = (std::mem::replace(&mut self.pending, own), self.ordered.len());
-        let fits = self.trial(|it| {
-            types.iter().all(|ty| it.unify(ty, &Type::Int))
-                && it.settle_from(0).and_then(|()| it.take_defaults()).is_ok()
-        });
-        (self.pending, self.conflict) = (all, None);
-        self.ordered.truncate(ordered);
-        fits
-    }
-
-    /// Makes them `int` if they could be.
-    pub(super) fn make_ints(&mut self, types: &[Type], first: usize) -> bool {
-        self.could_be_ints(types, first) && types.iter().all(|ty| self.unify(ty, &Type::Int))
     }
 
     fn add(&mut self, pending: Pending) -> Result<()> {

@@ -28,7 +28,7 @@ overloads! {
     SUBTRACT = ["(int, int) -> int", "(value, value) -> value", "(value, int) -> value", "(int, value) -> value"];
     MULTIPLY = [
         "(int, int) -> int", "(int, position) -> position", "(position, int) -> position", "(int, value) -> value",
-        "(value, int) -> value",
+        "(value, int) -> value", "([T], int) -> [T]", "(int, [T]) -> [T]", "(str, int) -> str", "(int, str) -> str",
     ];
     NEGATE = ["(int) -> int", "(value) -> value"];
     EQUAL = ["(T, T) -> bool", "(value, int) -> bool", "(int, value) -> bool"];

@@ -1,9 +1,9 @@
 //! The types of parameters that have none written: `int`, unless their uses in the body say otherwise.
 //!
 //! A file is first checked with all of them as `int`s. Only if that fails is it checked again with unknowns in their
-//! place. At the end of a body, each that can still be an `int` becomes one; what the body leaves open about the
-//! others, such as whether `len(s)` is of a list or a string, the calls decide. If a body then has a mistake that is
-//! better told in terms of `int`s, a third check takes those parameters as `int`s again.
+//! place. At the end of a body, each that can still be an `int` becomes one, unless its type is tied to that of another
+//! which cannot, as in `x in xs`. What the body leaves open, such as whether `len(s)` is of a list or a string, the calls
+//! decide. If a body then has a mistake that is better told in terms of `int`s, a third check takes those as `int`s again.
 
 use hashbrown::HashSet;
 
@@ -15,7 +15,7 @@ use crate::diagnostic::Span;
 use crate::ir::Type;
 use crate::syntax::ast::{self, Item};
 
-/// Each costs a trial of its whole body. Further ones are left to the calls.
+/// Each costs a trial of its whole body. With more, all that are in doubt are left to the calls.
 const MOST_TRIED: usize = 16;
 
 /// Which parameters have their types inferred. Each is known by the place of its name.
@@ -90,25 +90,36 @@ impl FileChecker<'_> {
 
     /// Ends a body. If it `is_sound`, the parameters that can be `int`s become them.
     pub(super) fn close_parameters(&mut self, is_sound: bool) -> Result<()> {
-        let open = &mut self.parameters.open;
-        let mut own = open.split_off(open.len() - self.body.inferred.len());
-        let is_unknown = |ty: &Type| matches!(self.types.head(ty), Type::Unknown(_));
-        own.retain(is_unknown);
-        if !is_sound || own.is_empty() {
-            self.parameters.left_open.append(&mut own);
-            return Ok(());
+        let (open, first) = (&mut self.parameters.open, self.body.first_pending);
+        let own = open.split_off(open.len() - self.body.inferred.len());
+        let (mut undecided, mut others): (Vec<Type>, Vec<Type>) =
+            own.into_iter().partition(|ty| self.types.is_open(ty));
+        if is_sound && !undecided.is_empty() {
+            let are_ints = self.types.could_be_ints(&undecided, first);
+            if !are_ints {
+                let tried = undecided.chunks(1).take(MOST_TRIED);
+                others.extend(tried.filter(|only| !self.types.could_be_ints(only, first)).flatten().cloned());
+            }
+            // One that is passed on to a body which has not decided it is not for this one to decide.
+            self.parameters.left_open.retain(|ty| self.types.is_open(ty));
+            others.extend(self.parameters.open.iter().chain(&self.parameters.left_open).cloned());
+            let tied = self.types.tied_to(&others, first);
+            let free: Vec<Type> = undecided.extract_if(.., |ty| !tied.contains(&self.types.head(ty))).collect();
+            if are_ints || self.types.could_be_ints(&free, first) {
+                free.iter().for_each(|ty| _ = self.types.unify(ty, &Type::Int));
+            } else {
+                undecided.extend(free);
+            }
         }
-        // One that is passed on to a body which is not finished, or which has ruled out `int`, is not for this one to decide.
-        self.parameters.left_open.retain(is_unknown);
-        let others = self.parameters.open.iter().chain(&self.parameters.left_open);
-        let others: HashSet<Type> = others.map(|ty| self.types.head(ty)).collect();
-        own.retain(|ty| !others.contains(&self.types.head(ty)));
-        let first = self.body.first_pending;
-        if !self.types.make_ints(&own, first) {
-            own.chunks(1).take(MOST_TRIED).for_each(|only| _ = self.types.make_ints(only, first));
-            self.parameters.left_open.append(&mut own);
-        }
-        self.types.settle_from(first)
+        self.parameters.left_open.append(&mut undecided);
+        if is_sound { self.types.settle_from(first) } else { Ok(()) }
+    }
+
+    /// Whether a call may be what decides the types of a definition's parameters.
+    pub(super) fn is_decided_by_call(&self, signature: &Signature) -> bool {
+        let is_vague = |ty: &Type| self.types.show(ty).holds(&|ty| matches!(ty, Type::Unknown(_)));
+        self.parameters.is_in_use()
+            && signature.parameters.iter().any(|it| is_vague(&it.ty) && !self.parameters.open.contains(&it.ty))
     }
 
     /// Ends the file. If it has errors, no other type has got its default.
@@ -120,10 +131,9 @@ impl FileChecker<'_> {
     pub(super) fn withdraw_parameters(&mut self, conflict: &Conflict) {
         for LocalId(index) in self.body.inferred.iter().copied().take(MOST_TRIED) {
             let local = &self.body.locals[index];
-            let is_open = matches!(self.types.head(&local.ty), Type::Unknown(_));
             if conflict.wanted_ints.iter().any(|span| self.sources.text(*span) == local.name)
                 || (conflict.is_vague
-                    && is_open
+                    && self.types.is_open(&local.ty)
                     && self.types.could_be_ints(std::slice::from_ref(&local.ty), self.body.first_pending))
             {
                 self.parameters.withdrawn.push(local.span);

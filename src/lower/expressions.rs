@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::builder::{Builder, Sink, register};
 use super::values::{Ownership, Value};
+use crate::builtins;
 use crate::check::tree::{Kind, Node, VariableId};
 use crate::diagnostic::Span;
 use crate::ir::{self, Literal, Op, Operand, Operation, Primitive, ShapeId, Slot, SlotUse, Type, Word};
@@ -196,6 +197,11 @@ impl Builder<'_, '_> {
         if operator == Operator::Multiply && left.ty != right.ty {
             let (count, copied) = if left.ty == Type::Int { (left, right) } else { (right, left) };
             let ty = copied.ty.clone();
+            if ty.is_counted() {
+                let copies = self.primitive(Primitive::Repeat, vec![copied, count], &Type::list(ty.clone()), span);
+                let flatten = builtins::named("flatten").next().expect("it is a built-in");
+                return self.routine(ir::Routine::Builtin(flatten), vec![copies], &ty, span);
+            }
             let primitive = if ty == Type::Value { Primitive::RepeatValue } else { Primitive::RepeatPosition };
             return self.primitive(primitive, vec![count, copied], &ty, span);
         }

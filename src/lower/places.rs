@@ -146,7 +146,7 @@ impl Builder<'_, '_> {
             return;
         }
         match operator {
-            Some(_) if ty.is_counted() => {
+            Some(Operator::Add) if ty.is_counted() => {
                 let (list, value) = self.open(target, source);
                 self.primitive(Primitive::Extend, vec![Value::plain(list, ty), value], &Type::Unit, span);
             }

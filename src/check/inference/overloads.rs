@@ -12,6 +12,7 @@ impl Inference {
     pub(super) fn try_to_settle(&mut self, pending: &Pending, force: bool) -> Result<bool> {
         let (application, result, id) = match pending {
             Pending::Overload(application, result, id) => (application, result, id),
+            Pending::Settled => return Ok(true),
             Pending::Opening(opening) => return self.try_opening(opening, force),
             Pending::Field { tuple, index, result, span } => {
                 return self.try_field(tuple, *index, result, *span, force);
