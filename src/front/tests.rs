@@ -129,7 +129,7 @@ fn only_a_change_of_meaning_restarts() {
     restarts.iter().for_each(|text| assert!(repl.module(text).is_restart, "{text}"));
     adds.iter().for_each(|text| assert!(!repl.module(text).is_restart, "{text}"));
     assert!(!repl.module("let most = 4; fn twice(n) = most").is_restart);
-    assert_eq!(repl.errors("let most = 'four'"), ["2"]);
+    assert_eq!(repl.errors("let most = true"), ["2"]);
 }
 
 #[test]

@@ -31,7 +31,8 @@ pub fn move_text(machine: &mut Machine, parts: &[Position], PartMove { from, to,
     let part = parts.iter().position(|part| part == from).filter(|_| parts.len() > 1);
     let mut ends = [position_text(machine, *from)?, position_text(machine, *to)?];
     let is_board = ends.iter().any(|text| text.contains('\n'));
-    if is_board {
+    // A heap that is too large to be drawn is not cut into drawn pieces.
+    if is_board || ends[0] == printed(machine, *from) {
         ends = [*from, *to].map(|end| printed(machine, end));
     }
     let [from, to] = ends;
