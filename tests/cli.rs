@@ -270,3 +270,24 @@ mod streams {
         assert!(!after_erasing.contains("working"), "{before}");
     }
 }
+
+#[test]
+fn a_program_can_write_to_stderr_and_choose_its_status() {
+    let program = "fn stop(status) { print(1); eprint('why', [2]); exit(status) }";
+    for status in [0, 7] {
+        let text = format!("{program}\nfor _ in 0..3 {{ stop({status}) }}\nprint(2)");
+        for result in [run_both(&["eval", &text], ""), run_both(&["repl"], &text)] {
+            assert_eq!((result.status, &*result.stdout, &*result.stderr), (status, "1\n", "why [2]\n"));
+        }
+    }
+    let folder = Folder::with(&[("quits.game", "fn holds() { exit(0); true }\ncheck holds()")]);
+    folder.run(&["test", "quits.game"], "").fails(2, &["`exit(0)`"]);
+}
+
+#[test]
+fn a_name_from_an_own_file_hides_a_bundled_one() {
+    let main = "import boards\nimport grids\nimport 'own.game'\nprint(regions(), set())";
+    let folder = Folder::with(&[("main.game", main), ("own.game", "fn regions() = 1; fn set() = 2")]);
+    assert_eq!(folder.run(&["run", "main.game"], "").success(), "1 2\n");
+    eval("import boards; import grids; regions(1, 1)").fails(2, &["ambiguous"]);
+}

@@ -123,7 +123,7 @@ impl Operation {
             Self::BitLength => Diagnostic::new(format!("`bit_length` of the negative number {left}")),
             Self::Isqrt => Diagnostic::new(format!("`isqrt` of the negative number {left}")),
             Self::Index if left < 0 => Diagnostic::new(format!("the index {left} is negative"))
-                .help("only a literal counts from the end, as in `xs[-1]`; otherwise write `xs[len(xs) - k]`"),
+                .help("only a literal in brackets counts from the end, as in `xs[-1]`; elsewhere write `len(xs) - k`"),
             Self::Index => Diagnostic::new(format!("the index {left} is out of range: the length is {right}")),
             _ => Diagnostic::new(format!("{self:?} failed on {left} and {right}")),
         }

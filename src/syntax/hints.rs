@@ -241,6 +241,7 @@ fn punctuation_help(site: &ErrorSite) -> Option<&'static str> {
     let in_condition = site.statement.iter().any(|token| matches!(token.text, "if" | "while"));
     Some(match site.found_text() {
         "!" | "=" if in_hole => "an f-string takes an expression between braces, and perhaps a format: `{x:>4}`",
+        specifier if in_hole && specifier.starts_with(':') => "put an expression before the format: `{x:>4}`",
         "}" if in_hole && site.statement.is_empty() => {
             "put an expression between the braces, or write `{{}}` for braces"
         }
@@ -267,6 +268,7 @@ fn punctuation_help(site: &ErrorSite) -> Option<&'static str> {
         "=" if site.head() == "move" => "parameters are replaced with `move with a = e`",
         "=" if site.expects(Rule::infix) => "assign one variable at a time; to compare, write `==`",
         "+=" | "-=" if site.back(2) == "with" => "give the new value in full: `move with a = a - 1`",
+        "{" if site.head() == "game" && site.back(1) == "as" => "`as` is followed by the drawing, and then by the body",
         "{" if site.back(1) == ".." => "only a slice may leave out the end of a range",
         "{" if site.head() == "fn" && site.back(1) == "=" => {
             "a function has either `= e` or a block; a map is `[k: v]`"

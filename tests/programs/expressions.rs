@@ -48,7 +48,8 @@ fn forms(ty: Type) -> &'static [&'static str] {
             "mul_mod(<Int>, <Int>, 1000000007)", "len(<Ints>)", "len(<Str>)", "len(<Groups>)", "sum(<Ints>)",
             "xor(<Ints>)", "mex(<Ints>)", "max(<Ints>)", "<bare Ints>[<index>]", "<bare Grid>[<index>][<index>]",
             "<Pair>.0", "get(<Counts>, <Str>, <Int>)", "<bare Counts>[<key>]", "sum(<each Int>)",
-            "count(<each Bool>)", "mex(<each Int>)", "min([0] + [<each Int>])",
+            "count(<each Bool>)", "mex(<each Int>)", "min([0] + [<each Int>])", "<bare Ints>[-1]",
+            "count(<Grid>, <Ints>)", "count(<Str>, <Str>)",
         ],
         Bool => &[
             "(<Int> < <Int>)", "(<Int> == <Int>)", "(<Int> >= <Int>)", "(<Int> != <Int>)", "(<Int> <= <Int> < <Int>)",
@@ -60,22 +61,25 @@ fn forms(ty: Type) -> &'static [&'static str] {
         Str => &[
             "(<Str> + <Str>)", "str(<Int>)", "f\"{<Int>}:{<Pair>}\"", "<bare Str>[<index>]", "reversed(<Str>)",
             "sorted(<Str>)", "join(<Ints>, <Str>)", "max(<Str>, <Str>)", "insert(<Str>, <index>, <Str>)",
+            "<bare Str>[-2]", "format(<Int>, \"+09x\")", "format(<Pair>, \"é^12\")", "join(set(<Str>), \"\")",
         ],
         Ints => &[
             "[<Int>, <Int>]", "[<Int>, <Int>, <Int>]", "(<Ints> + <Ints>)", "[<each Int>]", "<range>",
             "[<Int>; <index>]", "sorted(<Ints>)", "reversed(<Ints>)", "unique(<Ints>)", "step(<Ints>, <digit> + 1)",
             "<Ints>[<index>..]", "<Ints>[..=<index>]", "replace(<Ints>, <index>, <Int>)", "remove(<Ints>, <index>)",
             "<bare Grid>[<index>]", "<Pair>.1", "get(<Groups>, <index>, <Ints>)", "keys(<Groups>)",
-            "values(<Counts>)", "min(<Grid>)", "max(<Ints>, <Ints>)", "max(<each Ints>)",
+            "values(<Counts>)", "min(<Grid>)", "max(<Ints>, <Ints>)", "max(<each Ints>)", "<Ints>[..-1]",
+            "<bare Grid>[-1]", "flatten(<Grid>)", "prefix_sums(<Ints>)", "set(<Ints>)",
         ],
         Grid => &[
             "[<Ints>, <Ints>]", "[<Ints>; 2]", "[<each Ints>]", "(<Grid> + <Grid>)", "sorted(<Grid>)",
             "reversed(<Grid>)", "unique(<Grid>)", "values(<Groups>)", "insert(<Grid>, <index>, <Ints>)",
-            "subsets([<Int>, <Int>])", "<Grid>[<index>..]",
+            "subsets([<Int>, <Int>])", "<Grid>[<index>..]", "<Grid>[-2..]", "set(<Grid>)", "keys(counts(<Grid>))",
+            "cartesian([[<Int>, 1], <range>])", "combinations(<range>, 2)",
         ],
         Pair => &["(<Int>, <Ints>)", "<bare Pairs>[<index>]", "min(<Pairs>)", "max(<Pair>, <Pair>)"],
         Pairs => &["[<Pair>, <Pair>]", "enumerate(<Grid>)", "zip(<Ints>, <Grid>)", "[<each Pair>]", "sorted(<Pairs>)"],
-        Counts => &["[<Str>: <Int>, \"a\": <Int>]", "remove(<Counts>, <Str>)", "[<each Str:Int>]"],
+        Counts => &["[<Str>: <Int>, \"a\": <Int>]", "remove(<Counts>, <Str>)", "[<each Str:Int>]", "counts(<Str>)"],
         Groups => &["[<index>: <Ints>, <index>: <Ints>]", "remove(<Groups>, <index>)", "[<each index:Ints>]"],
     }
 }

@@ -150,6 +150,7 @@ impl Generator<'_> {
         let (name, result, is_memo) = (self.fresh_name("f"), self.any_type(), self.below(4) == 3);
         let takes_vars = !is_memo && self.below(2) == 1;
         let is_pure = is_memo || takes_vars || self.below(2) == 1;
+        let recurs = !is_memo && self.below(3) == 2;
         let (parameters, body) = self.within(Context { in_loop: false, returns: Some(result), is_pure }, |it| {
             it.variables.retain(|variable| !is_pure || !variable.is_var);
             let first = it.variables.len();
@@ -157,12 +158,27 @@ impl Generator<'_> {
                 let ty = it.any_type();
                 it.declare(ty, takes_vars && index == 0);
             }
-            (it.variables[first..].to_vec(), format!("{{ {}; {} }}", it.statements(2), it.expression(result, 2)))
+            let (parameters, mut statements) = (it.variables[first..].to_vec(), it.statements(2));
+            if recurs {
+                let argument =
+                    |own: &Variable| if own.is_var { format!("var {}", own.name) } else { it.expression(own.ty, 1) };
+                let arguments: Vec<String> = parameters.iter().map(argument).collect();
+                let call = it.hidden(format!("{name}_again(fuel - 1, {})", arguments.join(", ")), result);
+                statements += &format!("; return {call} if fuel > 0");
+            }
+            (parameters, format!("{{ {statements}; {} }}", it.expression(result, 2)))
         });
         let declared =
             |it: &Variable| format!("{}{}: {}", if it.is_var { "var " } else { "" }, it.name, it.ty.written());
         let head = parameters.iter().map(declared).collect::<Vec<_>>().join(", ");
-        let text = format!("{}fn {name}({head}) -> {} {body}\n", if is_memo { "memo " } else { "" }, result.written());
+        let gives = result.written();
+        let text = if recurs {
+            let passed = parameters.iter().map(|it| format!("{}{}", if it.is_var { "var " } else { "" }, it.name));
+            let start = format!("fn {name}({head}) = {name}_again(2, {})", passed.collect::<Vec<_>>().join(", "));
+            format!("{start}\nfn {name}_again(fuel, {head}) -> {gives} {body}\n")
+        } else {
+            format!("{}fn {name}({head}) -> {gives} {body}\n", if is_memo { "memo " } else { "" })
+        };
         self.functions.push(Function { name, parameters, result, is_pure });
         text
     }
@@ -204,7 +220,10 @@ impl Generator<'_> {
                 .map(|ty| format!("return ({}) if {}", self.expression(ty, inner), self.expression(Bool, inner))),
             9 => Some(format!("if {} {}", self.expression(Bool, inner), self.block(inner))),
             10 => Some(self.fill("if <Bool> <block> else if <Bool> <block> else <block>", inner)),
-            11 | 12 => Some(self.within(looping, |it| format!("{} {}", it.loop_head(inner), it.block(inner)))),
+            11 => Some(self.within(looping, |it| format!("{} {}", it.loop_head(inner), it.block(inner)))),
+            12 => Some(
+                self.within(looping, |it| format!("{} {} {}", it.loop_head(inner), it.loop_head(0), it.block(inner))),
+            ),
             _ => {
                 let (rounds, limit) = (self.fresh_name("rounds"), self.below(4));
                 let body = self.within(looping, |it| it.statements(inner));
@@ -229,6 +248,7 @@ impl Generator<'_> {
                     ("zip(<Ints>, <Pairs>)", &[Int, Pair]),
                     ("<range>", &[Int]),
                     ("<range>", &[Int]),
+                    ("[[<Ints>, <Ints>]]", &[Ints, Ints]),
                 ]);
                 (it.fill(template, depth), fields)
             });
@@ -250,6 +270,7 @@ impl Generator<'_> {
                 (Pair, _) => (format!("{text}.0"), Int),
                 (Counts, _) => (format!("{text}[{}]", self.fill("<key>", depth)), Int),
                 (Groups, _) => (format!("{text}[{}]", self.fill("<index>", depth)), Ints),
+                (Ints | Grid | Pairs, Some(item)) if self.below(4) == 3 => (format!("{text}[-1]"), item),
                 (Ints | Grid | Pairs, Some(item)) => (format!("{text}[{}]", self.fill("<index>", depth)), item),
                 _ => break,
             };
@@ -275,7 +296,8 @@ impl Generator<'_> {
             }
             (4, ..) => {
                 let other = self.place(Some(ty), 0)?.0;
-                format!("({place}, {other}) = ({other}, {place})")
+                let (open, close) = self.pick(&[('(', ')'), ('[', ']')]);
+                format!("({place}, {other}) = {open}{other}, {place}{close}")
             }
             _ => format!("{place} = {}", self.expression(ty, depth)),
         };
