@@ -11,6 +11,7 @@ mod numbers;
 mod primitives;
 mod scheme;
 mod summaries;
+mod symmetry;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -63,6 +64,8 @@ pub enum Inline {
     Pick,
     Query(Question),
     SumOfPositions,
+    /// `solve_as`, which is lowered apart from the body that it is in.
+    StandIn,
     /// `m = remove(m, k)` changes the map in place.
     RemoveKey,
 }
@@ -136,7 +139,7 @@ pub static CONSTANTS: [Constant; 7] = [
 ];
 
 /// The built-ins under their headings.
-pub static GROUPS: [(&str, &[Builtin]); 11] = [
+pub static GROUPS: [(&str, &[Builtin]); 12] = [
     ("Positions", games::POSITIONS),
     ("Queries", games::QUERIES),
     ("Numbers", numbers::ROWS),
@@ -147,6 +150,7 @@ pub static GROUPS: [(&str, &[Builtin]); 11] = [
     ("Strings", text::ROWS),
     ("All cases", cases::ROWS),
     ("Graphs", graphs::ROWS),
+    ("Symmetry", symmetry::ROWS),
     ("Input and output", input::ROWS),
 ];
 

@@ -385,6 +385,8 @@ pub struct Move {
     pub again: bool,
     /// How many of the operations before this one only work out its operands.
     pub setup: usize,
+    /// The numbers that the loops around it have reached. They are no operands, so they hold only until a pass has run.
+    pub loop_items: Vec<Operand>,
     /// Operations that leave a string in an owner, or for a move with `showing` a list of one pair of that and a
     /// position. They run only when labels are asked for.
     pub label: Option<(Vec<Op>, Register)>,

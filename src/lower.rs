@@ -80,6 +80,11 @@ impl Lowered {
                 let function = context.add_function(function);
                 Arc::make_mut(&mut context.program.games[game.0]).drawing = Some(function);
             }
+            if let Some(game) = context.lowered.game(*id).filter(|_| context.has_stand_in(&body.root)) {
+                let function = Builder::new(&mut context, body, Some(*id)).stand_in_body();
+                let function = context.add_function(function);
+                Arc::make_mut(&mut context.program.games[game.0]).stand_in = Some(function);
+            }
         }
         let first_global = context.program.globals.len() - checked.globals.len();
         for (index, checked) in checked.globals.iter().enumerate() {

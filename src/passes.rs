@@ -6,6 +6,7 @@ mod counters;
 mod heap_rules;
 mod inline;
 mod intervals;
+mod names;
 mod parts;
 mod ranges;
 mod runs;
@@ -34,6 +35,8 @@ pub enum Goal {
     Grundy,
     Outcomes,
     Labels,
+    /// A list of moves with names, for a search.
+    Names,
     /// The number of moves, as the function's result.
     Count,
     Other,
@@ -46,6 +49,9 @@ pub fn optimise(known: &dyn Known, id: FunctionId, goal: Goal, thresholds: &Thre
     }
     if goal == Goal::Count {
         make_counter(&mut function);
+    }
+    if goal == Goal::Names {
+        names::name_moves(known.program(), id, &mut function);
     }
     inline::inline_calls(known.program(), id, &mut function);
     simplify::simplify(known, &mut function);

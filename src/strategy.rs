@@ -23,10 +23,18 @@ pub struct Thresholds {
     pub least_periodic_heap: i64,
     /// The positions that the plain mex may solve before the pruned search gets a turn.
     pub first_turn: u64,
-    /// Whether the pruned search gets turns even where the keys fill a box, or the values are large.
+    /// Whether the pruned searches get turns even where the keys fill a box, or the values are large.
     pub always_prunes: bool,
     /// The fewest moves of a position at which the pruned search looks at the options of its options.
     pub least_look_ahead: u32,
+    /// The positions that a fold may solve for one question before alpha-beta takes over.
+    pub before_search: u64,
+    /// The most slots in a table of bounds, if memory allows: a power of two.
+    pub most_bounds: usize,
+    /// The positions that the test of a move usually takes, from which alpha-beta counts the replies to each move.
+    pub least_counted_work: f32,
+    /// The most moves, of both sides together, of a part that the search of a sum replaces by its value.
+    pub most_valued_moves: u16,
     /// The bytes of stack that a descent may use before it first unwinds, and after that.
     pub stack_budgets: [usize; 2],
     /// The keys at the end of a descent that tell its direction.
@@ -53,6 +61,10 @@ impl Default for Strategy {
             first_turn: 10_000,
             always_prunes: false,
             least_look_ahead: 20,
+            before_search: 4096,
+            most_bounds: 1 << 30,
+            least_counted_work: 3.0,
+            most_valued_moves: 5,
             // A body that does little work is cheap to run again, so its recursion is kept within the cache.
             stack_budgets: [24 << 10, 4 << 20],
             descent_sample: 12,
@@ -76,6 +88,10 @@ impl Strategy {
             first_turn: 1,
             always_prunes: true,
             least_look_ahead: 1,
+            before_search: 0,
+            most_bounds: 4,
+            least_counted_work: 250.0,
+            most_valued_moves: 1,
             stack_budgets: [0, 0],
             descent_sample: 2,
             shortest_fill: 1,

@@ -11,3 +11,4 @@ pub mod numbers;
 pub mod partisan;
 pub mod patterns;
 pub mod sample;
+pub mod symmetry;

@@ -75,6 +75,9 @@ impl FileChecker<'_> {
             let error = Diagnostic::new(format!("`{name}` does not take {}", count_of_arguments(operands.len())));
             return Err(error.at(span).note(format!("it takes: {forms}")));
         };
+        if builtins::row(row).inline == Some(builtins::Inline::StandIn) && self.game().is_none() {
+            return Err(Diagnostic::new("`solve_as` belongs in a game's body").at(span));
+        }
         self.uses.outside.extend(builtins::row(row).effect.map(|what| (self.body.owner, what, span)));
         let application = |operands: &[Node]| Application {
             applied: Applied::Named(builtins::row(row).name()),

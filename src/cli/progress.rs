@@ -111,7 +111,9 @@ impl Line {
             0 => String::new(),
             count => format!(", {} positions", HumanCount(count)),
         };
-        bar.set_message(format!("{}: {} s{positions} (Ctrl-C stops)", self.task, self.start.elapsed().as_secs()));
+        let moves = COUNTER.first_moves().map(|(settled, all)| format!(", {settled} of {all} first moves settled"));
+        let (seconds, moves) = (self.start.elapsed().as_secs(), moves.unwrap_or_default());
+        bar.set_message(format!("{}: {seconds} s{positions}{moves} (Ctrl-C stops)", self.task));
         bar.tick();
     }
 

@@ -46,6 +46,9 @@ fn evaluated(unit: Unit, function: Arc<Function>) -> Code {
 fn function_of(machine: &mut Machine, unit: Unit) -> Result<(Arc<Function>, bool)> {
     let (id, goal) = match unit {
         Unit::Function(id) => (id, Goal::Other),
+        Unit::Body(game, Mode::StandIn) => {
+            (machine.program.games[game.0].stand_in.expect("only a stated stand-in is looked for"), Goal::Other)
+        }
         Unit::Body(game, mode) => (machine.program.games[game.0].body, goal_of(machine, mode)),
     };
     let mut function = machine.program.functions[id.0].clone();
@@ -74,7 +77,8 @@ fn goal_of(machine: &Machine, mode: Mode) -> Goal {
         }
         Mode::List { labels: true } => Goal::Labels,
         Mode::Count => Goal::Count,
-        Mode::Fold(_) | Mode::List { labels: false } | Mode::Edges => Goal::Other,
+        Mode::List { labels: false } => Goal::Names,
+        Mode::Fold(_) | Mode::Edges | Mode::StandIn => Goal::Other,
     }
 }
 

@@ -269,5 +269,8 @@ fn is_pure(program: &Program, statement: FunctionId) -> bool {
         own_steps.extend(is_step.then_some(std::ptr::from_ref(op)));
     });
     let is_observable = |op: &Op| program.is_observable(op) && !own_steps.contains(&std::ptr::from_ref(op));
-    !program.reaches(program.games.iter().map(|game| game.body).chain([statement]), is_observable)
+    !program.reaches(
+        program.games.iter().flat_map(|game| game.stand_in.into_iter().chain([game.body])).chain([statement]),
+        is_observable,
+    )
 }

@@ -102,6 +102,8 @@ pub struct Game {
     pub body: FunctionId,
     /// Gives the text of a position from the words of all its parameters, with lists as keys.
     pub drawing: Option<FunctionId>,
+    /// Where the body has a `solve_as`: a body that lists what that names, as its only move.
+    pub stand_in: Option<FunctionId>,
     pub parameters: Vec<Parameter>,
     /// Whether the key starts with the side to move.
     pub by_side: bool,

@@ -41,7 +41,9 @@ impl Folding {
         };
         match unit {
             Unit::Function(_)
-            | Unit::Body(_, Mode::List { .. } | Mode::Edges | Mode::Count | Mode::Fold(Fold::Memo)) => Folding::Nothing,
+            | Unit::Body(_, Mode::List { .. } | Mode::Edges | Mode::StandIn | Mode::Count | Mode::Fold(Fold::Memo)) => {
+                Folding::Nothing
+            }
             Unit::Body(_, Mode::Fold(Fold::Score)) => Folding::Best { best: variable(Word::MIN), moved: variable(0) },
             Unit::Body(_, Mode::Fold(Fold::Outcome | Fold::Misere)) => {
                 Folding::Best { best: variable(Outcome::Lose as Word), moved: variable(0) }

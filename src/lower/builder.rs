@@ -69,10 +69,14 @@ pub struct Builder<'a, 'c> {
     releasing_labels: HashSet<Label>,
     /// For each loop, the targets of `break` and `continue`.
     pub loops: Vec<LoopJumps>,
+    /// The words of the items of the `for` loops around this place, but for lists.
+    pub loop_items: Vec<Operand>,
     pub exit: Jump,
     pub sinks: Vec<Sink>,
     /// The first pass over a body with a late ending looks only for endings.
     pub skips_moves: bool,
+    /// Whether this is the body that looks only for a `solve_as`.
+    pub seeks_stand_in: bool,
     /// How many copies of this place unrolling has made.
     pub copies: usize,
     pub tail_calls: Option<TailCalls>,
@@ -97,9 +101,11 @@ impl<'a, 'c> Builder<'a, 'c> {
             live: BTreeSet::new(),
             releasing_labels: HashSet::new(),
             loops: Vec::new(),
+            loop_items: Vec::new(),
             exit,
             sinks: Vec::new(),
             skips_moves: false,
+            seeks_stand_in: false,
             copies: 1,
             tail_calls: None,
         }
@@ -131,6 +137,13 @@ impl<'a, 'c> Builder<'a, 'c> {
             }
             it.return_value(Some(drawing));
         })
+    }
+
+    /// See [`Game::stand_in`]. It adds to the links of the game's own body.
+    pub fn stand_in_body(mut self) -> Function {
+        let game = self.game.clone().expect("only a game has a `solve_as`");
+        (self.links, self.skips_moves, self.seeks_stand_in) = (game.links.clone(), true, true);
+        self.finish(|it| it.tabled_body(&game))
     }
 
     pub fn definition(mut self) -> Function {

@@ -89,6 +89,8 @@ impl Builder<'_, '_> {
             Question::Grundy if has(Features::SIDES | Features::SCORE | Features::AGAIN) => return None,
             Question::Grundy => return Some(self.query(Fold::Grundy, position, side)),
             Question::Score => return Some(self.query(Fold::Score, position, side)),
+            // A search finds the sign of a score sooner than the score.
+            _ if has(Features::SCORE) && !game.has_plain_key() => return None,
             _ if has(Features::SCORE) => {
                 let score = self.query(Fold::Score, position, side);
                 let (not_lost, won) = (
@@ -126,6 +128,7 @@ impl Builder<'_, '_> {
             }
             (Some(Inline::Reduce(reduction)), _) => return self.reduce(reduction, arguments, &ty, span),
             (Some(Inline::Adapter(_) | Inline::Enumerator(_)), _) => return self.materialise(node),
+            (Some(Inline::StandIn), [position]) => return self.stand_in(position, node),
             (Some(Inline::Pick), [items]) => return self.pick(row, items, &ty, span),
             (Some(Inline::Query(question)), [position, others @ ..]) => self.ask(question, position, others.first()),
             _ => None,

@@ -52,6 +52,11 @@ impl Context<'_> {
         Some((builtins::row(self.types.row(*overload)).inline?, arguments))
     }
 
+    /// Whether a node has a `solve_as` in it.
+    pub(super) fn has_stand_in(&self, node: &Node) -> bool {
+        node.holds(&|node| matches!(self.inline(node), Some((Inline::StandIn, _))))
+    }
+
     pub(super) fn terms<'n>(&self, position: &'n Node) -> Vec<Term<'n>> {
         match (&position.kind, self.game_call(position), self.inline(position)) {
             (Kind::Binary { operator: Operator::Add, left, right }, ..) => {
@@ -118,7 +123,7 @@ impl<'a> BodyFacts<'a> {
             Kind::Builtin { .. } => match context.inline(node) {
                 Some((Inline::SumOfPositions, _)) => own.held |= Features::SUMS,
                 // A position that is only asked about cannot be moved to.
-                Some((Inline::Query(_), [position, others @ ..])) => {
+                Some((Inline::Query(_) | Inline::StandIn, [position, others @ ..])) => {
                     if let Some(call) = context.game_call(position) {
                         return call.arguments.iter().chain(others).for_each(|argument| self.read(context, argument));
                     }

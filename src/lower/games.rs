@@ -60,6 +60,7 @@ pub fn analyse(context: &mut Context, checked: &Checked) {
             name: signature.name.clone(),
             body: placement.function,
             drawing: None,
+            stand_in: None,
             key_width: usize::from(by_side)
                 + parameters.iter().filter(|it| !it.fixed).map(|it| it.ty.width()).sum::<usize>(),
             parameters,

@@ -44,6 +44,11 @@ impl Builder<'_, '_> {
                 it.locals[index].iter_mut().for_each(|value| value.ownership = Ownership::Stable);
                 it.keys.push(words);
             }
+            if let (true, Kind::Block { statements }) = (it.seeks_stand_in, &root.kind) {
+                let count =
+                    statements.iter().rposition(|node| it.context.has_stand_in(node)).map_or(0, |last| last + 1);
+                return statements[..count].iter().for_each(|statement| it.statement(statement));
+            }
             // An ending discards the moves before it, so those must not be followed until it is ruled out.
             if ends_after_move(root, &mut false) {
                 it.skips_moves = true;
@@ -179,8 +184,32 @@ impl Builder<'_, '_> {
                 (ops, register(text.words[0]))
             });
             let setup = if it.can_change(node) { 0 } else { it.ops.len() - first };
-            it.emit(Op::Move(Box::new(Move { parts, next, gain, again, setup, label, span: node.span })));
+            let loop_items = it.loop_items.clone();
+            it.emit(Op::Move(Box::new(Move { parts, next, gain, again, setup, loop_items, label, span: node.span })));
         });
+    }
+
+    /// `solve_as`, which does nothing in a game's own body.
+    pub fn stand_in(&mut self, position: &Node, node: &Node) -> Value {
+        if self.seeks_stand_in {
+            self.scoped(|it| {
+                let term = it.context.game_call(position).map_or(Term::Other(position), Term::Game);
+                let (next, gain, span) = (it.mover, 0.into(), node.span);
+                let (parts, loop_items) = (vec![it.part(term, false, next, node)], Vec::new());
+                it.emit(Op::Move(Box::new(Move {
+                    parts,
+                    next,
+                    gain,
+                    again: true,
+                    setup: 0,
+                    loop_items,
+                    label: None,
+                    span,
+                })));
+                it.emit(Op::End(Ending::Lose, 0.into(), span));
+            });
+        }
+        self.fresh(&Type::Unit, Ownership::Stable)
     }
 
     fn part(&mut self, term: Term, in_sum: bool, next: Operand, whole: &Node) -> Part {

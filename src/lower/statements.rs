@@ -22,8 +22,11 @@ impl Builder<'_, '_> {
             Kind::For { pattern, source, body } => self.breakable(|it| {
                 it.for_each(source, Some(body), &mut |it, item| {
                     it.iteration(|it| {
+                        let (outer, leaves) = (it.loop_items.len(), item.ty.leaves().into_iter().zip(&item.words));
+                        it.loop_items.extend(leaves.filter(|(leaf, _)| !leaf.is_counted()).map(|(_, word)| *word));
                         it.bind(pattern, item);
                         it.statement(body);
+                        it.loop_items.truncate(outer);
                     });
                 });
             }),
@@ -62,6 +65,7 @@ impl Builder<'_, '_> {
     /// Whether a statement does nothing that the search for an ending could depend on.
     fn only_moves(&self, node: &Node) -> bool {
         !self.can_change(node)
+            && !(self.seeks_stand_in && self.context.has_stand_in(node))
             && !node.holds(&|node| {
                 matches!(node.kind, Kind::End { .. } | Kind::Break | Kind::Continue | Kind::Yield { .. })
             })

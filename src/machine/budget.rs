@@ -19,13 +19,23 @@ const STEPS_FOR_BATCH: i64 = 1 << 23;
 /// In all it has the steps of one batch, and these for each position that it is allowed.
 const STEPS_FOR_POSITION: i64 = 1 << 14;
 
-/// The number of positions that have been worked on, for another thread to read.
+/// How far the work has come, for another thread to read: the positions, and the first moves of a search.
 #[derive(Clone, Debug, Default)]
-pub struct Progress(Arc<AtomicU64>);
+pub struct Progress(Arc<AtomicU64>, Arc<AtomicU64>);
 
 impl Progress {
     pub fn positions(&self) -> u64 {
         self.0.load(Relaxed)
+    }
+
+    /// How many of the first moves the search in hand has settled, and how many there are.
+    #[cfg(feature = "cli")]
+    pub fn first_moves(&self) -> Option<(u64, u64)> {
+        Some(self.1.load(Relaxed)).filter(|&both| both != 0).map(|both| (both >> 32, both & u64::from(u32::MAX)))
+    }
+
+    pub fn set_first_moves(&self, settled: usize, count: usize) {
+        self.1.store((settled as u64) << 32 | count as u64, Relaxed);
     }
 }
 

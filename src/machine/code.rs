@@ -19,6 +19,8 @@ pub enum Mode {
     List { labels: bool },
     /// To list its moves, but for those into boxes of nodes, which it may write as edges.
     Edges,
+    /// To list the position that its `solve_as` names.
+    StandIn,
 }
 
 /// A piece of code that is prepared as a whole.
@@ -82,7 +84,7 @@ pub(super) struct Prepared {
     bodies: Vec<[Option<Rc<Code>>; MODES]>,
 }
 
-const MODES: usize = 4 + Fold::COUNT;
+const MODES: usize = 5 + Fold::COUNT;
 
 impl Prepared {
     #[inline]
@@ -99,7 +101,8 @@ impl Prepared {
                 Mode::List { labels } => usize::from(labels),
                 Mode::Count => 2,
                 Mode::Edges => 3,
-                Mode::Fold(fold) => 4 + fold as usize,
+                Mode::StandIn => 4,
+                Mode::Fold(fold) => 5 + fold as usize,
             }],
         }
     }

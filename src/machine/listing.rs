@@ -21,6 +21,8 @@ pub struct ListedMove {
     pub next: Side,
     pub gain: Word,
     pub again: bool,
+    /// The same for the same move in other positions, as far as the rules show that.
+    pub name: u32,
     /// What the operations of the label have left, or zero.
     pub label: Word,
 }

@@ -69,7 +69,7 @@ pub fn convert(
     let least = match goal {
         Goal::Grundy => thresholds.least_scanned[0],
         Goal::Outcomes => thresholds.least_scanned[1],
-        Goal::Labels | Goal::Count | Goal::Other => return None,
+        Goal::Labels | Goal::Names | Goal::Count | Goal::Other => return None,
     };
     let mut it = Converter {
         function,

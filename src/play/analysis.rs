@@ -3,7 +3,7 @@
 //! The outcome is always that of the ordinary query. Where values decide, a move is judged by the one part that it
 //! changes, so the work is in proportion to the parts and their moves.
 
-use super::best::{Totals, outcome_after, score_after};
+use super::best::{Totals, keeps_score, outcome_after};
 use super::line::suspense;
 use super::menu::{Group, Menu, PartMove, PartMoves};
 use crate::data::{Outcome, Side};
@@ -93,7 +93,6 @@ fn reason(machine: &mut Machine, Menu { position, compound, parts, .. }: &Menu, 
         }
         _ if compound.is_some() || *position == Position::VICTORY => Reason::Search,
         Method::Xor | Method::Smith | Method::Nim | Method::Grundy | Method::Pruned => smith(machine)?,
-        Method::Values => canonical(machine)?,
         _ if features.is_impartial() => machine.attempt(EXTRA_POSITIONS, smith)?.unwrap_or(Reason::Search),
         _ if features.barred_from_sums().is_none() => {
             machine.attempt(EXTRA_POSITIONS, canonical)?.unwrap_or(Reason::Search)
@@ -173,7 +172,7 @@ impl Analysis {
         }
         let whole = menu.in_whole(machine, group, own.clone())?.whole;
         match self.score {
-            Some(score) => Ok(score_after(machine, menu.position, side, &whole)? == score),
+            Some(score) => keeps_score(machine, menu.position, side, &whole, score),
             None => Ok(outcome_after(machine, side, &whole)? == self.outcome),
         }
     }

@@ -32,12 +32,12 @@ pub fn best(machine: &mut Machine, position: Position, side: Side, detail: Detai
     }
     let mut best = Vec::new();
     for option in compound::moves(machine, position, side, detail)?.list {
-        let result = if is_scored {
-            score_after(machine, position, side, &option)?
+        let is_best = if is_scored {
+            keeps_score(machine, position, side, &option, target)?
         } else {
-            outcome_after(machine, side, &option)? as Word
+            outcome_after(machine, side, &option)? as Word == target
         };
-        best.extend((result == target).then_some(option));
+        best.extend(is_best.then_some(option));
         if best.len() == most {
             break;
         }
@@ -54,6 +54,16 @@ pub fn outcome_after(machine: &mut Machine, mover: Side, option: &Move) -> Resul
 pub fn score_after(machine: &mut Machine, position: Position, mover: Side, option: &Move) -> Result<Word> {
     let rest = query::points(machine, option.position, option.next(mover))?;
     fold::after_gain(whole::points_for(machine, position, option.gain)?, option.again, rest)
+}
+
+/// Whether a move keeps the score of `position`. No move betters that, so a bound on what follows is enough.
+pub fn keeps_score(machine: &mut Machine, position: Position, mover: Side, option: &Move, score: Word) -> Result<bool> {
+    let gain = whole::points_for(machine, position, option.gain)?;
+    let Some(needed) = (if option.again { score.checked_sub(gain) } else { gain.checked_sub(score) }) else {
+        return Ok(false);
+    };
+    let window = if option.again { needed.saturating_sub(1)..=needed } else { needed..=needed.saturating_add(1) };
+    Ok(query::points_within(machine, option.position, option.next(mover), window)? == needed)
 }
 
 /// Of the Grundy values of some parts: their xor, and how many exceed 1.

@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::best::best;
+use super::best::{best, outcome_after};
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Features, Word};
@@ -33,7 +33,7 @@ pub fn choose(
     let inner = misere::inside(machine, position);
     let is_single = machine.store.positions.is_single(inner) && nim_heap(machine, inner).is_none();
     let never_splits = !machine.store.positions.features(inner).has(Features::SUMS);
-    let remoteness = |it: &mut Machine| lengths::remoteness(it, compound::moves, position, side);
+    let remoteness = |it: &mut Machine| query::remoteness_within(it, position, side, 0..=Word::MAX);
     let length = if exact || whole::is_settled(machine, position, side) || (is_single && never_splits) {
         Some(remoteness(machine)?)
     } else if is_single {
@@ -41,10 +41,13 @@ pub fn choose(
     } else {
         None
     };
-    if let Some((_, length)) = length {
+    if let Some(length) = length {
         for option in compound::moves(machine, position, side, detail)?.list {
-            let (after, left) = lengths::remoteness(machine, compound::moves, option.position, option.next(side))?;
-            if option.for_mover(after) == outcome && left + 1 == length {
+            // No winning move is quicker than the best, and no losing one slower.
+            let window = if outcome == Outcome::Win { length - 1..=length } else { length - 2..=length - 1 };
+            if (outcome == Outcome::Lose || outcome_after(machine, side, &option)? == outcome)
+                && query::remoteness_within(machine, option.position, option.next(side), window)? == length - 1
+            {
                 return Ok(Some(option));
             }
         }
@@ -79,7 +82,7 @@ pub fn line(machine: &mut Machine, start: Position, starter: Side) -> Result<Vec
 pub fn remoteness(machine: &mut Machine, position: Position, side: Side) -> Result<Word> {
     refuse_score(machine, position, "remoteness")?;
     refuse_draw(machine, position, side, "remoteness")?;
-    Ok(lengths::remoteness(machine, compound::moves, position, side)?.1.into())
+    query::remoteness_within(machine, position, side, 0..=Word::MAX)
 }
 
 pub fn suspense(machine: &mut Machine, position: Position, side: Side) -> Result<Word> {

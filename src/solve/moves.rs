@@ -1,6 +1,7 @@
 //! The moves of single positions and of sums, as positions. This is what the rules mean; every theorem must agree.
 
 pub mod listing;
+pub mod stand_ins;
 pub mod sums;
 
 use super::{fold, table};
@@ -99,7 +100,8 @@ fn of_single(machine: &mut Machine, position: Position, side: Side, detail: Deta
     })
 }
 
-/// Visits the parts of each option of a single position, without building their sums. Gives its ending, if any.
+/// Visits the parts of each option of a single position, or their stand-ins, without building their sums. Gives its
+/// ending, if any.
 pub fn for_each_option(
     machine: &mut Machine,
     position: Position,
@@ -111,7 +113,11 @@ pub fn for_each_option(
         listing::warm_positions(machine, first);
         for index in first..machine.listing.moves.len() {
             machine.stop.check()?;
-            visit(listing::parts_of(machine, machine.listing.moves[index].destination)?);
+            let mut parts = listing::parts_of(machine, machine.listing.moves[index].destination)?;
+            for part in &mut parts {
+                *part = stand_ins::of_part(machine, Position(*part))?.0;
+            }
+            visit(parts);
         }
         Ok(ending)
     })

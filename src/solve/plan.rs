@@ -19,7 +19,8 @@ bitflags::bitflags! {
         const IMPARTIAL = 1;
         /// It has neither `win` nor `victory`.
         const LAST_MOVE_WINS = 1 << 1;
-
+        /// It has sides, it is or may come to a sum, and it has nothing that a sum refuses.
+        const PARTISAN_SUMS = 1 << 2;
         /// No cycle has been met. That is no proof, so a method that needs this must visit every position, and fail
         /// with `Fault::Loopy` if it meets one.
         const ENDS = 1 << 3;
@@ -40,6 +41,10 @@ bitflags::bitflags! {
         const SPARSE_KEYS = 1 << 11;
         /// The Grundy values found so far are small.
         const SMALL_VALUES = 1 << 12;
+        /// The program itself asks, and not a body or a method that is having its turn.
+        const OUTERMOST = 1 << 20;
+        /// Its body has a `solve_as`.
+        const STATES_STAND_INS = 1 << 21;
     }
 }
 
@@ -53,6 +58,8 @@ pub enum Question {
     Score,
     /// The Grundy value of a single position, where the caller need not learn whether it ends.
     Nimber,
+    /// The outcome or the score of one key, where the keys that it reaches are not wanted.
+    Key,
     /// What goes in a cell of a table.
     Cell(Fold),
     /// How a long loop of moves is folded.
@@ -85,6 +92,7 @@ const ROWS: &[Row] = rows! {
         Nim if NIM & SINGLE,
         Xor if IMPARTIAL & SPLITS & ENDS,
         Smith if IMPARTIAL & SPLITS,
+        Parts if PARTISAN_SUMS & ENDS & OUTERMOST,
         Cutoff if SINGLE,
         Values if LAST_MOVE_WINS & ENDS,
         Whole,
@@ -113,23 +121,30 @@ const ROWS: &[Row] = rows! {
         Pruned if IMPARTIAL & LAST_MOVE_WINS & SPARSE_KEYS & SMALL_VALUES & SPLITS,
         Grundy,
     }
+    Question::Key => {
+        AlphaBeta if NEVER_SPLITS & SPARSE_KEYS,
+    }
     Question::Cell(Fold::Grundy) => {
         Nim if NIM,
+        StandIn if STATES_STAND_INS,
         Rule if IMPARTIAL & ONE_HEAP,
         Grundy,
     }
     Question::Cell(Fold::Outcome) => {
         Nim if NIM,
         Xor if IMPARTIAL & SPLITS,
+        StandIn if STATES_STAND_INS,
         Rule if IMPARTIAL & ONE_HEAP,
         Cutoff,
     }
     Question::Cell(Fold::Misere) => {
         MisereNim if NIM,
+        StandIn if STATES_STAND_INS,
         Cutoff,
     }
     Question::Cell(Fold::Score) => {
         Nim if NIM,
+        StandIn if STATES_STAND_INS,
         Minimax,
     }
     Question::Cell(Fold::Memo) => {
@@ -206,12 +221,14 @@ impl Facts {
     fn of_features(features: Features) -> Facts {
         Facts::IMPARTIAL.when(features.is_impartial())
             | Facts::LAST_MOVE_WINS.when(!features.has(Features::WIN))
+            | Facts::PARTISAN_SUMS.when(features == Features::SIDES | Features::SUMS)
             | Facts::NEVER_SPLITS.when(!features.has(Features::SUMS))
     }
 
     fn of_rules(game: &Game) -> Facts {
         Facts::SINGLE
             | Facts::SPLITS.when(game.breaks)
+            | Facts::STATES_STAND_INS.when(game.stand_in.is_some())
             | Facts::NIM.when(game.heap == Some(Heap::Nim))
             | Facts::ONE_HEAP.when(game.key_width == 1 && !game.by_side && game.has_plain_key())
     }

@@ -2,17 +2,20 @@
 
 mod tables;
 
+use std::ops::RangeInclusive;
+
 pub use tables::plan_table;
 
 use super::compound::{self, anti, every, misere, sum};
-use super::graph::{self, pruned, smith, whole};
-use super::moves::{self, Detail};
+use super::graph::{self, lengths, pruned, smith, whole};
+use super::moves::{self, Detail, stand_ins};
 use super::plan::{self, Facts, Question};
+use super::search::{self, windows};
 use super::{fold, heaps, table};
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Features, Fold, Word};
-use crate::machine::{Fault, Machine, Result, WON};
+use crate::machine::{Fault, Key, Machine, Result, TableId, WON};
 use crate::store::{Compound, Position, PositionView};
 use crate::strategy::Method;
 use crate::theory::partisan::Value;
@@ -40,7 +43,7 @@ pub fn outcome(machine: &mut Machine, position: Position, side: Side) -> Result<
 
 pub fn answer(machine: &mut Machine, position: Position, side: Side) -> Result<Answer> {
     if is_scored(machine, position) {
-        let (score, method) = points_and_method(machine, position, side)?;
+        let (score, method) = points_and_method(machine, position, side, -1..=1)?;
         return Ok((fold::outcome_of_score(score), method));
     }
     let (question, subject) = match machine.store.positions.view(position) {
@@ -50,7 +53,8 @@ pub fn answer(machine: &mut Machine, position: Position, side: Side) -> Result<A
         PositionView::Compound(Compound::Anti, _) => (Question::Anti, position),
         PositionView::Compound(Compound::Every, _) => (Question::Every, position),
     };
-    decide(machine, question, [position, subject], side, Facts::of_position(machine, subject))
+    let facts = Facts::of_position(machine, subject) | Facts::OUTERMOST.when(search::is_free(machine));
+    decide(machine, question, [position, subject], side, facts)
 }
 
 /// The outcome in normal or in misère play.
@@ -75,6 +79,14 @@ fn decide(
         let outcome = match method {
             // A table's own driver deals with its cycles, and the driver of a body that asks must see them.
             Method::Cutoff | Method::Nim => return by_table(machine, subject, fold, side),
+            Method::Parts => {
+                let otherwise =
+                    |it: &mut Machine| decide(it, question, [whole, subject], side, facts - Facts::OUTERMOST);
+                match search::sums::outcome(machine, subject, side, otherwise) {
+                    Ok((outcome, method)) => return Ok((outcome, machine.note(method))),
+                    Err(fault) => Err(fault),
+                }
+            }
             Method::Whole => whole::outcome(machine, compound::moves, whole, side),
             _ => machine.isolated(|machine| match method {
                 Method::Xor => sum::by_xor(machine, subject),
@@ -99,10 +111,20 @@ fn decide(
 }
 
 fn by_table(machine: &mut Machine, position: Position, fold: Fold, side: Side) -> Result<Answer> {
-    let (table, key) = machine.key_of(position, fold, side).expect("a single position has a key");
-    let outcome = Outcome::from_word(table::lookup(machine, table, &key)?);
-    let method = heaps::method(machine, table, &key).unwrap_or_else(|| graph::retrograde::method(machine, table));
+    let (table, key) = solved_key(machine, position, fold, side)?.expect("a single position has a key");
+    let outcome = Outcome::from_word(windows::result(machine, table, &key)?);
+    let method = heaps::method(machine, table, &key).unwrap_or_else(|| method_of_table(machine, table));
     Ok((outcome, machine.note(method)))
+}
+
+/// The table and the key of a single position, or of its stand-in.
+fn solved_key(machine: &mut Machine, position: Position, fold: Fold, side: Side) -> Result<Option<(TableId, Key)>> {
+    let Some((table, key)) = machine.key_of(position, fold, side) else { return Ok(None) };
+    Ok(stand_ins::of_key(machine, table, &key)?.or(Some((table, key))))
+}
+
+fn method_of_table(machine: &Machine, table: TableId) -> Method {
+    if windows::is_searched(machine, table) { Method::AlphaBeta } else { graph::retrograde::method(machine, table) }
 }
 
 /// The method that has given a single position its Grundy value.
@@ -165,13 +187,52 @@ pub fn score(machine: &mut Machine, position: Position, side: Side) -> Result<Wo
 
 /// The mover's lead; under `misere`, where fewer points win, the opponent's.
 pub fn points(machine: &mut Machine, position: Position, side: Side) -> Result<Word> {
-    Ok(points_and_method(machine, position, side)?.0)
+    points_within(machine, position, side, windows::WHOLE)
 }
 
-fn points_and_method(machine: &mut Machine, position: Position, side: Side) -> Result<(Word, Method)> {
+/// The same, or the end of the window that is nearest to it, which may take far less work.
+pub fn points_within(
+    machine: &mut Machine,
+    position: Position,
+    side: Side,
+    window: RangeInclusive<Word>,
+) -> Result<Word> {
+    Ok(points_and_method(machine, position, side, window)?.0)
+}
+
+fn points_and_method(
+    machine: &mut Machine,
+    position: Position,
+    side: Side,
+    window: RangeInclusive<Word>,
+) -> Result<(Word, Method)> {
     let method = plan::choose(Question::Score, Facts::of_position(machine, position), &machine.strategy);
-    match (method, machine.key_of(position, Fold::Score, side)) {
-        (Some(Method::Minimax), Some((table, key))) => Ok((table::lookup(machine, table, &key)?, Method::Minimax)),
-        _ => Ok((whole::score(machine, compound::moves, position, side)?, machine.note(Method::Whole))),
+    match (method, solved_key(machine, position, Fold::Score, side)?) {
+        (Some(Method::Minimax), Some((table, key))) => {
+            Ok((windows::within(machine, table, &key, window)?, method_of_table(machine, table)))
+        }
+        _ => {
+            let score = whole::score(machine, compound::moves, position, side)?;
+            Ok((score.clamp(*window.start(), *window.end()), machine.note(Method::Whole)))
+        }
+    }
+}
+
+/// The number of moves that are left when the winner hurries and the loser delays, or the end of the window that is
+/// nearest to it. The position must be no draw.
+pub fn remoteness_within(
+    machine: &mut Machine,
+    position: Position,
+    side: Side,
+    window: RangeInclusive<Word>,
+) -> Result<Word> {
+    let exact = |it: &mut Machine| Ok(Word::from(lengths::remoteness(it, compound::moves, position, side)?.1));
+    let inner = misere::inside(machine, position);
+    match solved_key(machine, inner, if inner == position { Fold::Outcome } else { Fold::Misere }, side)? {
+        Some((table, key)) if windows::may_search(machine, table) => {
+            let outcome = outcome(machine, position, side)?;
+            windows::length(machine, (table, &key), outcome, window, exact)
+        }
+        _ => Ok(exact(machine)?.clamp(*window.start(), *window.end())),
     }
 }

@@ -13,10 +13,12 @@ mod number_up_star;
 mod order;
 mod parse;
 mod print;
+mod sums;
 #[cfg(test)]
 mod tests;
 mod thermograph;
 
+use std::cell::Cell;
 use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
@@ -60,6 +62,8 @@ type Result<T> = std::result::Result<T, ValueError>;
 /// The store of canonical forms, with what has been computed about them.
 pub struct Values {
     stop: Stop,
+    /// The recursive steps that are left to the work in hand.
+    steps: Cell<u64>,
     nodes: Vec<Node>,
     /// The option lists of all nodes, end to end.
     option_lists: Vec<Value>,
@@ -84,6 +88,8 @@ struct Node {
     nesting: u32,
     /// The largest [`NumberUpStar::size`] among the value's positions.
     largest: u64,
+    /// The number of forms and number-up-stars in its text.
+    size: u32,
 }
 
 /// A player. It indexes the pairs in this module.
@@ -104,6 +110,7 @@ impl Values {
         let zero = NumberUpStar::number(Dyadic::ZERO);
         Values {
             stop,
+            steps: Cell::new(u64::MAX),
             nodes: vec![Node::number_up_star(zero)],
             option_lists: Vec::new(),
             number_up_stars: [(zero, Value::ZERO)].into_iter().collect(),
@@ -114,6 +121,14 @@ impl Values {
             nimber_sets: HashMap::default(),
             walls: HashMap::default(),
         }
+    }
+
+    /// Runs work for at most this many steps. Gives its result if they were enough, and the number that it took.
+    pub fn within<T>(&mut self, steps: u64, work: impl FnOnce(&mut Self) -> Result<T>) -> (Option<Result<T>>, u64) {
+        self.steps.set(steps);
+        let result = work(self);
+        let left = self.steps.replace(u64::MAX);
+        ((left > 0).then_some(result), steps - left)
     }
 
     /// The integer `n`.
@@ -195,8 +210,9 @@ impl Values {
         let stops = SIDES.map(|side| self.best_stop(side, lists[side as usize]).expect("only a number lacks options"));
         let nesting = 1 + options.iter().flatten().map(|&option| self.node(option).nesting).max().unwrap_or(0);
         let largest = options.iter().flatten().map(|&option| self.node(option).largest).max().unwrap_or(0);
+        let size = options.iter().flatten().fold(1, |size: u32, &option| size.saturating_add(self.node(option).size));
         let bounds = Some(self.store_options(&options)?);
-        let value = self.push_node(Node { number_up_star: None, stops, bounds, nesting, largest })?;
+        let value = self.push_node(Node { number_up_star: None, stops, bounds, nesting, largest, size })?;
         self.forms.insert_unique(hash, value, |old| {
             hash_of(SIDES.map(|side| &self.option_lists[self.nodes[old.0 as usize].options(side)]))
         });
@@ -234,13 +250,21 @@ impl Values {
     /// Every recursive step calls this, so that it can be stopped and cannot overflow the stack.
     fn descend(&self) -> Result<()> {
         self.stop.check()?;
+        self.steps.set(self.steps.get().checked_sub(1).ok_or_else(|| invalid("the steps are used up"))?);
         if stack::is_exhausted() { Err(invalid("this value is nested too deeply to work with")) } else { Ok(()) }
     }
 }
 
 impl Node {
     fn number_up_star(parts: NumberUpStar) -> Self {
-        Node { number_up_star: Some(parts), stops: [parts.number; 2], bounds: None, nesting: 0, largest: parts.size() }
+        Node {
+            number_up_star: Some(parts),
+            stops: [parts.number; 2],
+            bounds: None,
+            nesting: 0,
+            largest: parts.size(),
+            size: 1,
+        }
     }
 
     fn options(&self, side: Side) -> Range<usize> {

@@ -100,7 +100,20 @@ fn every_kind_with_eager_shortcuts() {
         let (_, all) = agrees(seed as usize % KINDS.len(), seed, 2, &[options]);
         taken.extend(all.sessions[0].shortcuts().into_iter().filter(|(_, is_taken)| *is_taken).map(|(name, _)| name));
     }
-    for name in ["rewrites", "fills", "boxes", "pruning", "xor", "smith", "values", "misere", "jia", "suspense"] {
+    for name in [
+        "alpha-beta",
+        "parts",
+        "rewrites",
+        "fills",
+        "boxes",
+        "pruning",
+        "xor",
+        "smith",
+        "values",
+        "misere",
+        "jia",
+        "suspense",
+    ] {
         assert!(taken.contains(name), "no game took the shortcut `{name}`");
     }
 }

@@ -7,6 +7,7 @@ mod known_values;
 mod oracle;
 mod plan;
 mod rules;
+mod search;
 mod sharing;
 mod shortcuts;
 

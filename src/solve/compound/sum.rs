@@ -5,7 +5,6 @@ use crate::machine::{Machine, Result};
 use crate::solve::graph::{pruned, smith, values};
 use crate::store::Position;
 use crate::theory::loopy::sum_outcome;
-use crate::theory::partisan::Value;
 
 /// The Sprague-Grundy theorem. A part in which the mover wins at once counts as a value that is not zero.
 pub fn by_xor(machine: &mut Machine, sum: Position) -> Result<Outcome> {
@@ -23,9 +22,8 @@ pub fn by_smith(machine: &mut Machine, sum: Position) -> Result<Outcome> {
     Ok(if values.contains(&None) { Outcome::Win } else { sum_outcome(values.iter().flatten()) })
 }
 
-/// Left, moving first, wins unless the sum of the canonical forms is at most zero.
+/// The canonical forms of the parts, and one comparison.
 pub fn by_values(machine: &mut Machine, sum: Position, side: Side) -> Result<Outcome> {
-    let value = values::value(machine, sum)?;
-    let (smaller, larger) = if side == Side::Left { (value, Value::ZERO) } else { (Value::ZERO, value) };
-    Ok(Outcome::win_if(!machine.store.values.less_or_equal(smaller, larger)?))
+    let terms = values::of_terms(machine, sum)?;
+    values::charged(machine, |values| values.wins_sum(&terms, side)).map(Outcome::win_if)
 }

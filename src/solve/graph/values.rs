@@ -5,31 +5,65 @@ use hashbrown::HashMap;
 use super::pruned;
 use crate::data::Side;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Ending, Features};
+use crate::ir::{Ending, Features, Word};
 use crate::machine::{Fault, Machine, Result, Trace};
 use crate::solve::fold::in_the_way;
 use crate::store::Position;
 use crate::strategy::Method;
 use crate::theory::game_graph::Recurrence;
-use crate::theory::partisan::Value;
+use crate::theory::partisan::{Value, ValueError, Values};
 
 const HELP: &str = "ask for its `outcome`, with the side that starts if it has sides";
 
+/// The steps of arithmetic on values that take about as long as listing one position.
+const STEPS_FOR_POSITION: u64 = 16;
+const FIRST_STEPS: u64 = 1 << 12;
+
 /// The value of a position that is no compound. A cycle fails as loopy.
 pub fn value(machine: &mut Machine, position: Position) -> Result<Value> {
+    let terms = of_terms(machine, position)?;
+    charged(machine, |values| terms.iter().try_fold(Value::ZERO, |total, &term| values.add(total, term)))
+}
+
+/// For each distinct part, the value of all its copies.
+pub fn of_terms(machine: &mut Machine, position: Position) -> Result<Vec<Value>> {
     machine.note(Method::Values);
-    let mut total = Value::ZERO;
-    for (part, mut copies) in machine.store.positions.terms(position) {
+    let terms = machine.store.positions.terms(position);
+    let of_term = |(part, copies)| {
         let wanted = ("value", "`outcome` handles cycles, in sums too");
-        let (mut power, values) =
-            (super::solve(&mut Canonical(machine), part, |it| it, wanted)?, &mut machine.store.values);
-        while copies > 0 {
-            total = if copies % 2 == 1 { values.add(total, power)? } else { total };
-            copies /= 2;
-            power = if copies > 0 { values.add(power, power)? } else { power };
-        }
+        let value = super::solve(&mut Canonical(machine), part, |it| it, wanted)?;
+        charged(machine, |values| multiple(values, value, copies))
+    };
+    terms.into_iter().map(of_term).collect()
+}
+
+fn multiple(values: &mut Values, mut power: Value, mut copies: Word) -> Result<Value, ValueError> {
+    let mut total = Value::ZERO;
+    while copies > 0 {
+        total = if copies % 2 == 1 { values.add(total, power)? } else { total };
+        copies /= 2;
+        power = if copies > 0 { values.add(power, power)? } else { power };
     }
     Ok(total)
+}
+
+/// The value of a single position, if it has been found.
+pub fn known(machine: &Machine, position: Position) -> Option<Value> {
+    machine.caches.find::<Known>()?.0.get(&position).copied()
+}
+
+/// Does arithmetic, which can take far longer than the positions that call for it, so that a turn can end in the middle
+/// of it. The store keeps what each try has found.
+pub fn charged<T>(machine: &mut Machine, work: impl Fn(&mut Values) -> Result<T, ValueError>) -> Result<T> {
+    let mut steps = if machine.budget.is_limited() { FIRST_STEPS } else { u64::MAX };
+    loop {
+        let (result, used) = machine.store.values.within(steps, &work);
+        machine.count_positions(usize::try_from(used / STEPS_FOR_POSITION).unwrap_or(usize::MAX))?;
+        match result {
+            Some(result) => return Ok(result?),
+            None => steps = steps.saturating_mul(2),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -94,12 +128,14 @@ impl Recurrence for Canonical<'_> {
             Kept::Options(sizes) => sizes,
         };
         self.0.record.positions += 1;
-        let (values, mut answers, mut options) = (&mut self.0.store.values, answers.iter(), [Vec::new(), Vec::new()]);
-        for (sizes, options) in sizes.iter().zip(&mut options) {
-            for &size in sizes {
-                options.push(answers.by_ref().take(size).try_fold(Value::ZERO, |sum, &part| values.add(sum, part))?);
+        charged(self.0, |values| {
+            let (mut answers, mut options) = (answers.iter(), [Vec::new(), Vec::new()]);
+            for (sizes, options) in sizes.iter().zip(&mut options) {
+                for &size in sizes {
+                    options.push(answers.by_ref().take(size).try_fold(Value::ZERO, |sum, &it| values.add(sum, it))?);
+                }
             }
-        }
-        Ok(values.with_options(&options[0], &options[1])?)
+            values.with_options(&options[0], &options[1])
+        })
     }
 }

@@ -6,7 +6,7 @@ use crate::ir::{self, Part, Word};
 use crate::limits::Stopped;
 use crate::machine::{Destination, End, Key, ListedMove, Machine, Mode, Result, TableId, Trace};
 use crate::solve::table::needs_itself;
-use crate::store::{Position, Positions};
+use crate::store::{Position, Positions, mix};
 
 /// Runs a body to list its moves. `read` gets its ending, if it reached one, and the index of its first move in the
 /// listing; the moves are dropped afterwards.
@@ -48,7 +48,8 @@ pub fn append(machine: &mut Machine, table: TableId, key: &[Word], labels: bool)
 /// Adds a move to the listing, which takes over the reference to its label. The words are the move's operands.
 #[inline(always)]
 pub fn add_move(machine: &mut Machine, own: TableId, option: &ir::Move, words: &[Word], label: Word) -> Result<()> {
-    let (next, gain, mut words, fold) = (Side::from_word(words[0]), words[1], &words[2..], machine.tables[own].fold);
+    let (next, name) = side_and_name(words[0]);
+    let (gain, mut words, fold) = (words[1], &words[2..], machine.tables[own].fold);
     let start = machine.listing.words.len();
     let destination = match option.parts.as_slice() {
         [Part::Call(call)] => {
@@ -67,8 +68,14 @@ pub fn add_move(machine: &mut Machine, own: TableId, option: &ir::Move, words: &
         ),
     };
     let again = option.again && !matches!(destination, Destination::Position(Position::VICTORY));
-    machine.listing.moves.push(ListedMove { destination, next, gain, again, label });
+    machine.listing.moves.push(ListedMove { destination, next, gain, again, name, label });
     Ok(())
+}
+
+/// The first operand of a listed move holds both; see `passes::names`.
+#[inline(always)]
+fn side_and_name(word: Word) -> (Side, u32) {
+    (Side::from_word(word & 1), mix(0, word >> 1) as u32)
 }
 
 /// The same for an unlabelled move to one key, whose table is known.
@@ -79,7 +86,8 @@ pub fn add_key<const WIDTH: usize>(machine: &mut Machine, table: TableId, again:
     let destination = Destination::Key(table, listing.words.len(), WIDTH as u32);
     // The words were stored one by one just now, and a wider load of them would stall.
     key.iter().for_each(|word| listing.words.push(*std::hint::black_box(word)));
-    listing.moves.push(ListedMove { destination, next: Side::from_word(words[0]), gain: words[1], again, label: 0 });
+    let (next, name) = side_and_name(words[0]);
+    listing.moves.push(ListedMove { destination, next, gain: words[1], again, name, label: 0 });
 }
 
 /// Visits the parts of a move that are given as keys, and returns the others. The words are those of its parts.

@@ -149,6 +149,20 @@ fn sums_and_negatives_agree_with_the_difference_game() {
 }
 
 #[test]
+fn the_winner_of_a_sum_agrees_with_playing_it() {
+    for_random_games(40, |values, trees, games| {
+        let zero = trees.push([Vec::new(), Vec::new()]);
+        for first in 0..24 {
+            let picked = (0..first % 5).map(|step| games[(first + step * 7) % 24]);
+            let (its_trees, terms): (Vec<usize>, Vec<Value>) = picked.unzip();
+            for starter in [crate::data::Side::Left, crate::data::Side::Right] {
+                assert_eq!(values.wins_sum(&terms, starter), Ok(trees.wins(&its_trees, zero, starter.into())));
+            }
+        }
+    });
+}
+
+#[test]
 fn sums_with_nimbers_and_ups_agree_with_the_difference_game() {
     for_random_games(25, |values, trees, games| {
         let infinitesimals = ["*", "*2", "v", "*4", "*8", "^4", "v6*", "1^4*2"].map(|text| values.parse(text).unwrap());

@@ -1,0 +1,51 @@
+//! Names the moves of a body, so that a search can tell the same move when it meets it in another position.
+//!
+//! A name is a hash of where the move is written and of the items of the loops around it, such as a row and a column.
+//! It travels in the upper bits of the side to move, and bears on nothing but the order of a search.
+
+use crate::ir::{Function, FunctionId, Op, Operand, Operation, Part, Program, Word};
+
+const MULTIPLIER: Word = 0x5851_f42d_4c95_7f2d;
+
+/// `body` is a fresh copy of `id`. If its key is all numbers, a move in a `while` is named by the bits that it changes.
+pub fn name_moves(program: &Program, id: FunctionId, body: &mut Function) {
+    let has_plain_key = program.games.iter().any(|game| game.body == id && game.has_plain_key());
+    let mut ops = std::mem::take(&mut body.body);
+    Namer { body, has_plain_key, moves: 0 }.visit(&mut ops, false);
+    body.body = ops;
+}
+
+struct Namer<'a> {
+    body: &'a mut Function,
+    has_plain_key: bool,
+    moves: Word,
+}
+
+impl Namer<'_> {
+    fn visit(&mut self, ops: &mut Vec<Op>, in_while: bool) {
+        for mut op in std::mem::take(ops) {
+            let in_while = in_while || matches!(op, Op::Loop(_));
+            op.bodies_mut().for_each(|body| self.visit(body, in_while));
+            if let Op::Move(option) = &mut op {
+                self.moves += 1;
+                let mut changed: Vec<Operand> = Vec::new();
+                if let ([Part::Call(call)], true) = (&option.parts[..], in_while && self.has_plain_key) {
+                    changed.extend(self.body.parameters.iter().map(|&it| Operand::from(it)).chain(call.key.clone()));
+                }
+                let mut compute = |operation, left: Operand, right: Operand| {
+                    let result = self.body.register();
+                    ops.push(Op::unchecked(result, operation, left, right));
+                    Operand::from(result)
+                };
+                let changed = changed.into_iter().reduce(|all, word| compute(Operation::Xor, all, word));
+                let name = option.loop_items.iter().copied().chain(changed).fold(self.moves.into(), |name, word| {
+                    let spread = compute(Operation::Multiply, name, MULTIPLIER.into());
+                    compute(Operation::Add, spread, word)
+                });
+                let doubled = compute(Operation::Add, name, name);
+                option.next = compute(Operation::Or, doubled, option.next);
+            }
+            ops.push(op);
+        }
+    }
+}

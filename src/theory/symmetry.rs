@@ -1,0 +1,152 @@
+//! One form for all the images of a board, or of a partition, under its symmetries.
+
+/// Which images of a board count as the same. Each group includes those before it, and all shifts.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Group {
+    Shifts,
+    /// The reflection that exchanges left and right.
+    Mirror,
+    Rectangle,
+    Square,
+}
+
+/// Sets of cells on a board `width` wide, where the cell in row `r` and column `c` is bit `r * width + c`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shape<const LAYERS: usize> {
+    pub layers: [i64; LAYERS],
+    pub width: u32,
+}
+
+impl<const LAYERS: usize> Shape<LAYERS> {
+    /// The least image, on the smallest board that holds all the layers. With quarter turns that is never taller than
+    /// it is wide. There is none if that board has more than 64 cells. The width must be from 1 to 64.
+    #[inline]
+    pub fn least(self, group: Group) -> Option<Self> {
+        let all = self.layers.iter().fold(0, |all, &layer| all | layer.cast_unsigned());
+        if all == 0 {
+            return Some(Shape { width: 1, ..self });
+        }
+        let (width, row) = (self.width, u64::MAX >> (64 - self.width));
+        let (mut top, mut rows, mut shadow) = (0, 0, 0);
+        while all >> top & row == 0 {
+            top += width;
+        }
+        while let Some(rest @ 1..) = all.checked_shr(top + rows * width) {
+            (shadow, rows) = (shadow | rest & row, rows + 1);
+        }
+        let (margin, columns) = (shadow.trailing_zeros(), shadow.ilog2() + 1 - shadow.trailing_zeros());
+        if rows * columns > 64 {
+            return None;
+        }
+        let layers = self.layers.map(|layer| layer.cast_unsigned() >> (top + margin));
+        let upright = || Shape { layers: least_reflection(layers, width, [rows, columns], group), width: columns };
+        if group < Group::Square || rows < columns {
+            return Some(upright());
+        }
+        let turned = layers.map(|layer| transposed(layer, width, rows));
+        let turned = Shape { layers: least_reflection(turned, rows, [columns, rows], group), width: rows };
+        Some(if rows > columns { turned } else { Shape { layers: turned.layers.min(upright().layers), width: rows } })
+    }
+}
+
+/// The layers have their rows `stride` apart, and those of the result are as short as can be.
+#[inline]
+fn least_reflection<const N: usize>(
+    layers: [u64; N],
+    stride: u32,
+    [rows, columns]: [u32; 2],
+    group: Group,
+) -> [i64; N] {
+    let (mut upright, mut flipped) = ([0; N], [0; N]);
+    for r in 0..rows {
+        for (index, layer) in layers.iter().enumerate() {
+            let row = layer >> (r * stride) & u64::MAX >> (64 - columns);
+            upright[index] |= (row << (r * columns)).cast_signed();
+            flipped[index] |= (row << ((rows - 1 - r) * columns)).cast_signed();
+        }
+    }
+    let half_turn =
+        |layers: [i64; N]| layers.map(|it| (it.cast_unsigned().reverse_bits() >> (64 - rows * columns)) as i64);
+    match group {
+        Group::Shifts => upright,
+        Group::Mirror => upright.min(half_turn(flipped)),
+        Group::Rectangle | Group::Square => upright.min(half_turn(flipped)).min(flipped).min(half_turn(upright)),
+    }
+}
+
+#[inline]
+fn transposed(cells: u64, width: u32, rows: u32) -> u64 {
+    let mut image = 0;
+    for r in 0..rows {
+        let mut row = cells >> (r * width) & u64::MAX >> (64 - width);
+        while row != 0 {
+            image |= 1 << (row.trailing_zeros() * rows + r);
+            row &= row - 1;
+        }
+    }
+    image
+}
+
+/// Of a partition and its conjugate, the one with fewer rows, or else the lesser. The rows may come in any order, and
+/// none may be negative. They come back descending, without the empty ones.
+pub fn least_partition(rows: &[i64]) -> Vec<i64> {
+    let mut rows: Vec<i64> = rows.iter().copied().filter(|&row| row > 0).collect();
+    rows.sort_unstable_by(|a, b| b.cmp(a));
+    let Some(&columns) = rows.first().filter(|&&columns| columns <= rows.len() as i64) else { return rows };
+    let conjugate: Vec<i64> = (0..columns).map(|column| rows.partition_point(|&row| row > column) as i64).collect();
+    if conjugate.len() < rows.len() { conjugate } else { conjugate.min(rows) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Cells = Vec<(usize, i64, i64)>;
+
+    /// Each cell with its layer, moved to the top left and sorted.
+    fn settled(cells: Cells) -> Cells {
+        let (top, left) = cells.iter().fold((i64::MAX, i64::MAX), |(top, left), it| (top.min(it.1), left.min(it.2)));
+        let mut cells: Cells = cells.into_iter().map(|(layer, r, c)| (layer, r - top, c - left)).collect();
+        cells.sort_unstable();
+        cells
+    }
+
+    fn cells(shape: Shape<2>) -> Cells {
+        let bits =
+            (0..128).map(|bit| (bit as usize / 64, bit % 64)).filter(|(it, bit)| shape.layers[*it] >> bit & 1 == 1);
+        settled(bits.map(|(layer, bit)| (layer, bit / i64::from(shape.width), bit % i64::from(shape.width))).collect())
+    }
+
+    #[test]
+    fn the_images_of_a_shape_have_one_form_which_is_among_them() {
+        let mut random = fastrand::Rng::with_seed(4);
+        for round in 0..2000 {
+            let width = random.u32(1..=[8, 64][round % 2]);
+            let board = u64::MAX >> (64 - width * random.u32(1..=64 / width));
+            let layers = [(); 2].map(|()| (0..=round % 5).fold(board, |all, _| all & random.u64(..)) as i64);
+            let (shape, order) = (Shape { layers, width }, round / 2 % 4);
+            let group = [Group::Shifts, Group::Mirror, Group::Rectangle, Group::Square][order];
+            let image = |number: usize| {
+                let moved = |(layer, r, c): (usize, i64, i64)| {
+                    let (r, c) = (if number & 2 == 0 { r } else { -r }, if number & 1 == 0 { c } else { -c });
+                    if number & 4 == 0 { (layer, r, c) } else { (layer, c, r) }
+                };
+                settled(cells(shape).into_iter().map(moved).collect())
+            };
+            let (images, least) = ((0..1 << order).map(image).collect::<Vec<_>>(), shape.least(group).unwrap());
+            assert!(images.contains(&cells(least)), "{shape:?}");
+            for image in images {
+                let (width, mut layers) = (image.iter().map(|cell| cell.2 + 1).max().unwrap_or(1), [0; 2]);
+                image.into_iter().for_each(|(layer, r, c)| layers[layer] |= 1 << (r * width + c));
+                assert_eq!(Shape { layers, width: width as u32 }.least(group), Some(least), "{shape:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_partition_and_its_conjugate_have_one_form() {
+        assert_eq!([least_partition(&[1, 0, 2, 1]), least_partition(&[3, 1])], [[3, 1]; 2]);
+        assert_eq!([least_partition(&[3, 3, 1]), least_partition(&[3, 2, 2])], [[3, 2, 2]; 2]);
+        assert_eq!((least_partition(&[0]), least_partition(&[1 << 60])), (vec![], vec![1 << 60]));
+    }
+}
