@@ -126,3 +126,35 @@ fn section(heading: &str, introduction: &str, entries: Vec<Entry>) -> String {
         "## {heading}\n\n{introduction}\n\n| Name | Title | Source | Kind | Summary |\n|---|---|---|---|---|\n{rows}"
     )
 }
+
+/// The player's board keeps its size, and each move on it leads to a position that plays as that of the rules does.
+#[test]
+fn the_boards_that_are_shown_play_as_the_rules_do() {
+    for (name, start, worth) in [
+        ("cram", "cram(4, 3)", "sg(@)"),
+        ("domineering", "domineering(3, 4)", "value(@)"),
+        ("clobber", "clobber(3, 2)", "value(@)"),
+        ("amazons", "amazons('x./../.o')", "value(@)"),
+        ("dots_and_boxes", "dots_and_boxes(2, 1)", "score(@)"),
+        ("in_a_row", "in_a_row(3, 2, 2)", "outcome(@)"),
+        ("tic_tac_toe", "tic_tac_toe_grid('x../.o./..x')", "outcome(@)"),
+        ("kayles", "kayles(9)", "sg(@)"),
+        ("dawson", "dawson(9)", "sg(@)"),
+    ] {
+        let [shown, solved] = ["after(p, label, side)", "next"].map(|position| worth.replace('@', position));
+        let program = format!(
+            "fn size(p) = [len(line) for line in split(drawing(p), '\\n')]
+            for pick in 0..8 {{
+                var (p, side) = ({start}, left)
+                check drawing(p) != str(p)
+                while len(moves(p, side)) > 0 {{
+                    let names = labels(p, side)
+                    check {shown} == {solved} for (label, next) in zip(names, moves(p, side))
+                    (p, side) = (after(p, names[pick * 5 % len(names)], side), other(side))
+                    check size(p) == size({start})
+                }}
+            }}"
+        );
+        run(&["eval", "-f", name, &program], "").success();
+    }
+}

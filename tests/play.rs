@@ -127,3 +127,12 @@ fn a_row_that_splits_keeps_its_gaps() {
     assert_has(&output("pin 4\n"), &["Position: |||||||\n", "You play pin 4: |||.|||\n", "The solver plays pin"]);
     assert_has(&output("kayles(3) + kayles(3)\n"), &["You play pin 4: |||.|||\n"]);
 }
+
+#[test]
+fn a_board_is_drawn_as_it_began_and_takes_the_names_of_its_cells() {
+    for typed in ["a3-b3", "A3 B3", "a3b3"] {
+        let output = run(&["play", "-f", "cram", "cram(3, 2)"], format!("{typed}\n")).success();
+        assert_has(&output, &["  a b\n1 . .\n2 . .\n3 . .\n", "1. a1-b1", "You play a3-b3\n", "\n3 - -\n"]);
+        assert!(!output.contains("cram_"), "{output}");
+    }
+}

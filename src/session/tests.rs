@@ -78,11 +78,16 @@ fn games_and_experiments_leak_no_list() {
         move g(k) as f\"{xs}{6 / (n - 3)}\" for row in xs for k in 0..row[0]
         check n != 5 or len(xs) == 0
         win if len(xs + xs) == n
-    }";
+    }
+    game h(xs: [int]) as [xs, [1 / xs[0]]] { move nothing as xs showing h(xs + [1 / xs[-1]]) }";
     let entries = [
         ("let _ = (sg(g(3)), outcome(g(4)), labels(g(2)), best(g(2) + nim(1)))", true),
         ("let _ = any(len(p + p) > 2 for p in subsets([[1], [2] + [3]]))", true),
         ("table [n] + [n] for n in 0..3", true),
+        ("let _ = drawing(after(h([1]), [1]) + g(1))", true),
+        ("let _ = (random(lists(2, ['a' * 2])), random(strings(2, 'a' + 'b')), random(cartesian(['é' * 2])))", true),
+        ("let _ = drawing(h([1]) + h([0]))", false),
+        ("let _ = after(h([0]), [0])", false),
         ("let _ = labels(g(3))", false),
         ("let _ = sg(g(6))", false),
         ("table [n] + [1 / n] for p in permutations([[1] + [2]]) for n in -1..3", false),

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::pruned;
 use crate::data::Side;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Ending, Features, Word};
+use crate::ir::{Ending, Features};
 use crate::machine::{Fault, Machine, Result, Trace};
 use crate::solve::fold::in_the_way;
 use crate::store::Position;
@@ -32,19 +32,9 @@ pub fn of_terms(machine: &mut Machine, position: Position) -> Result<Vec<Value>>
     let of_term = |(part, copies)| {
         let wanted = ("value", "`outcome` handles cycles, in sums too");
         let value = super::solve(&mut Canonical(machine), part, |it| it, wanted)?;
-        charged(machine, |values| multiple(values, value, copies))
+        charged(machine, |values| values.multiple(copies, value))
     };
     terms.into_iter().map(of_term).collect()
-}
-
-fn multiple(values: &mut Values, mut power: Value, mut copies: Word) -> Result<Value, ValueError> {
-    let mut total = Value::ZERO;
-    while copies > 0 {
-        total = if copies % 2 == 1 { values.add(total, power)? } else { total };
-        copies /= 2;
-        power = if copies > 0 { values.add(power, power)? } else { power };
-    }
-    Ok(total)
 }
 
 /// The value of a single position, if it has been found.
