@@ -43,12 +43,13 @@ pub fn list_parts(
     machine: &mut Machine,
     position: Position,
     side: Side,
+    keeps_counts: bool,
     sizes: &mut Vec<usize>,
     parts: &mut Vec<Position>,
 ) -> Result<Option<End>> {
     let before = parts.len();
     let ending = machine.isolated(|machine| {
-        moves::for_each_option(machine, position, side, |option| {
+        moves::for_each_option(machine, position, side, keeps_counts, |option| {
             sizes.push(option.len());
             parts.extend(option.into_iter().map(Position));
         })

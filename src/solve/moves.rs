@@ -7,7 +7,7 @@ pub mod sums;
 use super::{fold, table};
 use crate::data::{Outcome, Side};
 use crate::ir::{Ending, Fold, Word};
-use crate::machine::{End, Key, Machine, Result};
+use crate::machine::{Destination, End, Key, Machine, Result};
 use crate::store::{Compound, Position, PositionView};
 
 /// How much of a list of moves is wanted.
@@ -101,11 +101,12 @@ fn of_single(machine: &mut Machine, position: Position, side: Side, detail: Deta
 }
 
 /// Visits the parts of each option of a single position, or their stand-ins, without building their sums. Gives its
-/// ending, if any.
+/// ending, if any. With `keeps_counts`, very many copies of a part are visited as their sum.
 pub fn for_each_option(
     machine: &mut Machine,
     position: Position,
     side: Side,
+    keeps_counts: bool,
     mut visit: impl FnMut(Key),
 ) -> Result<Option<End>> {
     let Some((table, key)) = machine.key_of(position, Fold::Outcome, side) else { return Ok(None) };
@@ -113,7 +114,12 @@ pub fn for_each_option(
         listing::warm_positions(machine, first);
         for index in first..machine.listing.moves.len() {
             machine.stop.check()?;
-            let mut parts = listing::parts_of(machine, machine.listing.moves[index].destination)?;
+            let mut parts = match machine.listing.moves[index].destination {
+                Destination::Position(sum) if keeps_counts && machine.store.positions.has_many_copies(sum) => {
+                    machine.store.positions.multiples(sum)?.iter().map(|multiple| multiple.0).collect()
+                }
+                destination => listing::parts_of(machine, destination)?,
+            };
             for part in &mut parts {
                 *part = stand_ins::of_part(machine, Position(*part))?.0;
             }

@@ -92,7 +92,7 @@ impl Recurrence for Trees<'_> {
     fn expand(&mut self, position: Position) -> Result<(Vec<usize>, Vec<Position>)> {
         let (mut sizes, mut children) = (Vec::new(), Vec::new());
         if nim_heap(self.0, position).is_none() {
-            graph::list_parts(self.0, position, Side::Left, &mut sizes, &mut children)?;
+            graph::list_parts(self.0, position, Side::Left, false, &mut sizes, &mut children)?;
         }
         Ok((sizes, children))
     }

@@ -124,7 +124,7 @@ impl SplittingGame for Positions<'_> {
             options.push(parts.len() as u32);
             options.extend(parts.iter().map(|&part| part as u32));
         };
-        moves::for_each_option(self.0, Position(node.into()), Side::Left, add).map(drop)
+        moves::for_each_option(self.0, Position(node.into()), Side::Left, true, add).map(drop)
     }
 
     fn moves(&mut self, node: u32) -> Result<u32> {

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::pruned;
 use crate::data::Side;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Ending, Features};
+use crate::ir::{Ending, Features, Word};
 use crate::machine::{Fault, Machine, Result, Trace};
 use crate::solve::fold::in_the_way;
 use crate::store::Position;
@@ -63,6 +63,8 @@ struct Canonical<'a>(&'a mut Machine);
 
 enum Kept {
     Value(Value),
+    /// So many copies of the one child.
+    Copies(Word),
     /// For each side, the number of parts in each option.
     Options([Vec<usize>; 2]),
 }
@@ -101,9 +103,12 @@ impl Recurrence for Canonical<'_> {
                 nimber => Ok((Kept::Value(machine.store.values.nimber(nimber?)?), Vec::new())),
             };
         }
+        if let [(part, copies @ 2..)] = machine.store.positions.terms(position)[..] {
+            return Ok((Kept::Copies(copies), vec![part]));
+        }
         let (mut sizes, mut children) = ([Vec::new(), Vec::new()], Vec::new());
         for side in [Side::Left, Side::Right] {
-            let ending = super::list_parts(machine, position, side, &mut sizes[side as usize], &mut children)?;
+            let ending = super::list_parts(machine, position, side, true, &mut sizes[side as usize], &mut children)?;
             if let Some(end) = ending.filter(|end| end.ending != Ending::Lose) {
                 let solving = || Trace::Solving(machine.store.brief_position(position));
                 return Err(in_the_way(end, "value", HELP).traced(solving));
@@ -115,6 +120,7 @@ impl Recurrence for Canonical<'_> {
     fn combine(&mut self, _: Position, kept: Kept, answers: &[Value]) -> Result<Value> {
         let sizes = match kept {
             Kept::Value(value) => return Ok(value),
+            Kept::Copies(copies) => return charged(self.0, |values| values.multiple(copies, answers[0])),
             Kept::Options(sizes) => sizes,
         };
         self.0.record.positions += 1;

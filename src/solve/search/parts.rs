@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Halt, MOST_MOVES, Searched};
 use crate::data::Side;
 use crate::ir::Fold;
-use crate::machine::{Machine, Mode};
+use crate::machine::{Destination, Machine, Mode};
 use crate::solve::graph::values;
 use crate::solve::moves::{listing, stand_ins};
 use crate::store::Position;
@@ -137,6 +137,11 @@ impl Parts {
         listing::warm_positions(machine, mark.moves);
         for index in mark.moves..machine.listing.moves.len() {
             let (listed, first) = (machine.listing.moves[index], self.terms.len());
+            if matches!(listed.destination, Destination::Position(sum) if machine.store.positions.has_many_copies(sum))
+            {
+                machine.listing.return_to(mark);
+                return Err(Halt::Unsuited);
+            }
             let mut gain = -before;
             for position in listing::parts_of(machine, listed.destination)? {
                 let term = self.term(machine, Position(position))?;

@@ -113,6 +113,9 @@ struct Search<'a> {
 impl Search<'_> {
     fn start(&mut self, sum: Position, side: Side) -> Searched<bool> {
         let (positions, mut terms) = (&self.machine.store.positions, Vec::new());
+        if positions.has_many_copies(sum) {
+            return Err(Halt::Unsuited);
+        }
         for part in positions.expanded(&positions.terms(sum))? {
             terms.push(self.parts.term(self.machine, part)?);
         }

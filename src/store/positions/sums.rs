@@ -13,6 +13,9 @@ use crate::limits::Stopped;
 /// The most parts, counted with their repeats, that are kept as a list.
 const SHORT: usize = 16;
 
+/// A search that can do with their count does not list more copies of a part than this.
+const MOST_LISTED: Word = 1000;
+
 /// A part of a sum, and its number of copies.
 pub type Term = (Position, Word);
 pub type Terms = SmallVec<[Term; 4]>;
@@ -42,6 +45,16 @@ impl Positions {
         let count = terms.iter().fold(0, |total: Word, term| total.saturating_add(term.1));
         self.stop.reserve::<Position>(usize::try_from(count).unwrap_or(usize::MAX))?;
         Ok(terms.iter().flat_map(|&(part, count)| std::iter::repeat_n(part, count as usize)).collect())
+    }
+
+    /// Whether a sum has too many copies of some part to list them.
+    pub fn has_many_copies(&self, sum: Position) -> bool {
+        self.terms(sum).iter().any(|term| term.1 > MOST_LISTED)
+    }
+
+    /// The sum of all the copies of each part.
+    pub fn multiples(&mut self, sum: Position) -> Result<Vec<Position>, Stopped> {
+        self.terms(sum).into_iter().map(|term| self.built(&[term])).collect()
     }
 
     /// The sum of positions that the caller has found fit to be parts. They may be sums themselves.
