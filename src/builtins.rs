@@ -230,6 +230,7 @@ pub fn run(machine: &mut Machine, site: &RoutineCall, arguments: &[Word], result
 }
 
 /// Charges an attempt for the lists that a call has read or made. Its next loop or call finds out if that was too much.
+#[cold]
 fn charge_lists(machine: &mut Machine, site: &RoutineCall, arguments: &[Word], result: Word) {
     let is_looked_up =
         matches!(site.routine, Routine::Primitive(Primitive::KeyOf | Primitive::OfKey | Primitive::MapFind));
@@ -272,6 +273,13 @@ impl Call<'_> {
     /// A list of the result's type, of words that are borrowed or hold no references.
     fn list(&mut self, words: Vec<Word>) -> Result<Word> {
         Ok(self.machine.store.lists.gather(self.site.shapes[0], words)?)
+    }
+
+    /// A list that may be changed, and is equal to the first argument.
+    fn editable(&mut self) -> Result<Word> {
+        let list = self.arguments[0];
+        let is_last_use = self.site.is_last_use && !self.arguments[1..].contains(&list);
+        Ok(self.machine.store.lists.editable(list, is_last_use)?)
     }
 
     /// A list of lists or strings, from the words of each.

@@ -39,6 +39,8 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     /// In bytes, for the whole process. `None` is half of what is available.
     pub max_memory: Option<usize>,
+    /// The most threads that solve. `None` is one for each core.
+    pub threads: Option<usize>,
 }
 
 impl Settings {

@@ -152,6 +152,9 @@ impl Evaluator<'_> {
         if fold == Fold::Grundy {
             return scan::mark_run(self.machine, table, run, &words).map(|()| Flow::Next);
         }
+        if let Some(gain) = &run.gain {
+            return scan::best_score(self.machine, table, run, gain, &words).map(|best| self.fold(fold, best));
+        }
         let best = scan::best_of_run(self.machine, table, run, &words)?;
         Ok(if best == scan::NO_MOVE { Flow::Next } else { self.fold(fold, best) })
     }

@@ -11,7 +11,7 @@ mod walks;
 
 pub use operation::Operation;
 pub use program::*;
-pub use runs::{Formula, Guard, Run, Term};
+pub use runs::{Formula, Gain, Guard, Items, Run, Term};
 pub use types::{Kind, Shape, ShapeId, Type};
 pub use walks::{any, size, walk, walk_mut};
 
@@ -230,7 +230,17 @@ pub struct RoutineCall {
     pub gives_list: bool,
     /// Whether it reads or changes anything outside the program.
     pub has_effect: bool,
+    /// Whether the first argument is released straight after the call. Only `passes` sets it.
+    pub is_last_use: bool,
     pub span: Span,
+}
+
+impl RoutineCall {
+    /// Whether it changes its first argument, which is unique.
+    #[cfg(feature = "jit")]
+    pub fn changes_argument(&self) -> bool {
+        matches!(self.routine, Routine::Primitive(Primitive::Extend | Primitive::MapEnter | Primitive::MapDelete))
+    }
 }
 
 #[derive(Clone, Debug)]

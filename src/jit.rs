@@ -7,9 +7,11 @@
 mod arithmetic;
 mod callbacks;
 mod calls;
+mod fills;
 mod listing;
 mod lists;
 mod moves;
+mod quick;
 mod tables;
 mod translate;
 
@@ -24,12 +26,9 @@ use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 use hashbrown::HashMap;
 
-use crate::ir::{Fold, Function, FunctionId};
+use crate::ir::{self, Fold, Function, FunctionId, Op};
 use crate::machine::{Code, Entry, Machine, Mode, NativeEntry, Unit};
 use crate::passes;
-
-/// A body with fewer moves than this keeps its set of Grundy values in a register.
-const MASK_BITS: u64 = 63;
 
 /// Compiles for one machine, whose addresses it writes into the code.
 pub struct Compiler {
@@ -76,6 +75,17 @@ impl Compiler {
     /// `None` if the code cannot be made or mapped, as where the system forbids executable memory. The machine must
     /// keep the code.
     pub fn compile(&self, machine: &mut Machine, unit: Unit, function: Arc<Function>) -> Option<Code> {
+        let (unit, fills) = match unit {
+            Unit::Body(game, Mode::Fill(fold)) => (Unit::Body(game, Mode::Fold(fold)), true),
+            unit => (unit, false),
+        };
+        let is_grundy = matches!(unit, Unit::Body(_, Mode::Fold(Fold::Grundy)));
+        // Most Grundy values are small, so a body keeps its set in a register until that has once been too little.
+        let takes_mex = matches!(unit, Unit::Body(game, _) if is_grundy && !machine.uses_sets(game))
+            && !ir::any(&function.body, &|op| matches!(op, Op::Run(_)));
+        if fills && (is_grundy != takes_mex || !function.owners.is_empty()) {
+            return None;
+        }
         let mut mapping = Mapping(None);
         let module = mapping.0.insert(JITModule::new(JITBuilder::with_isa(self.isa.clone(), default_libcall_names())));
         let mut context = module.make_context();
@@ -83,24 +93,21 @@ impl Compiler {
         context.func.signature.returns = vec![AbiParam::new(types::I32)];
         let id = module.declare_anonymous_function(&context.func.signature).ok()?;
 
-        let is_grundy = matches!(unit, Unit::Body(_, Mode::Fold(Fold::Grundy)));
-        let takes_mex = is_grundy && passes::most_moves(&function.body).is_some_and(|moves| moves < MASK_BITS);
         let mut builder_context = FunctionBuilderContext::new();
         let builder = FunctionBuilder::new(&mut context.func, &mut builder_context);
-        translate::translate(builder, self, machine, unit, &function, takes_mex).finalize(module.target_config());
+        translate::translate(builder, self, machine, unit, &function, takes_mex, fills)
+            .finalize(module.target_config());
         let defined = module.define_function(id, &mut context);
         debug_assert!(defined.is_ok(), "{defined:?}");
         defined.ok()?;
         module.finalize_definitions().ok()?;
 
-        let results = match unit {
-            Unit::Function(_) => function.results.len(),
-            Unit::Body(..) => 1,
-        };
+        let arguments = if fills { 2 * function.parameters.len() + 1 } else { function.parameters.len() };
+        let results = if let Unit::Function(_) = unit { function.results.len() } else { 1 };
         #[allow(unsafe_code)]
         // SAFETY: the code was just generated with this signature and these counts, for this machine, which keeps
         // the mapping with the entry.
-        let entry = unsafe { NativeEntry::new(module.get_finalized_function(id), function.parameters.len(), results) };
+        let entry = unsafe { NativeEntry::new(module.get_finalized_function(id), arguments, results) };
         if let Unit::Function(id) = unit {
             // Native callers now reach it directly.
             self.entries.borrow_mut().entry(id).or_default().set(entry.address());

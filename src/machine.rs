@@ -16,6 +16,7 @@ mod listing;
 mod mex;
 mod native;
 mod path;
+mod recycling;
 mod stats;
 mod tables;
 
@@ -24,7 +25,7 @@ use std::sync::Arc;
 
 pub use budget::Progress;
 pub(crate) use cells::with_cell;
-pub use cells::{GRUNDY_BIT, LARGE, LARGE_MASK, Stored, WON, WON_CELL, cell_bytes};
+pub use cells::{GRUNDY_BIT, LARGE, LARGE_MASK, MASK_IS_FULL, Stored, WON, WON_CELL, cell_bytes};
 pub use code::{Code, End, Entry, Finish, Frame, Mode, Prepare, Unit};
 pub use fault::{Failure, Fault, Result, Signal, Trace};
 pub use globals::Readiness;
@@ -40,7 +41,7 @@ use crate::ir::{FunctionId, Program, RoutineCall, Word};
 use crate::limits::Stop;
 use crate::platform::stack;
 use crate::store::Store;
-use crate::strategy::Strategy;
+use crate::strategy::{Shortcut, Strategy};
 
 /// Carries out the calls that reach outside the program. No body of a game makes one.
 pub trait Effects {
@@ -68,6 +69,7 @@ pub struct Machine {
     /// Why native code has just failed, and the ending that it has just reached.
     pub fault: Option<Fault>,
     pub ending: Option<End>,
+    recycling: recycling::Recycling,
     code: code::Prepared,
     prepare: Prepare,
     planner: Planner,
@@ -82,9 +84,11 @@ impl Machine {
         planner: Planner,
         effects: Rc<dyn Effects>,
     ) -> Box<Machine> {
+        let mut store = Store::new(stop);
+        store.lists.keys.packs = strategy.allows(Shortcut::Packing);
         Box::new(Machine {
             program: Arc::default(),
-            store: Store::new(stop),
+            store,
             globals: Default::default(),
             tables: Default::default(),
             mex: Default::default(),
@@ -98,6 +102,7 @@ impl Machine {
             stack_floor: 0,
             fault: None,
             ending: None,
+            recycling: Default::default(),
             code: Default::default(),
             prepare,
             planner,

@@ -11,9 +11,12 @@ mod parts;
 mod ranges;
 mod runs;
 mod simplify;
+mod summary;
+mod temporaries;
 mod unroll;
 
 pub use heap_rules::{HeapRules, Split, Verdict, heap_rules};
+pub use summary::{Family, ROUND};
 
 use crate::ir::{self, Function, FunctionId, GlobalId, Op, Operand, Operation, Part, Program, Register, Slot, Word};
 use crate::strategy::Thresholds;
@@ -34,6 +37,7 @@ pub trait Known {
 pub enum Goal {
     Grundy,
     Outcomes,
+    Scores,
     Labels,
     /// A list of moves with names, for a search.
     Names,
@@ -42,8 +46,40 @@ pub enum Goal {
     Other,
 }
 
-pub fn optimise(known: &dyn Known, id: FunctionId, goal: Goal, thresholds: &Thresholds) -> Function {
+/// With `fixed`, the result is a body only for the instance whose fixed parameters have these words.
+pub fn optimise(
+    known: &dyn Known,
+    id: FunctionId,
+    goal: Goal,
+    fixed: Option<&[Word]>,
+    thresholds: &Thresholds,
+) -> Function {
+    let mut function = normalise(known, id, goal, fixed);
+    temporaries::save_temporaries(&mut function, goal);
+    if goal == Goal::Grundy {
+        parts::name_parts(known.program(), id, &mut function);
+        if unroll::unroll_inner_loops(&mut function) {
+            simplify::simplify(known, &mut function);
+        }
+    }
+    ranges::remove_checks(known, &mut function, goal, thresholds);
+    simplify::remove_unused(&mut function, &|_| false);
+    function
+}
+
+/// Families of the moves of one instance of a game.
+pub fn summarise(known: &dyn Known, body: FunctionId, fixed: &[Word]) -> Vec<Family> {
+    summary::families(&normalise(known, body, Goal::Outcomes, Some(fixed)))
+}
+
+/// A function with small calls inlined, constants folded and loops counted, so that spellings differ less.
+fn normalise(known: &dyn Known, id: FunctionId, goal: Goal, fixed: Option<&[Word]>) -> Function {
     let mut function = Function::clone(&known.program().functions[id.0]);
+    ir::walk_mut(&mut function.body, &mut |op| {
+        if let (&mut Op::LoadFixed(result, index), Some(fixed)) = (&mut *op, fixed) {
+            *op = Op::Copy(result, fixed[index].into());
+        }
+    });
     if goal != Goal::Labels {
         drop_labels(&mut function);
     }
@@ -58,14 +94,6 @@ pub fn optimise(known: &dyn Known, id: FunctionId, goal: Goal, thresholds: &Thre
     if goal != Goal::Labels && counters::count_loops(&mut function) {
         simplify::simplify(known, &mut function);
     }
-    if goal == Goal::Grundy {
-        parts::name_parts(known.program(), id, &mut function);
-        if unroll::unroll_inner_loops(&mut function) {
-            simplify::simplify(known, &mut function);
-        }
-    }
-    ranges::remove_checks(known, &mut function, goal, thresholds);
-    simplify::remove_unused(&mut function, &|_| false);
     function
 }
 
@@ -131,21 +159,6 @@ fn has_moves(ops: &[Op]) -> bool {
 
 fn is_named(part: &Part) -> bool {
     matches!(part, Part::Call(_) | Part::Position(Operand::Constant(_)))
-}
-
-/// The most moves that a body can list, if that is plain from its text and all of them name their parts.
-#[cfg(feature = "jit")]
-pub fn most_moves(ops: &[Op]) -> Option<u64> {
-    ops.iter().try_fold(0u64, |total, op| {
-        let inner = op.bodies().try_fold(0u64, |total, body| total.checked_add(most_moves(body)?))?;
-        total.checked_add(match op {
-            Op::Move(option) => option.parts.iter().all(is_named).then_some(1)?,
-            Op::Run(_) => return None,
-            Op::For(each) if inner > 0 => each.most_rounds?.checked_mul(inner)?,
-            Op::Loop(_) if inner > 0 => return None,
-            _ => inner,
-        })
-    })
 }
 
 /// Whether a body does little work for any key: it calls nothing, and loops only a few times or over a list.

@@ -118,7 +118,8 @@ impl Session {
     /// For the project's own tests, and no part of the API: the name of each shortcut, and whether it has been taken.
     #[doc(hidden)]
     pub fn shortcuts(&self) -> Vec<(&'static str, bool)> {
-        let is_taken = |shortcut| self.engine.machine.record.methods.iter().any(|it| it.shortcut() == Some(shortcut));
+        let is_taken =
+            |shortcut| self.engine.machine.stats().record.methods.iter().any(|it| it.shortcut() == Some(shortcut));
         Shortcut::ALL.map(|shortcut| (shortcut.name(), is_taken(shortcut))).into()
     }
 

@@ -15,7 +15,7 @@ mod positions;
 pub use cells::{Cell, Cells, OPEN, SOLVED, UNSEEN};
 pub use keys::{hash_words, mix};
 pub use layout::{Layout, MOST_AXES};
-pub use lists::{Lists, Object};
+pub use lists::{Lists, Object, SHORT};
 pub use positions::{Compound, InstanceId, Position, PositionView, Positions, Term, Terms};
 
 use crate::limits::Stop;

@@ -37,15 +37,27 @@ pub struct Thresholds {
     pub most_valued_moves: u16,
     /// The bytes of stack that a descent may use before it first unwinds, and after that.
     pub stack_budgets: [usize; 2],
+    /// The fewest keys of a table for which layers are tried.
+    pub least_layered: usize,
     /// The keys at the end of a descent that tell its direction.
     pub descent_sample: usize,
     pub shortest_fill: i64,
+    /// The keys that a table has, or is about to be filled with, before a fill is compiled as a loop.
+    pub least_compiled_fill: usize,
+    /// The keys that an instance solves before it gets code of its own.
+    pub least_specialised: u32,
+    /// The new tables of instances that are kept before they are dropped together.
+    pub most_recent_tables: usize,
     /// The nodes of a retrograde analysis at which it is first asked whether they fill boxes.
     pub least_boxed: u32,
-    /// The fewest rounds of a loop that is scanned for Grundy values, and for outcomes.
-    pub least_scanned: [u64; 2],
+    /// The fewest rounds of a loop that is scanned for Grundy values, for outcomes and for scores.
+    pub least_scanned: [u64; 3],
     /// A search for an outcome often ends with one of the first moves, so this many are tried before a scan.
     pub moves_before_scan: i64,
+    /// The scans for outcomes that a table makes before it marks forwards from its lost keys.
+    pub scans_before_marking: u32,
+    /// The fewest moves of a run whose values are kept for the next run on its line. It is at least 2.
+    pub least_window: i64,
     /// The fewest splits in a run that is left to the take-and-break kernel.
     pub least_splits: i64,
     /// The shortest column for which a table is transposed.
@@ -67,14 +79,20 @@ impl Default for Strategy {
             most_valued_moves: 5,
             // A body that does little work is cheap to run again, so its recursion is kept within the cache.
             stack_budgets: [24 << 10, 4 << 20],
+            least_layered: 4_096,
             descent_sample: 12,
             shortest_fill: 16,
+            least_compiled_fill: 100_000,
+            least_specialised: 4_000,
+            most_recent_tables: 64,
             least_boxed: 10_000,
-            least_scanned: [25, 257],
+            least_scanned: [25, 257, 24],
             moves_before_scan: 8,
+            scans_before_marking: 500,
+            least_window: 48,
             least_splits: 200,
             least_column: 100,
-            patience: Duration::from_millis(150),
+            patience: Duration::from_millis(40),
         };
         Strategy { off: 0, thresholds }
     }
@@ -93,11 +111,17 @@ impl Strategy {
             least_counted_work: 250.0,
             most_valued_moves: 1,
             stack_budgets: [0, 0],
+            least_layered: 1,
             descent_sample: 2,
             shortest_fill: 1,
+            least_compiled_fill: 1,
+            least_specialised: 2,
+            most_recent_tables: 1,
             least_boxed: 1,
-            least_scanned: [1, 1],
+            least_scanned: [1, 1, 1],
             moves_before_scan: 1,
+            scans_before_marking: 1,
+            least_window: 2,
             least_splits: 2,
             least_column: 1,
             patience: Duration::ZERO,

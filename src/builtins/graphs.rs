@@ -1,10 +1,16 @@
 //! Built-ins on graphs, which are lists of each vertex's neighbours.
 
+use smallvec::SmallVec;
+
 use super::{Builtin, Call, builtin};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Word;
+use crate::limits::Stopped;
 use crate::machine::Result;
 use crate::theory::graphs;
+
+/// The edges that are added to their lists together.
+const BATCH: usize = 32;
 
 pub const ROWS: &[Builtin] = &[
     builtin(
@@ -58,6 +64,7 @@ pub const ROWS: &[Builtin] = &[
     .runs(essential),
 ];
 
+#[inline]
 fn vertex(word: Word, count: usize) -> Result<u32> {
     u32::try_from(word).ok().filter(|&vertex| (vertex as usize) < count).ok_or_else(|| {
         let error = Diagnostic::new(format!("the vertex {word} is outside 0..{count}"));
@@ -69,21 +76,34 @@ fn vertex(word: Word, count: usize) -> Result<u32> {
 /// A loop makes its vertex its own neighbour once.
 fn neighbours(call: &mut Call, both_ways: bool) -> Result<Word> {
     let count = call.count::<[Word; 16]>(0, "the number of vertices")?;
-    let (mut arcs, mut ends) = (Vec::new(), vec![0; count]);
-    for edge in call.words(1).chunks_exact(2) {
-        let (from, to) = (vertex(edge[0], count)?, vertex(edge[1], count)?);
-        arcs.push((from, to));
-        arcs.extend((both_ways && from != to).then_some((to, from)));
+    let (edges, [outer, inner], lists) = (call.arguments[1], call.site.shapes, &mut call.machine.store.lists);
+    // Each vertex's degree, and then the handle of its list.
+    let mut rows = SmallVec::<[u32; 32]>::from_elem(0, count);
+    for &[from, to] in lists.words(edges).as_chunks().0 {
+        let (from, to) = (vertex(from, count)?, vertex(to, count)?);
+        rows[from as usize] = rows[from as usize].checked_add(1).ok_or(Stopped::Memory)?;
+        if both_ways && from != to {
+            rows[to as usize] = rows[to as usize].checked_add(1).ok_or(Stopped::Memory)?;
+        }
     }
-    arcs.iter().for_each(|&(from, _)| ends[from as usize] += 1);
-    let starts: Vec<usize> =
-        ends.iter().scan(0, |next, degree| Some(std::mem::replace(next, *next + degree))).collect();
-    let (mut targets, mut ends) = (vec![0; arcs.len()], starts.clone());
-    for (from, to) in arcs {
-        targets[ends[from as usize]] = Word::from(to);
-        ends[from as usize] += 1;
+    lists.reserve(count)?;
+    let graph = lists.with_room(outer, count)?;
+    for row in &mut rows {
+        let list = lists.with_room(inner, *row as usize)?;
+        lists.push(graph, &[list])?;
+        *row = list as u32;
     }
-    call.list_of_lists(starts.into_iter().zip(ends).map(|(start, end)| targets[start..end].iter().copied()))
+    for first in (0..lists.words(edges).len()).step_by(2 * BATCH) {
+        // With the handles of a batch at hand, the cache misses of its lists overlap.
+        let mut arcs = SmallVec::<[(u32, Word); 2 * BATCH]>::new();
+        for &[from, to] in lists.words(edges)[first..].as_chunks().0.iter().take(BATCH) {
+            arcs.push((rows[from as usize], to));
+            arcs.extend((both_ways && from != to).then(|| (rows[to as usize], from)));
+        }
+        std::hint::black_box(arcs.iter().fold(0, |all, &(row, _)| all | lists.words(row.into()).len()));
+        arcs.into_iter().try_for_each(|(row, to)| lists.push(row.into(), &[to]))?;
+    }
+    Ok(graph)
 }
 
 fn graph(call: &Call) -> Result<Vec<Vec<u32>>> {

@@ -3,9 +3,10 @@
 use hashbrown::HashTable;
 
 use super::{Adapter, Builtin, Call, Inline, Reduction, builtin, fail};
-use crate::ir::{Kind, Operation, Type, Word};
+use crate::ir::{Kind, Operation, Type, Word, to_size};
 use crate::limits::{Stop, Stopped};
 use crate::machine::Result;
+use crate::store::SHORT;
 use crate::theory::numbers;
 
 pub const LISTS: &[Builtin] = &[
@@ -105,6 +106,12 @@ pub const MAPS: &[Builtin] = &[
 ];
 
 pub fn sorted(call: &mut Call) -> Result<Word> {
+    let kinds = &call.machine.store.lists.shape(call.arguments[0]).kinds;
+    if kinds.len() <= 3 && kinds.iter().all(|kind| *kind == Kind::Number) && call.words(0).len() <= SHORT {
+        let (width, result) = (kinds.len(), call.editable()?);
+        call.lists().sort_short(result, width);
+        return Ok(result);
+    }
     call.list(sorted_words(call)?)
 }
 
@@ -184,24 +191,22 @@ pub fn index(call: &mut Call) -> Result<Word> {
 
 /// A copy of a list in which `removed` items at an index give way to the last argument, if there is one.
 pub fn splice(call: &mut Call, removed: usize) -> Result<Word> {
-    let (list, index, added, shape) = (call.arguments[0], call.arguments[1], &call.arguments[2..], call.site.shapes[0]);
-    let lists = &mut call.machine.store.lists;
+    let (&[list, index, ref added @ ..], lists) = (call.arguments, &call.machine.store.lists) else {
+        unreachable!("a list and an index come first")
+    };
     let (width, length) = (lists.shape(list).kinds.len(), lists.words(list).len());
-    if index < 0 || index as usize > length / width || (index as usize + removed) * width > length {
+    let start = to_size(index).saturating_mul(width);
+    if start.saturating_add(removed * width) > length {
         return Err(Operation::Index.error(index, (length / width) as Word).into());
     }
-    let (start, result) = (index as usize * width, lists.empty(shape)?);
-    lists.extend(result, list, 0..start)?;
-    match added {
-        &[string] if call.site.argument_types[0] == Type::Str => {
-            lists.extend(result, string, 0..lists.words(string).len())?
-        }
-        item => {
-            lists.push(result, item)?;
-            lists.retain_from(result, start);
-        }
+    let (range, result, lists) = (start..start + removed * width, call.editable()?, &mut call.machine.store.lists);
+    match (added, &call.site.argument_types[0]) {
+        (&[string], Type::Str) => match *lists.words(string) {
+            [code] => lists.splice(result, range, &[code])?,
+            ref codes => lists.splice(result, range, &codes.to_vec())?,
+        },
+        _ => lists.splice(result, range, added)?,
     }
-    lists.extend(result, list, start + removed * width..length)?;
     Ok(result)
 }
 

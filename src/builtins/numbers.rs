@@ -4,7 +4,9 @@ use super::{Builtin, Call, Inline, Reduction, builtin, fail};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Operation, Word};
 use crate::machine::Result;
-use crate::theory::numbers;
+use crate::solve::plan::{self, Facts, Question};
+use crate::strategy::Method;
+use crate::theory::numbers::{self, Sieve};
 
 pub const ROWS: &[Builtin] = &[
     builtin("abs(x: int) -> int", "The absolute value.", "abs(-3)", "3").is(Inline::Operation(Operation::Abs)),
@@ -36,8 +38,7 @@ pub const ROWS: &[Builtin] = &[
         .is(Inline::Operation(Operation::BitLength)),
     builtin("bit(x: int, i: int) -> int", "Bit `i` of `x`, 0 or 1, for `i` in `0..64`.", "bit(0b100, 2)", "1")
         .is(Inline::Operation(Operation::Bit)),
-    builtin("is_prime(n: int) -> bool", "Whether `n` is prime.", "is_prime(998_244_353)", "true")
-        .runs(|call| Ok(numbers::is_prime(call.arguments[0]).into())),
+    builtin("is_prime(n: int) -> bool", "Whether `n` is prime.", "is_prime(998_244_353)", "true").runs(is_prime),
     builtin("nim_mul(a: int, b: int) -> int", "The nim product, on all 64 bits.", "nim_mul(2, 3)", "1").runs(|call| {
         Ok(numbers::nim_mul(call.arguments[0].cast_unsigned(), call.arguments[1].cast_unsigned()).cast_signed())
     }),
@@ -58,14 +59,14 @@ pub const ROWS: &[Builtin] = &[
     )
     .runs(inv_mod),
     builtin("divisors(n: int) -> [int]", "The divisors of `n >= 1`, ascending.", "divisors(12)", "[1, 2, 3, 4, 6, 12]")
-        .runs(|call| of_positive(call, "divisors", numbers::divisors)),
+        .runs(|call| of_positive(call, "divisors", Sieve::divisors)),
     builtin(
         "factors(n: int) -> [int]",
         "The prime factors of `n >= 1`, ascending, with repeats.",
         "factors(12)",
         "[2, 2, 3]",
     )
-    .runs(|call| of_positive(call, "factors", numbers::factors)),
+    .runs(|call| of_positive(call, "factors", Sieve::factors)),
     builtin("primes(n: int) -> [int]", "The primes up to `n`, which is included.", "primes(11)", "[2, 3, 5, 7, 11]")
         .runs(|call| call.list(numbers::primes(call.arguments[0], &call.machine.stop)?)),
     builtin(
@@ -114,9 +115,32 @@ fn inv_mod(call: &mut Call) -> Result<Word> {
         .map_or_else(|| fail(format!("{a} has no inverse modulo {m}, since they have a common factor")), Ok)
 }
 
-fn of_positive(call: &mut Call, name: &str, function: fn(Word) -> Vec<Word>) -> Result<Word> {
-    match call.arguments[0] {
-        n @ 1.. => call.list(function(n)),
-        n => fail(format!("`{name}` needs a positive number, and was given {n}")),
+/// Counts a call for the sieve, and gives whether that has the number.
+#[inline]
+fn is_sieved(call: &mut Call, n: Word) -> bool {
+    let machine = &mut *call.machine;
+    let (stop, strategy) = (&machine.stop, &machine.strategy);
+    let is_planned = || plan::chooses(Method::Sieve, Question::Factors, Facts::empty(), strategy);
+    let sieve = machine.caches.get::<Sieve>();
+    let is_covered = sieve.covers(n, || if is_planned() { stop.allowance() / 8 } else { 0 });
+    if sieve.is_in_use() {
+        machine.note(Method::Sieve);
     }
+    is_covered
+}
+
+fn is_prime(call: &mut Call) -> Result<Word> {
+    let n = call.arguments[0];
+    Ok(if is_sieved(call, n) { call.machine.caches.get::<Sieve>().is_prime(n) } else { numbers::is_prime(n) }.into())
+}
+
+#[inline]
+fn of_positive(call: &mut Call, name: &str, function: fn(&mut Sieve, Word) -> &[Word]) -> Result<Word> {
+    let n = call.arguments[0];
+    if n < 1 {
+        return fail(format!("`{name}` needs a positive number, and was given {n}"));
+    }
+    is_sieved(call, n);
+    let machine = &mut *call.machine;
+    Ok(machine.store.lists.adopt(call.site.shapes[0], function(machine.caches.get(), n))?)
 }

@@ -3,7 +3,7 @@
 use super::games::value_at;
 use super::{Call, cases, fail, lists, text};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{GameId, Heap, Primitive, Type, Word};
+use crate::ir::{GameId, Heap, Primitive, Type, Word, to_size};
 use crate::machine::Result;
 use crate::solve::moves::sums;
 use crate::store::{Position, PositionView};
@@ -29,6 +29,12 @@ fn run_rarer(call: &mut Call, primitive: Primitive) -> Result<Word> {
     let (words, site, store) = (call.arguments, call.site, &mut call.machine.store);
     Ok(match primitive {
         Primitive::KeyOf | Primitive::OfKey | Primitive::Equal | Primitive::Character => run(call, primitive)?,
+        Primitive::Slice => slice(call)?,
+        Primitive::Concatenate => {
+            let (joined, lists) = (call.editable()?, call.lists());
+            words[1..].iter().try_for_each(|&list| lists.extend(joined, list, 0..lists.words(list).len()))?;
+            joined
+        }
         Primitive::Order => {
             let (a, b) = words.split_at(words.len() / 2);
             store.compare(&call.machine.program.shapes[site.shapes[0].0 as usize].kinds, a, b) as Word
@@ -37,15 +43,9 @@ fn run_rarer(call: &mut Call, primitive: Primitive) -> Result<Word> {
             ((key, map), Type::Map(..)) => store.lists.find(map[0], key).is_some().into(),
             ((item, list), ty) => lists::find(call, list[0], *ty == Type::Str, item)?.is_some().into(),
         },
-        Primitive::Concatenate => {
-            let joined = store.lists.empty(site.shapes[0])?;
-            words.iter().try_for_each(|&list| store.lists.extend(joined, list, 0..store.lists.words(list).len()))?;
-            joined
-        }
         Primitive::Extend => {
             store.lists.extend(words[0], words[1], 0..store.lists.words(words[1]).len()).map(|()| 0)?
         }
-        Primitive::Slice => slice(call)?,
         Primitive::Repeat => repeat(call)?,
         Primitive::Progression => fill(call, 1, words[1] as usize, |index, cell| cell[0] = words[0] + index as Word)?,
         Primitive::Format => text::format(call)?,
@@ -96,20 +96,22 @@ fn slice(call: &mut Call) -> Result<Word> {
     let (&[list, start, end], lists) = (call.arguments, &mut call.machine.store.lists) else {
         unreachable!("a slice has two bounds")
     };
-    let (width, length) = (lists.shape(list).kinds.len(), lists.items(list).len() as Word);
+    let width = lists.shape(list).kinds.len();
+    if start < 0 || start > end || to_size(end).saturating_mul(width) > lists.words(list).len() {
+        return bad_slice(start, end, lists.items(list).len() as Word);
+    }
+    Ok(lists.slice(list, start as usize * width..end as usize * width)?)
+}
+
+#[cold]
+fn bad_slice(start: Word, end: Word, length: Word) -> Result<Word> {
     if start < 0 || end < 0 {
         return Err(crate::ir::Operation::Index.error(start.min(end), length).into());
-    } else if start > end || end > length {
-        let why = if start.max(end) > length {
-            format!("is out of range: the length is {length}")
-        } else {
-            "starts after its end".into()
-        };
-        return fail(format!("the slice {start}..{end} {why}"));
     }
-    let piece = lists.empty(call.site.shapes[0])?;
-    lists.extend(piece, list, start as usize * width..end as usize * width)?;
-    Ok(piece)
+    let is_outside = start.max(end) > length;
+    let why =
+        if is_outside { format!("is out of range: the length is {length}") } else { "starts after its end".into() };
+    fail(format!("the slice {start}..{end} {why}"))
 }
 
 fn repeat(call: &mut Call) -> Result<Word> {
@@ -140,6 +142,7 @@ fn fill(call: &mut Call, width: usize, count: usize, set: impl Fn(usize, &mut [W
 }
 
 fn position(call: &mut Call, id: GameId) -> Result<Word> {
+    call.machine.recycle_tables();
     let (game, store) = (&call.machine.program.games[id.0], &mut call.machine.store);
     let mut words = [smallvec::SmallVec::<[Word; 6]>::new(), smallvec::SmallVec::new()];
     game.fixed_words().zip(call.arguments).for_each(|(is_fixed, &word)| words[usize::from(is_fixed)].push(word));

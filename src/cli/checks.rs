@@ -101,7 +101,9 @@ fn start_workers(
     files: &Arc<[Origin]>,
 ) -> Result<mpsc::Receiver<(usize, Report)>, Diagnostic> {
     let ((sender, reports), next) = (mpsc::channel(), Arc::new(AtomicUsize::new(0)));
-    for started in 0..threads::parallelism(options.settings().memory_limit()).min(files.len()) {
+    for started in
+        0..threads::parallelism(options.settings().memory_limit(), options.settings().threads).min(files.len())
+    {
         let (options, stop, files, sender, next) =
             (options.clone(), stop.clone(), files.clone(), sender.clone(), next.clone());
         let work = move || {

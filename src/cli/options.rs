@@ -48,6 +48,9 @@ pub struct Options {
     /// Stop at this much memory, such as 512M or 2G [default: half of what is available]
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size, allow_hyphen_values = true)]
     pub max_memory: Option<usize>,
+    /// Use at most this many threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
     /// Use the reference evaluator in place of native code
     #[arg(long, global = true)]
     pub no_jit: bool,
@@ -70,6 +73,7 @@ impl Options {
             seed: self.seed.unwrap_or(0),
             timeout: self.timeout,
             max_memory: self.max_memory,
+            threads: self.threads.map(usize::from),
         }
     }
 

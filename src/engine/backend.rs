@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::eval;
-use crate::ir::{self, Fold, Function, Op};
+use crate::ir::{self, Fold, Function, GameId, Op};
 use crate::machine::{Code, Entry, Machine, Mode, Prepare, Result, Unit};
 use crate::passes::{self, Goal};
 use crate::solve::plan::{self, Facts, Question};
@@ -19,7 +19,7 @@ pub fn choose(no_jit: bool) -> Prepare {
     use crate::jit::Compiler;
     let compiler: std::cell::LazyCell<Option<Compiler>> = std::cell::LazyCell::new(Compiler::new);
     Rc::new(move |machine, unit| {
-        let (function, is_worth_it) = function_of(machine, unit)?;
+        let (function, is_worth_it, unit) = function_of(machine, unit)?;
         let Some(compiler) = (if is_worth_it && !no_jit { compiler.as_ref() } else { None }) else {
             return Ok(evaluated(unit, function));
         };
@@ -33,7 +33,7 @@ pub fn choose(no_jit: bool) -> Prepare {
 
 #[cfg(not(feature = "jit"))]
 pub fn choose(_no_jit: bool) -> Prepare {
-    Rc::new(|machine, unit| Ok(evaluated(unit, function_of(machine, unit)?.0)))
+    Rc::new(|machine, unit| function_of(machine, unit).map(|(function, _, unit)| evaluated(unit, function)))
 }
 
 fn evaluated(unit: Unit, function: Arc<Function>) -> Code {
@@ -42,43 +42,51 @@ fn evaluated(unit: Unit, function: Arc<Function>) -> Code {
     Code { function, entry: Entry::Evaluated(eval::evaluate), needs_set, is_bounded, _owner: None }
 }
 
-/// The function that a unit runs, rewritten if the plan allows, and whether it is worth compiling.
-fn function_of(machine: &mut Machine, unit: Unit) -> Result<(Arc<Function>, bool)> {
-    let (id, goal) = match unit {
-        Unit::Function(id) => (id, Goal::Other),
+/// The function that a unit runs, rewritten if the plan allows, whether it is worth compiling, and the unit as the
+/// back ends see it.
+fn function_of(machine: &mut Machine, unit: Unit) -> Result<(Arc<Function>, bool, Unit)> {
+    let body =
+        |game: GameId, mode| (machine.program.games[game.0].body, goal_of(machine, mode), Unit::Body(game, mode));
+    let ((id, goal, unit), fixed) = match unit {
+        Unit::Function(id) => ((id, Goal::Other, unit), None),
         Unit::Body(game, Mode::StandIn) => {
-            (machine.program.games[game.0].stand_in.expect("only a stated stand-in is looked for"), Goal::Other)
+            let id = machine.program.games[game.0].stand_in.expect("only a stated stand-in is looked for");
+            ((id, Goal::Other, unit), None)
         }
-        Unit::Body(game, mode) => (machine.program.games[game.0].body, goal_of(machine, mode)),
+        Unit::Body(game, mode) => (body(game, mode), None),
+        Unit::Instance(table) => {
+            let table = &machine.tables[table];
+            (body(table.game, Mode::Fold(table.fold)), Some(table.fixed.clone()))
+        }
     };
     let mut function = machine.program.functions[id.0].clone();
     let is_straight = matches!(unit, Unit::Function(_)) && function.parameters.is_empty() && !has_loop(&function);
     let is_worth_it = !is_straight && ir::size(&function.body) <= LARGEST_COMPILED;
     if is_worth_it && plan::chooses(Method::Rewrites, Question::Code, Facts::empty(), &machine.strategy) {
         evaluate_constants(machine, &function)?;
-        function = Arc::new(passes::optimise(machine, id, goal, &machine.strategy.thresholds));
+        function = Arc::new(passes::optimise(machine, id, goal, fixed.as_deref(), &machine.strategy.thresholds));
         machine.note(Method::Rewrites);
     } else if goal == Goal::Count {
         passes::make_counter(Arc::make_mut(&mut function));
     } else if goal != Goal::Labels && matches!(unit, Unit::Body(..)) {
         passes::drop_labels(Arc::make_mut(&mut function));
     }
-    Ok((function, is_worth_it))
+    Ok((function, is_worth_it, unit))
 }
 
 fn goal_of(machine: &Machine, mode: Mode) -> Goal {
     match mode {
         Mode::Fold(fold) if plan::chooses(Method::Scan, Question::Loop(fold), Facts::empty(), &machine.strategy) => {
-            if fold == Fold::Grundy {
-                Goal::Grundy
-            } else {
-                Goal::Outcomes
+            match fold {
+                Fold::Grundy => Goal::Grundy,
+                Fold::Score => Goal::Scores,
+                _ => Goal::Outcomes,
             }
         }
         Mode::List { labels: true } => Goal::Labels,
         Mode::Count => Goal::Count,
         Mode::List { labels: false } => Goal::Names,
-        Mode::Fold(_) | Mode::Edges | Mode::StandIn => Goal::Other,
+        Mode::Fold(_) | Mode::Fill(_) | Mode::Edges | Mode::StandIn => Goal::Other,
     }
 }
 

@@ -1,8 +1,8 @@
-//! Shares the cases of a long `check`, `table` or `plot` with a second thread, where they are independent.
+//! Shares the cases of a long `check`, `table`, `plot` or `guess` with other threads, where they are independent.
 //!
-//! Both threads go through all the cases, each in a machine of its own, and run only those that they claim. The
-//! second never reports anything: if it meets a failure, the first runs that case again itself. So the output, and
-//! the first counterexample, are those of one thread.
+//! All threads go through all the cases, each in a machine of its own, and run only those that they claim. Only the
+//! first reports anything: if another meets a failure, the first runs that case again itself. So the output, and the
+//! first counterexample, are those of one thread.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
@@ -33,9 +33,16 @@ struct Shared {
     next: AtomicU64,
     size: u64,
     /// The first case of the claim that each thread is on.
-    working_on: [AtomicU64; 2],
-    /// Where the second thread's claim began when it failed.
+    working_on: Vec<AtomicU64>,
+    /// The start of the earliest claim in which a thread other than the first has failed.
     failed_at: AtomicU64,
+}
+
+impl Shared {
+    /// Whether all the cases before this one have been run.
+    fn has_reached(&self, case: u64) -> bool {
+        self.working_on.iter().all(|start| start.load(SeqCst) >= case)
+    }
 }
 
 /// One thread's way through the cases.
@@ -50,7 +57,7 @@ impl Claims {
     fn is_own(&mut self) -> bool {
         self.case += 1;
         if self.own.last().is_none_or(|claim| claim.end < self.case) {
-            // The second thread may be waited for as soon as it has claimed, so it says first where it may be.
+            // A thread may be waited for as soon as it has claimed, so it says first where it may be.
             self.shared.working_on[self.thread].store(self.shared.next.load(SeqCst), SeqCst);
             let start = self.shared.next.fetch_add(self.shared.size, SeqCst);
             self.shared.working_on[self.thread].store(start, SeqCst);
@@ -71,7 +78,7 @@ pub fn run(machine: &mut Machine, world: &world::Shared, function: FunctionId, s
             case: 0,
             skipped,
             look_at: (may_share && settings.strategy.allows(Shortcut::Threads)).then_some(1),
-            partner: None,
+            partners: None,
         }));
         let (result, cases) = (machine.call(function, &[], &mut []), world.borrow_mut().cases.take());
         (result, cases.and_then(|mut cases| cases.earlier_failure(machine)))
@@ -88,7 +95,7 @@ pub fn run(machine: &mut Machine, world: &world::Shared, function: FunctionId, s
 
 /// The positions that have been worked on, and the number of tables.
 fn work_done(machine: &Machine) -> (u64, usize) {
-    (machine.budget.positions(), machine.tables.iter().len())
+    (machine.budget.positions(), machine.tables.made)
 }
 
 /// The first thread's part.
@@ -104,20 +111,21 @@ struct First {
     skipped: u64,
     /// The case at which to look at the clock next, while sharing is still in question.
     look_at: Option<u64>,
-    partner: Option<Partner>,
+    partners: Option<Partners>,
 }
 
-struct Partner {
+/// The other threads, and the first one's own claims.
+struct Partners {
     claims: Claims,
-    stop: Stop,
-    share: mpsc::Receiver<Share>,
+    stops: Vec<Stop>,
+    shares: mpsc::Receiver<Share>,
 }
 
-impl Drop for Partner {
+impl Drop for Partners {
     fn drop(&mut self) {
-        self.stop.raise(Stopped::Interrupted);
-        // The channel closes once the thread has given its memory back.
-        while self.share.recv().is_ok() {}
+        self.stops.iter().for_each(|stop| stop.raise(Stopped::Interrupted));
+        // The channel closes once the threads have given their memory back.
+        while self.shares.recv().is_ok() {}
     }
 }
 
@@ -136,62 +144,52 @@ impl First {
             (positions.saturating_sub(self.work.0), (tables - self.work.1) as u64, elapsed.div_f64(self.case as f64));
         let are_independent = positions <= 2048 || (tables >= 2 && 8 * tables >= self.case.min(800));
         let memory = self.settings.memory_limit();
-        let has_room = threads::parallelism(memory) > 1 && machine.stop.room() > memory / 4 * 3;
+        let most = threads::parallelism(memory, self.settings.threads);
+        let has_room = most > 1 && machine.stop.room() > memory / 4 * 3;
         if are_independent && has_room && each >= CHEAPEST_CASE && is_pure(&machine.program, self.function) {
-            self.partner = self.start_partner(machine, CLAIM.div_duration_f64(each) as u64 + 1);
-        }
-        if self.partner.is_some() {
+            let partners = self.start_partners(machine, most, CLAIM.div_duration_f64(each) as u64 + 1);
+            self.partners = Some(partners);
             machine.note(Method::Threads);
         }
     }
 
-    fn start_partner(&self, machine: &Machine, size: u64) -> Option<Partner> {
-        let working_on = [0, NO_CASE].map(AtomicU64::new);
+    fn start_partners(&self, machine: &Machine, threads: usize, size: u64) -> Partners {
+        let working_on = (0..threads).map(|thread| if thread == 0 { 0 } else { NO_CASE }.into()).collect();
         let shared = Arc::new(Shared { next: self.case.into(), size, working_on, failed_at: NO_CASE.into() });
-        let (stop, (sender, share)) = (Stop::default(), mpsc::channel());
-        stop.set_memory_limit(self.settings.memory_limit());
-        let (function, settings, program) = (self.function, self.settings.clone(), machine.program.clone());
-        let (own_stop, first_stop, claims) = (
-            stop.clone(),
-            machine.stop.clone(),
-            Claims { shared: shared.clone(), thread: 1, case: 0, own: Vec::new() },
-        );
-        threads::spawn_helper("cases", move || {
-            stack::for_program(settings.memory_limit(), |floor| {
-                let (mut machine, world) = settings.start(&own_stop, Box::new(Silent), Box::new(std::io::empty()));
-                let shared = claims.shared.clone();
-                (machine.program, machine.stack_floor) = (program, floor);
-                world.borrow_mut().cases = Some(Box::new(Second(claims, sender.clone())));
-                if machine.install().and_then(|()| machine.call(function, &[], &mut [])).is_err()
-                    && own_stop.check().is_ok()
-                {
-                    shared.failed_at.store(shared.working_on[1].load(SeqCst), SeqCst);
-                    // The first thread may be on a later case that never ends, once it is past all the earlier ones.
-                    while shared.failed_at.load(SeqCst) != NO_CASE && own_stop.check().is_ok() {
-                        if shared.working_on[0].load(SeqCst) > shared.failed_at.load(SeqCst) {
-                            return first_stop.raise(Stopped::Superseded);
-                        }
-                        threads::sleep(CLAIM);
-                    }
-                }
-                shared.working_on[1].store(NO_CASE, SeqCst);
-            });
-        })
-        .ok()?;
+        let (sender, shares) = mpsc::channel();
+        let start = |thread| {
+            let claims = Claims { shared: shared.clone(), thread, case: 0, own: Vec::new() };
+            self.start_partner(machine, Other(claims, sender.clone()))
+        };
+        let stops = (1..threads).map_while(start).collect();
         let claims = Claims { shared, thread: 0, case: self.case, own: std::iter::once(0..self.case).collect() };
-        Some(Partner { claims, stop, share })
+        Partners { claims, stops, shares }
     }
-}
 
-impl Partner {
-    /// Waits until the second thread has no case left before `limit`, or has failed.
-    fn wait(&self, machine: &Machine, limit: u64) -> Result<(), Stopped> {
-        let shared = &self.claims.shared;
-        while shared.working_on[1].load(SeqCst) < limit && shared.failed_at.load(SeqCst) == NO_CASE {
-            machine.stop.check()?;
-            threads::sleep(CLAIM / 4);
-        }
-        Ok(())
+    fn start_partner(&self, machine: &Machine, part: Other) -> Option<Stop> {
+        let (function, settings, program) = (self.function, self.settings.clone(), machine.program.clone());
+        let (stop, first_stop) = (Stop::default(), machine.stop.clone());
+        stop.set_memory_limit(settings.memory_limit());
+        let own_stop = stop.clone();
+        let work = move |floor| {
+            let (shared, thread, _open) = (part.0.shared.clone(), part.0.thread, part.1.clone());
+            let (mut machine, world) = settings.start(&own_stop, Box::new(Silent), Box::new(std::io::empty()));
+            (machine.program, machine.stack_floor) = (program, floor);
+            world.borrow_mut().cases = Some(Box::new(part));
+            if machine.install().and_then(|()| machine.call(function, &[], &mut [])).is_err() {
+                let start = shared.working_on[thread].load(SeqCst);
+                // The first thread may be on a later case that never ends, once all the earlier ones are done.
+                while start != NO_CASE && own_stop.check().is_ok() {
+                    if shared.failed_at.fetch_min(start, SeqCst) >= start && shared.has_reached(start) {
+                        return first_stop.raise(Stopped::Superseded);
+                    }
+                    threads::sleep(CLAIM);
+                }
+            }
+            shared.working_on[thread].store(NO_CASE, SeqCst);
+        };
+        let memory = self.settings.memory_limit();
+        threads::spawn_helper("cases", move || stack::for_program(memory, work)).ok().map(|()| stop)
     }
 }
 
@@ -202,49 +200,53 @@ impl Cases for First {
             self.consider(machine);
         }
         self.case += 1;
-        self.partner.as_mut().map_or(self.case > self.skipped, |partner| partner.claims.is_own())
+        self.partners.as_mut().map_or(self.case > self.skipped, |partners| partners.claims.is_own())
     }
 
     fn gather(&mut self, machine: &Machine, rows: &mut Vec<Vec<Data>>) -> Result<()> {
-        let Some(partner) = &mut self.partner else { return Ok(()) };
-        partner.claims.shared.working_on[0].store(NO_CASE, SeqCst);
-        let (their_claims, their_rows) = loop {
+        let Some(partners) = &mut self.partners else { return Ok(()) };
+        partners.claims.shared.working_on[0].store(NO_CASE, SeqCst);
+        let mut shares = Vec::new();
+        while shares.len() < partners.stops.len() {
             machine.stop.check()?;
-            match partner.share.recv_timeout(CLAIM) {
-                Ok(share) => break share,
+            match partners.shares.recv_timeout(CLAIM) {
+                Ok(share) => shares.push(share),
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
                 Err(mpsc::RecvTimeoutError::Disconnected) => {
-                    partner.claims.shared.failed_at.fetch_min(partner.claims.own[0].end, SeqCst);
+                    partners.claims.shared.failed_at.fetch_min(partners.claims.own[0].end, SeqCst);
                     return Err(Fault::from(Stopped::Superseded));
                 }
             }
-        };
-        let mut claims: Vec<_> = [&partner.claims.own, &their_claims]
-            .into_iter()
-            .enumerate()
-            .flat_map(|(thread, own)| own.iter().map(move |it| (it.clone(), thread)))
-            .collect();
+        }
+        shares.push((std::mem::take(&mut partners.claims.own), std::mem::take(rows)));
+        let (mut claims, mut sources) = (Vec::new(), Vec::new());
+        for (own, rows) in shares {
+            claims.extend(own.into_iter().map(|claim| (claim, sources.len())));
+            sources.push(rows.into_iter());
+        }
         claims.sort_by_key(|(claim, _)| claim.start);
-        let mut shares = [std::mem::take(rows), their_rows].map(Vec::into_iter);
-        claims.into_iter().for_each(|(claim, thread)| rows.extend(shares[thread].by_ref().take(claim.count())));
-        self.partner = None;
+        claims.into_iter().for_each(|(claim, source)| rows.extend(sources[source].by_ref().take(claim.count())));
+        self.partners = None;
         Ok(())
     }
 
     fn earlier_failure(&mut self, machine: &Machine) -> Option<u64> {
-        let partner = self.partner.take()?;
-        let (shared, own) = (partner.claims.shared.clone(), partner.claims.shared.working_on[0].load(SeqCst));
-        let _ = partner.wait(machine, own);
+        let partners = self.partners.take()?;
+        let (shared, own) = (partners.claims.shared.clone(), partners.claims.shared.working_on[0].load(SeqCst));
+        while !shared.has_reached(own.min(shared.failed_at.load(SeqCst))) && machine.stop.check().is_ok() {
+            threads::sleep(CLAIM / 4);
+        }
         let failed_at = shared.failed_at.load(SeqCst);
-        drop(partner);
+        drop(partners);
         machine.stop.withdraw(Stopped::Superseded);
         (failed_at < own && machine.stop.check().is_ok()).then_some(failed_at)
     }
 }
 
-struct Second(Claims, mpsc::Sender<Share>);
+/// Another thread's part.
+struct Other(Claims, mpsc::Sender<Share>);
 
-impl Cases for Second {
+impl Cases for Other {
     fn claim(&mut self, _: &mut Machine) -> bool {
         self.0.is_own()
     }
@@ -260,7 +262,7 @@ impl Cases for Second {
     }
 }
 
-/// Whether a second machine would see the same as the first: nothing that the statement or any game can reach, even
+/// Whether another machine would see the same as the first: nothing that the statement or any game can reach, even
 /// through a `let`, uses a `var`, input, output or `random`.
 fn is_pure(program: &Program, statement: FunctionId) -> bool {
     let mut own_steps = Vec::new();

@@ -105,6 +105,8 @@ pub struct Game {
     /// Where the body has a `solve_as`: a body that lists what that names, as its only move.
     pub stand_in: Option<FunctionId>,
     pub parameters: Vec<Parameter>,
+    /// For each word of the fixed parameters, its shape if it is a list.
+    pub fixed_shapes: Vec<Option<ShapeId>>,
     /// Whether the key starts with the side to move.
     pub by_side: bool,
     /// The number of words in a key.
@@ -156,6 +158,10 @@ impl Game {
     /// The type of each word of the fixed parameters, or of the others.
     pub fn leaves(&self, fixed: bool) -> impl Iterator<Item = &Type> {
         self.parameters.iter().filter(move |parameter| parameter.fixed == fixed).flat_map(|p| p.ty.leaves())
+    }
+
+    pub fn has_fixed(&self) -> bool {
+        self.parameters.iter().any(|parameter| parameter.fixed)
     }
 
     /// Whether the parameters that are not fixed are all `int`s.

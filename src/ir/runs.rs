@@ -1,10 +1,11 @@
 //! A whole loop of moves as one operation. Only `passes` makes these.
 
 use super::{Call, Operand, Operation, Word};
+use crate::diagnostic::Span;
 
 /// `count` moves, each to the sum of `parts`, whose keys change by `steps` from one move to the next.
 ///
-/// It stands for a loop of a body that is run for Grundy values or for outcomes. For outcomes it has one part, and its
+/// It stands for a loop of a body that is run for Grundy values, scores or outcomes. For outcomes it has one part, and its
 /// moves are those of the loop in the same order, so a search stops where it would have.
 #[derive(Clone, Debug)]
 pub struct Run {
@@ -16,6 +17,28 @@ pub struct Run {
     pub formula: Option<Formula>,
     /// Only a run with a formula has one.
     pub guard: Option<Guard>,
+    /// A run for scores has one, and one part, and at least one move.
+    pub gain: Option<Gain>,
+}
+
+/// `first + slope * round`, and perhaps a term from a list. It is below 2^61 in size.
+#[derive(Clone, Debug)]
+pub struct Gain {
+    pub first: Operand,
+    pub slope: Word,
+    pub items: Option<Items>,
+    pub span: Span,
+}
+
+/// `sign` times the word at offset `first + step * round` of a list that never changes. With `from`, the sum of the
+/// words from that offset up to this one stands in its place, which is negative if this one is lower.
+#[derive(Clone, Copy, Debug)]
+pub struct Items {
+    pub list: Word,
+    pub sign: Word,
+    pub first: Operand,
+    pub step: Word,
+    pub from: Option<Operand>,
 }
 
 /// Leaves out the rounds in which `base + formula` is negative.

@@ -57,6 +57,13 @@ macro_rules! operand_walks {
                         if let Some(guard) = &$($mutable)? run.guard {
                             visit(&$($mutable)? guard.base);
                         }
+                        if let Some(gain) = &$($mutable)? run.gain {
+                            visit(&$($mutable)? gain.first);
+                            if let Some(items) = &$($mutable)? gain.items {
+                                visit(&$($mutable)? items.first);
+                                (&$($mutable)? items.from).into_iter().for_each(visit);
+                            }
+                        }
                     }
                     Op::Block(..) | Op::Exit(_) | Op::Loop(_) | Op::Release(_) | Op::Unique(_) => {}
                     Op::Require(..) | Op::LoadGlobal(..) | Op::LoadFixed(..) => {}

@@ -62,7 +62,7 @@ impl Translator<'_, '_> {
         self.builder.ins().icmp_imm_s(IntCC::Equal, word, constant)
     }
 
-    fn truth(&mut self, order: IntCC, a: Value, b: Value) -> Value {
+    pub fn truth(&mut self, order: IntCC, a: Value, b: Value) -> Value {
         let flag = self.builder.ins().icmp(order, a, b);
         self.builder.ins().uextend(I64, flag)
     }

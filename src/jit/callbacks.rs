@@ -8,7 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::builtins;
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Function, FunctionId, Move, Op, Query, RoutineCall, Run, ShapeId, Word};
+use crate::ir::{Function, FunctionId, Move, Op, Query, RoutineCall, Run, Word};
 use crate::machine::{End, Fault, Machine, Result, Stored, TableId, status};
 use crate::solve::moves::listing;
 use crate::solve::{scan, step, table as tables};
@@ -76,7 +76,11 @@ callbacks! {
     }
 
     fn best_of_run(machine, table, run: &Run, words, results) {
-        scan::best_of_run(machine, own(table), run, words).map(|best| results[0] = best)
+        results[0] = match &run.gain {
+            Some(gain) => scan::best_score(machine, own(table), run, gain, words)?,
+            None => scan::best_of_run(machine, own(table), run, words)?,
+        };
+        Ok(())
     }
 
     fn mark(machine, _table, _: usize, words, _results) {
@@ -88,13 +92,8 @@ callbacks! {
         builtins::run(machine, call, words, results)
     }
 
-    fn key_of(machine, _table, _: usize, words, results) {
-        results[0] = machine.store.lists.key_of(words[0])?;
-        Ok(())
-    }
-
-    fn empty_list(machine, _table, shape: &ShapeId, _words, results) {
-        results[0] = machine.store.lists.empty(*shape)?;
+    fn unique(machine, _table, _: usize, words, results) {
+        results[0] = machine.store.lists.unique(words[0])?;
         Ok(())
     }
 
@@ -132,7 +131,6 @@ callbacks! {
             Op::NewList { shape, .. } => results[0] = lists.adopt(*shape, words)?,
             Op::Push { .. } => lists.push(words[0], &words[1..])?,
             Op::Release(_) => lists.free(words[0]),
-            Op::Unique(_) => results[0] = lists.unique(words[0])?,
             Op::Require(global, span) => machine.require(*global).map_err(|fault| fault.at(*span))?,
             Op::Query(query) => results[0] = step::ask(machine, table, query, words)?,
             Op::End(ending, _, span) => machine.ending = Some(End { ending: *ending, points: words[0], span: Some(*span) }),

@@ -30,7 +30,8 @@ impl Translator<'_, '_> {
         let start = node_box::SIZE * if let Target::Linked(link) = call.target { link + 1 } else { 0 };
         let [boxes, next, end] =
             [NODE_BOXES, NEXT_EDGE, END_OF_EDGES].map(|field| self.load(self.machine_address, field));
-        let index = self.index_in_box(call, boxes, [start + node_box::ORIGINS, start + node_box::EXTENTS], miss);
+        let key = self.key(call);
+        let index = self.index_in_box(&key, boxes, [start + node_box::ORIGINS, start + node_box::EXTENTS], miss);
         let first = self.builder.ins().uload32(MemFlagsData::trusted(), boxes, (start + node_box::FIRST) as i32);
         let is_full = self.builder.ins().icmp(IntCC::Equal, next, end);
         self.divert(is_full, miss);

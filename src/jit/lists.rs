@@ -1,32 +1,92 @@
-//! Translates operations on lists and top-level variables. Addresses are loaded anew each time, since any call may
-//! move the arrays behind them.
+//! Translates operations on lists and top-level variables.
+//!
+//! Any call may move the array of objects, and a change to a list may move its words, so those addresses are loaded
+//! anew each time. The exception is a list that the function never changes: it gets a [`View`] where it is defined.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+use cranelift_frontend::{FunctionBuilder, Variable};
+use hashbrown::HashMap;
 
 use super::translate::Translator;
-use crate::ir::{Op, Word};
+use super::{callbacks, quick};
+use crate::ir::{self, Function, Op, Operand, Primitive, Register, Routine, RoutineCall, ShapeId, Word};
 use crate::machine::abi;
 use crate::machine::abi::object::{self, LENGTH, REFERENCES};
+use crate::store::Lists;
+
+/// The address and the number of the words of a list.
+#[derive(Clone, Copy)]
+pub struct View([Variable; 2]);
+
+/// A view for each register that is read as a list, gets one list only, and is not changed through.
+pub fn views(builder: &mut FunctionBuilder, function: &Function) -> HashMap<Register, View> {
+    let (mut definitions, mut read) = (vec![0; function.registers as usize], Vec::new());
+    function.parameters.iter().for_each(|parameter| definitions[parameter.index()] += 1);
+    ir::walk(&function.body, &mut |op| {
+        let changed = match op {
+            Op::Release(_) | Op::Copy(_, Operand::Constant(0)) => return,
+            Op::Store { list, .. } | Op::Push { list, .. } | Op::Truncate { list, .. } => list.register(),
+            Op::Unique(list) => Some(*list),
+            Op::Routine(call) if call.changes_argument() => call.arguments[0].register(),
+            Op::Length { list, .. } | Op::Load { list, .. } => {
+                read.extend(list.register());
+                None
+            }
+            _ => None,
+        };
+        changed.into_iter().for_each(|list| definitions[list.index()] += 2);
+        op.results().iter().for_each(|result| definitions[result.index()] += 1);
+    });
+    read.sort_unstable_by_key(|list| list.0);
+    read.dedup();
+    let steady = read.into_iter().filter(|list| definitions[list.index()] == 1);
+    steady.map(|list| (list, View([(); 2].map(|()| builder.declare_var(I64))))).collect()
+}
 
 impl Translator<'_, '_> {
+    /// Reads the view of a register that has just been given a list, if it has one.
+    pub fn open_view(&mut self, register: Register) {
+        let Some(&View(variables)) = self.views.get(&register) else { return };
+        let list = self.get(register.into());
+        let object = self.object(list);
+        for (variable, field) in variables.into_iter().zip([object::WORDS, LENGTH]) {
+            let word = self.load(object, field);
+            self.builder.def_var(variable, word);
+        }
+    }
+
+    /// The address of the words of a list, or their number. A list that is a constant never changes.
+    fn field(&mut self, list: Operand, field: usize) -> Value {
+        match (list, list.register().and_then(|list| self.views.get(&list))) {
+            (_, Some(View(variables))) => self.builder.use_var(variables[usize::from(field == LENGTH)]),
+            (Operand::Constant(list), _) => {
+                let object = self.machine.store.lists.object(list);
+                self.constant(if field == LENGTH { object.length } else { object.address } as Word)
+            }
+            _ => {
+                let list = self.get(list);
+                let object = self.object(list);
+                self.load(object, field)
+            }
+        }
+    }
+
     pub fn storage_op(&mut self, op: &Op) {
         let words = self.operands(op);
         let result = match *op {
-            Op::Length { width, .. } => {
-                let object = self.object(words[0]);
-                let length = self.load(object, LENGTH);
+            Op::NewList { result, shape, .. } => return self.new_list(op, result, shape, &words),
+            Op::Length { list, width, .. } => {
+                let length = self.length(list);
                 self.builder.ins().udiv_imm_s(length, width as Word)
             }
-            Op::Load { .. } => {
-                let object = self.object(words[0]);
-                let address = self.word_address(object, words[1]);
+            Op::Load { list, .. } => {
+                let address = self.word_address(list, words[1]);
                 self.load(address, 0)
             }
-            Op::Store { .. } => {
-                let object = self.object(words[0]);
-                let address = self.word_address(object, words[1]);
+            Op::Store { list, .. } => {
+                let address = self.word_address(list, words[1]);
                 return self.store(words[2], address, 0);
             }
             Op::Push { .. } => return self.push(op, &words),
@@ -35,14 +95,13 @@ impl Translator<'_, '_> {
                 return self.store(words[1], object, LENGTH);
             }
             Op::Retain(_) => {
-                self.count(words[0], 1);
+                let object = self.object(words[0]);
+                self.count(object, 1);
                 return;
             }
             Op::Release(register) => {
                 let list = self.get(register.into());
-                let left = self.count(list, -1);
-                let is_last = self.is(left, 0);
-                self.rarely(is_last, |it| drop(it.perform(op, &[list], 0)));
+                self.release(op, list);
                 self.constant(0)
             }
             Op::Unique(register) => {
@@ -51,7 +110,7 @@ impl Translator<'_, '_> {
                 let references = self.load(object, REFERENCES);
                 let is_shared = self.builder.ins().icmp_imm_s(IntCC::NotEqual, references, 1);
                 self.rarely(is_shared, |it| {
-                    let copy = it.perform(op, &[list], 1)[0];
+                    let copy = it.callback(callbacks::unique as *const (), None, &(), &[list], 1)[0];
                     it.set(register, copy);
                 });
                 let list = self.get(register.into());
@@ -80,40 +139,139 @@ impl Translator<'_, '_> {
         self.set(op.results()[0], result);
     }
 
+    /// A call of Rust code. What a body does for each character or each move has a short way.
+    pub fn routine(&mut self, op: &Op, call: &RoutineCall) {
+        let words = self.operands(op);
+        let in_general = |it: &mut Self| {
+            let outputs = it.callback(callbacks::routine as *const (), None, call, &words, call.results.len());
+            call.results.iter().zip(outputs).for_each(|(&result, word)| it.set(result, word));
+        };
+        match call.routine {
+            Routine::Primitive(Primitive::Character) => {
+                let fast = |it: &mut Self, other| {
+                    let order = IntCC::UnsignedGreaterThanOrEqual;
+                    let is_other = it.builder.ins().icmp_imm_s(order, words[0], Lists::CHARACTERS);
+                    it.divert(is_other, other);
+                    let string = it.builder.ins().iadd_imm_s(words[0], 1);
+                    it.set(call.results[0], string);
+                };
+                self.fast_or_slow(fast, in_general);
+            }
+            // Two handles of those that are made in advance differ exactly if their strings do.
+            Routine::Primitive(Primitive::Equal) => {
+                let [a, b] = [0, 1].map(|index| self.builder.ins().iadd_imm_s(words[index], -1));
+                let either = self.builder.ins().bor(a, b);
+                let are_characters = self.builder.ins().icmp_imm_s(IntCC::UnsignedLessThan, either, Lists::CHARACTERS);
+                let [quick, slow, done] = self.blocks();
+                self.builder.ins().brif(are_characters, quick, &[], slow, &[]);
+                self.builder.switch_to_block(quick);
+                let equal = self.truth(IntCC::Equal, a, b);
+                self.set(call.results[0], equal);
+                self.builder.ins().jump(done, &[]);
+                self.builder.switch_to_block(slow);
+                in_general(self);
+                self.continue_in(done);
+            }
+            _ => {
+                let Some(callee) = quick::for_routine(call) else { return in_general(self) };
+                let fast = |it: &mut Self, other| {
+                    let mut arguments =
+                        [callee as usize as Word, 0, 0, 0, call.is_last_use.into()].map(|word| it.constant(word));
+                    let callee = std::mem::replace(&mut arguments[0], it.machine_address);
+                    arguments[1..=words.len()].copy_from_slice(&words);
+                    let called = it.builder.ins().call_indirect(it.quick_signature, callee, &arguments);
+                    let result = it.builder.inst_results(called)[0];
+                    let is_declined = it.is(result, 0);
+                    it.divert(is_declined, other);
+                    it.set(call.results[0], result);
+                };
+                self.fast_or_slow(fast, in_general);
+            }
+        }
+    }
+
     fn object(&mut self, list: Value) -> Value {
         let objects = self.load(self.machine_address, abi::machine::OBJECTS);
         let offset = self.builder.ins().imul_imm_s(list, object::SIZE as Word);
         self.builder.ins().iadd(objects, offset)
     }
 
-    fn word_address(&mut self, object: Value, offset: Value) -> Value {
-        let (words, bytes) = (self.load(object, object::WORDS), self.builder.ins().ishl_imm_s(offset, 3));
+    /// The number of the words of a list.
+    pub fn length(&mut self, list: Operand) -> Value {
+        self.field(list, LENGTH)
+    }
+
+    pub fn word_address(&mut self, list: Operand, offset: Value) -> Value {
+        let (words, bytes) = (self.field(list, object::WORDS), self.builder.ins().ishl_imm_s(offset, 3));
         self.builder.ins().iadd(words, bytes)
     }
 
     /// Changes the count of references, and gives the new one.
-    fn count(&mut self, list: Value, change: Word) -> Value {
-        let object = self.object(list);
+    fn count(&mut self, object: Value, change: Word) -> Value {
         let old = self.load(object, REFERENCES);
         let new = self.builder.ins().iadd_imm_s(old, change);
         self.store(new, object, REFERENCES);
         new
     }
 
+    /// Takes the first free object, as `Lists::empty` does.
+    fn new_list(&mut self, op: &Op, result: Register, shape: ShapeId, words: &[Value]) {
+        let fast = |it: &mut Self, other| {
+            let list = it.load(it.machine_address, abi::machine::FIRST_FREE);
+            let (is_none, object) = (it.is(list, 0), it.object(list));
+            it.divert(is_none, other);
+            if !words.is_empty() {
+                let (capacity, address) = (it.load(object, object::CAPACITY), it.load(object, object::WORDS));
+                let is_small = it.builder.ins().icmp_imm_s(IntCC::UnsignedLessThan, capacity, words.len() as Word);
+                it.divert(is_small, other);
+                words.iter().enumerate().for_each(|(index, &word)| it.store(word, address, 8 * index));
+            }
+            let next = it.load(object, object::KEY);
+            it.store(next, it.machine_address, abi::machine::FIRST_FREE);
+            for (field, word) in [(REFERENCES, 1), (LENGTH, words.len() as Word), (object::KEY, 0)] {
+                let word = it.constant(word);
+                it.store(word, object, field);
+            }
+            for (field, word) in [(object::SHAPE, shape.0), (object::EXTRA, it.machine.store.lists.new_extra(shape))] {
+                let word = it.builder.ins().iconst(I32, i64::from(word));
+                it.store(word, object, field);
+            }
+            it.set(result, list);
+        };
+        self.fast_or_slow(fast, |it| it.perform_whole(op));
+    }
+
+    /// Gives up a reference. A short list of numbers goes back among the free ones here, as in `Lists::free`.
+    fn release(&mut self, op: &Op, list: Value) {
+        let ([done], object) = (self.blocks(), self.object(list));
+        let left = self.count(object, -1);
+        self.divert(left, done);
+        let fast = |it: &mut Self, other| {
+            let extra = it.builder.ins().uload32(MemFlagsData::trusted(), object, object::EXTRA as i32);
+            let capacity = it.load(object, object::CAPACITY);
+            let is_long = it.builder.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, capacity, Lists::KEPT as Word);
+            it.divert(extra, other);
+            it.divert(is_long, other);
+            let next = it.load(it.machine_address, abi::machine::FIRST_FREE);
+            it.store(next, object, object::KEY);
+            it.store(list, it.machine_address, abi::machine::FIRST_FREE);
+        };
+        self.fast_or_slow(fast, |it| drop(it.perform(op, &[list], 0)));
+        self.continue_in(done);
+    }
+
     fn push(&mut self, op: &Op, words: &[Value]) {
-        let ([full, done], object) = (self.blocks(), self.object(words[0]));
-        let (length, capacity) = (self.load(object, LENGTH), self.load(object, object::CAPACITY));
-        let longer = self.builder.ins().iadd_imm_s(length, words.len() as Word - 1);
-        let is_full = self.builder.ins().icmp(IntCC::UnsignedGreaterThan, longer, capacity);
-        self.divert(is_full, full);
-        let address = self.word_address(object, length);
-        words[1..].iter().enumerate().for_each(|(index, &word)| self.store(word, address, 8 * index));
-        self.store(longer, object, LENGTH);
-        self.builder.ins().jump(done, &[]);
-        self.coldly(full, |it| {
-            it.perform(op, words, 0);
-            it.builder.ins().jump(done, &[]);
-        });
-        self.builder.switch_to_block(done);
+        let fast = |it: &mut Self, full| {
+            let object = it.object(words[0]);
+            let (length, capacity) = (it.load(object, LENGTH), it.load(object, object::CAPACITY));
+            let longer = it.builder.ins().iadd_imm_s(length, words.len() as Word - 1);
+            let is_full = it.builder.ins().icmp(IntCC::UnsignedGreaterThan, longer, capacity);
+            it.divert(is_full, full);
+            let (start, bytes) = (it.load(object, object::WORDS), it.builder.ins().ishl_imm_s(length, 3));
+            let address = it.builder.ins().iadd(start, bytes);
+            words[1..].iter().enumerate().for_each(|(index, &word)| it.store(word, address, 8 * index));
+            it.store(longer, object, LENGTH);
+        };
+        self.fast_or_slow(fast, |it| drop(it.perform(op, words, 0)));
     }
 }

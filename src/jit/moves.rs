@@ -9,9 +9,9 @@ use cranelift_frontend::{FunctionBuilder, Variable};
 use super::callbacks;
 use super::translate::Translator;
 use crate::data::Outcome;
-use crate::ir::{Call, Fold, Move, Op, Part, Run, Word};
-use crate::machine::{Mode, SMALL_VALUES, Unit, WON, abi, status};
-use crate::solve::fold::VICTORY;
+use crate::ir::{Call, Ending, Fold, Move, Op, Operand, Part, Run, Target, Word};
+use crate::machine::{End, MASK_IS_FULL, Mode, SMALL_VALUES, Unit, WON, abi, status};
+use crate::solve::fold::{self, VICTORY};
 use crate::solve::scan::NO_MOVE;
 
 /// Where a body keeps what it has folded.
@@ -34,40 +34,47 @@ pub enum Folding {
 
 impl Folding {
     pub fn new(builder: &mut FunctionBuilder, unit: Unit, machine: Value, takes_mex: bool) -> Folding {
-        let mut variable = |start: Word| {
-            let (variable, start) = (builder.declare_var(I64), builder.ins().iconst(I64, start));
-            builder.def_var(variable, start);
-            variable
-        };
+        let mut variable = || builder.declare_var(I64);
         match unit {
-            Unit::Function(_)
-            | Unit::Body(_, Mode::List { .. } | Mode::Edges | Mode::StandIn | Mode::Count | Mode::Fold(Fold::Memo)) => {
-                Folding::Nothing
+            Unit::Body(_, Mode::Fold(Fold::Score | Fold::Outcome | Fold::Misere)) => {
+                Folding::Best { best: variable(), moved: variable() }
             }
-            Unit::Body(_, Mode::Fold(Fold::Score)) => Folding::Best { best: variable(Word::MIN), moved: variable(0) },
-            Unit::Body(_, Mode::Fold(Fold::Outcome | Fold::Misere)) => {
-                Folding::Best { best: variable(Outcome::Lose as Word), moved: variable(0) }
-            }
-            Unit::Body(..) if takes_mex => Folding::Mask(variable(0)),
-            Unit::Body(..) => {
+            Unit::Body(_, Mode::Fold(Fold::Grundy)) if takes_mex => Folding::Mask(variable()),
+            Unit::Body(_, Mode::Fold(Fold::Grundy)) => {
                 let address = builder.ins().load(I64, MemFlagsData::trusted(), machine, abi::machine::MARKS as i32);
                 let stamp = builder.ins().uload8(I64, MemFlagsData::trusted(), machine, abi::machine::STAMP as i32);
                 Folding::Marks { address, stamp }
             }
+            _ => Folding::Nothing,
         }
     }
 }
 
 impl Translator<'_, '_> {
-    /// Stores the result of a body that has run to its end.
-    pub fn store_folded(&mut self) {
-        let result = match (self.folding, self.unit) {
-            (Folding::Nothing, _) => return,
+    pub fn start_folding(&mut self) {
+        let is_score = matches!(self.unit, Unit::Body(_, Mode::Fold(Fold::Score)));
+        let (zero, least) = (self.constant(0), self.constant(if is_score { Word::MIN } else { Outcome::Lose as Word }));
+        match self.folding {
+            Folding::Mask(mask) => self.builder.def_var(mask, zero),
+            Folding::Best { best, moved } => {
+                self.builder.def_var(best, least);
+                self.builder.def_var(moved, zero);
+            }
+            Folding::Nothing | Folding::Marks { .. } => {}
+        }
+    }
+
+    /// The result of a body that has run to its end.
+    pub fn folded(&mut self) -> Option<Value> {
+        Some(match (self.folding, self.unit) {
+            (Folding::Nothing, _) => return None,
             (Folding::Marks { .. }, _) => self.constant(0),
             (Folding::Mask(mask), _) => {
                 let mask = self.builder.use_var(mask);
                 let missing = self.builder.ins().bnot(mask);
-                self.builder.ins().ctz(missing)
+                let (least, full) = (self.builder.ins().ctz(missing), self.constant(MASK_IS_FULL));
+                let is_full = self.builder.ins().icmp_imm_s(IntCC::UnsignedGreaterThanOrEqual, least, 63);
+                self.builder.ins().select(is_full, full, least)
             }
             (Folding::Best { best, .. }, Unit::Body(_, Mode::Fold(Fold::Outcome))) => self.builder.use_var(best),
             (Folding::Best { best, moved }, unit) => {
@@ -79,8 +86,38 @@ impl Translator<'_, '_> {
                 });
                 self.builder.ins().select(moved, best, stalemate)
             }
+        })
+    }
+
+    /// Ends the body with this result.
+    pub fn settle(&mut self, result: Value) {
+        if let Some(fill) = self.fill {
+            self.builder.ins().jump(fill.solved, &[result.into()]);
+        } else {
+            self.store(result, self.results, 0);
+            self.leave_with(status::DONE);
+        }
+    }
+
+    /// No move comes before an ending, so a set of Grundy values is still empty here, and its mex is 0.
+    pub fn end(&mut self, op: &Op, ending: Ending, points: Operand) {
+        let result = match self.unit {
+            Unit::Body(_, Mode::Fold(Fold::Score)) if matches!(ending, Ending::Lose | Ending::Score) => Some(points),
+            Unit::Body(_, Mode::Fold(fold)) if ending != Ending::Score => {
+                fold::of_ending(fold, End { ending, points: 0, span: None }).ok().map(Operand::Constant)
+            }
+            _ => None,
         };
-        self.store(result, self.results, 0);
+        if let Some(result) = result {
+            let result = self.get(result);
+            self.settle(result);
+        } else if let Some(fill) = self.fill {
+            self.builder.ins().jump(fill.stopped, &[]);
+        } else {
+            self.perform_whole(op);
+            self.leave_with(status::ENDED);
+        }
+        self.start_unreachable();
     }
 
     /// Ends the body with this result if the condition holds.
@@ -89,8 +126,7 @@ impl Translator<'_, '_> {
         self.builder.ins().brif(condition, settled, &[], next, &[]);
         self.builder.switch_to_block(settled);
         let result = self.constant(result);
-        self.store(result, self.results, 0);
-        self.leave_with(status::DONE);
+        self.settle(result);
         self.builder.switch_to_block(next);
     }
 
@@ -108,8 +144,14 @@ impl Translator<'_, '_> {
         match (fold, calls.as_deref()) {
             (Fold::Grundy, Some(calls)) => {
                 let slow = |it: &mut Self| {
-                    let value =
-                        if let [(table, call)] = *calls { it.lookup(table, call, fold) } else { in_general(it) };
+                    // A part that wins at once is all ones, and makes the total so too.
+                    let mut sums = [it.constant(0); 2];
+                    for &(table, call) in calls {
+                        let value = it.lookup(table, call, fold);
+                        sums = [it.builder.ins().bxor(sums[0], value), it.builder.ins().bor(sums[1], value)];
+                    }
+                    let won = it.builder.ins().sshr_imm_s(sums[1], 63);
+                    let value = it.builder.ins().bor(sums[0], won);
                     it.mark_any(value);
                 };
                 if !calls.iter().all(|(_, call)| self.may_be_dense(call)) {
@@ -125,10 +167,22 @@ impl Translator<'_, '_> {
                 self.fast_or_slow(fast, slow);
             }
             (Fold::Grundy, None) => {
-                let value = in_general(self);
-                let is_victory = self.is(value, VICTORY);
-                self.settle_if(is_victory, WON);
-                self.mark_any(value);
+                let slow = |it: &mut Self| {
+                    let value = in_general(it);
+                    let is_victory = it.is(value, VICTORY);
+                    it.settle_if(is_victory, WON);
+                    it.mark_any(value);
+                };
+                match &option.parts[..] {
+                    [Part::Keys(call)] if self.may_be_dense(call) && !matches!(call.target, Target::Game(..)) => {
+                        let fast = |it: &mut Self, miss| {
+                            let total = it.xor_of_keys(call, miss);
+                            it.mark_small(total);
+                        };
+                        self.fast_or_slow(fast, slow);
+                    }
+                    _ => slow(self),
+                }
             }
             (_, Some(&[(table, call)])) => {
                 let rest = self.result_of(table, call, fold);
@@ -144,6 +198,10 @@ impl Translator<'_, '_> {
 
     pub fn make_run(&mut self, op: &Op, run: &Run) {
         let words = self.operands(op);
+        if run.gain.is_some() {
+            let best = self.callback(callbacks::best_of_run as *const (), self.own_table(), run, &words, 1)[0];
+            return self.prefer(Fold::Score, best);
+        }
         let Unit::Body(_, Mode::Fold(fold @ (Fold::Outcome | Fold::Misere))) = self.unit else {
             self.callback(callbacks::mark_run as *const (), self.own_table(), run, &words, 0);
             return;
@@ -199,8 +257,7 @@ impl Translator<'_, '_> {
         self.builder.def_var(moved, one);
     }
 
-    /// Adds a Grundy value that fits in a cell; to a mask, any value, since its top bit takes all those that cannot
-    /// matter.
+    /// Adds a Grundy value that fits in a cell; to a mask, any value, since its top bit takes all the large ones.
     fn mark_small(&mut self, value: Value) {
         match self.folding {
             Folding::Mask(mask) => {

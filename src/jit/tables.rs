@@ -40,15 +40,16 @@ impl Translator<'_, '_> {
 
     /// Whether a table for this call has a fair chance of being dense.
     pub fn may_be_dense(&self, call: &Call) -> bool {
-        call.key.len() <= MOST_AXES && !self.machine.program.games[call.game.0].leaves(false).any(|ty| ty.is_counted())
+        let game = &self.machine.program.games[call.game.0];
+        game.key_width <= MOST_AXES && !game.leaves(false).any(|ty| ty.is_counted())
     }
 
-    /// The place of a call's key in a box, whose origins and extents are at these offsets from `base`. Goes to
+    /// The place of a key in a box, whose origins and extents are at these offsets from `base`. Goes to
     /// `miss` if the key is outside.
-    pub fn index_in_box(&mut self, call: &Call, base: Value, [origins, extents]: [usize; 2], miss: Block) -> Value {
+    pub fn index_in_box(&mut self, key: &[Value], base: Value, [origins, extents]: [usize; 2], miss: Block) -> Value {
         let mut index = self.constant(0);
-        for (axis, word) in call.key.iter().enumerate() {
-            let (word, origin) = (self.get(*word), self.load(base, origins + 8 * axis));
+        for (axis, &word) in key.iter().enumerate() {
+            let origin = self.load(base, origins + 8 * axis);
             let (along, extent) = (self.builder.ins().isub(word, origin), self.load(base, extents + 8 * axis));
             let is_outside = self.builder.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, along, extent);
             self.divert(is_outside, miss);
@@ -58,14 +59,21 @@ impl Translator<'_, '_> {
         index
     }
 
-    /// Loads the cell for a call, or goes to `miss` if it is not in the box.
-    fn cell(&mut self, table: Value, call: &Call, fold: Fold, miss: Block) -> Value {
-        let offsets = [abi::table::ORIGINS, abi::table::EXTENTS];
-        let index = self.index_in_box(call, table, offsets, miss);
+    pub fn key(&mut self, call: &Call) -> Vec<Value> {
+        call.key.iter().map(|word| self.get(*word)).collect()
+    }
+
+    /// The address of the cell for a key. Goes to `miss` if it is not in the box.
+    pub fn cell_address(&mut self, table: Value, key: &[Value], fold: Fold, miss: Block) -> Value {
+        let index = self.index_in_box(key, table, [abi::table::ORIGINS, abi::table::EXTENTS], miss);
         let bytes = cell_bytes(fold) as Word;
         let (cells, offset) = (self.load(table, abi::table::CELLS), self.builder.ins().imul_imm_s(index, bytes));
-        let address = self.builder.ins().iadd(cells, offset);
-        match bytes {
+        self.builder.ins().iadd(cells, offset)
+    }
+
+    fn cell(&mut self, table: Value, key: &[Value], fold: Fold, miss: Block) -> Value {
+        let address = self.cell_address(table, key, fold, miss);
+        match cell_bytes(fold) {
             1 => self.builder.ins().uload8(I64, MemFlagsData::trusted(), address, 0),
             2 => self.builder.ins().uload16(I64, MemFlagsData::trusted(), address, 0),
             _ => self.load(address, 0),
@@ -74,7 +82,33 @@ impl Translator<'_, '_> {
 
     /// The result in the cell for a call. Goes to `miss` if there is none.
     pub fn hit(&mut self, table: Value, call: &Call, fold: Fold, miss: Block) -> Value {
-        let raw = self.cell(table, call, fold, miss);
+        let key = self.key(call);
+        self.hit_key(table, &key, fold, miss)
+    }
+
+    /// The xor of the Grundy values of the keys in a list. Goes to `miss` unless all are in their cells.
+    pub fn xor_of_keys(&mut self, call: &Call, miss: Block) -> Value {
+        let table = self.linked_table(&call.target).expect("the table is the body's own or one of its links");
+        let ([head, done], zero) = (self.blocks(), self.constant(0));
+        let (start, length) = (self.word_address(call.key[0], zero), self.length(call.key[0]));
+        let [offset, total] = [(); 2].map(|()| self.builder.append_block_param(head, I64));
+        self.builder.ins().jump(head, &[zero.into(), zero.into()]);
+        self.builder.switch_to_block(head);
+        let is_done = self.builder.ins().icmp(IntCC::Equal, offset, length);
+        self.divert(is_done, done);
+        let (bytes, width) =
+            (self.builder.ins().ishl_imm_s(offset, 3), self.machine.program.games[call.game.0].key_width);
+        let address = self.builder.ins().iadd(start, bytes);
+        let key: Vec<Value> = (0..width).map(|axis| self.load(address, 8 * axis)).collect();
+        let value = self.hit_key(table, &key, Fold::Grundy, miss);
+        let (next, sum) = (self.builder.ins().iadd_imm_s(offset, width as Word), self.builder.ins().bxor(total, value));
+        self.builder.ins().jump(head, &[next.into(), sum.into()]);
+        self.builder.switch_to_block(done);
+        total
+    }
+
+    fn hit_key(&mut self, table: Value, key: &[Value], fold: Fold, miss: Block) -> Value {
+        let raw = self.cell(table, key, fold, miss);
         let is_mark = self.builder.ins().icmp_imm_s(IntCC::UnsignedLessThan, raw, SOLVED as Word);
         self.divert(is_mark, miss);
         match fold {
@@ -99,7 +133,7 @@ impl Translator<'_, '_> {
             Fold::Outcome | Fold::Misere => callee::<u8>(call.key.len()),
             Fold::Score | Fold::Memo => callee::<u64>(call.key.len()),
         };
-        let key: Vec<Value> = call.key.iter().map(|word| self.get(*word)).collect();
+        let key = self.key(call);
         self.callback(callee, Some(table), &(), &key, 1)[0]
     }
 
@@ -123,7 +157,7 @@ impl Translator<'_, '_> {
     pub fn query(&mut self, op: &Op, query: &Query) {
         let Some(table) = self.table(&query.call, query.fold) else { return self.perform_whole(op) };
         let slow = |it: &mut Self| {
-            let key: Vec<Value> = query.call.key.iter().map(|word| it.get(*word)).collect();
+            let key = it.key(&query.call);
             let result = it.callback(callbacks::query as *const (), Some(table), query, &key, 1)[0];
             it.set(query.result, result);
         };

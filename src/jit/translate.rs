@@ -8,10 +8,12 @@ use cranelift_codegen::ir::{
 use cranelift_frontend::{FunctionBuilder, Variable};
 use hashbrown::HashMap;
 
+use super::fills::FillLoop;
+use super::lists::{self, View};
 use super::moves::Folding;
 use super::{Compiler, callbacks};
-use crate::ir::{self, For, Function, Label, Op, Operand, Primitive, Register, Routine, Word};
-use crate::machine::{Machine, Unit, abi, status};
+use crate::ir::{self, For, Function, Label, Op, Operand, Register, Word};
+use crate::machine::{Machine, Mode, Unit, abi, status};
 
 /// A loop of no more rounds than this leaves it to its surroundings to look at the stop flag.
 const UNWATCHED_ROUNDS: u64 = 64;
@@ -29,6 +31,7 @@ pub struct Translator<'a, 'b> {
     pub machine: &'a mut Machine,
     pub unit: Unit,
     pub folding: Folding,
+    pub fill: Option<FillLoop>,
     /// The code's own parameters: the machine, the table or the function's number, and where the results go.
     pub machine_address: Value,
     pub context: Value,
@@ -38,12 +41,14 @@ pub struct Translator<'a, 'b> {
     pub compiler: &'a Compiler,
     function: &'a Function,
     homes: Vec<Home>,
+    pub views: HashMap<Register, View>,
     owners: StackSlot,
     /// Holds the words of one call at a time.
     pub scratch: StackSlot,
     labels: HashMap<Label, Block>,
     stopped: Block,
     pub callback_signature: SigRef,
+    pub quick_signature: SigRef,
     pub code_signature: SigRef,
 }
 
@@ -54,6 +59,7 @@ pub fn translate<'b>(
     unit: Unit,
     function: &Function,
     takes_mex: bool,
+    fills: bool,
 ) -> FunctionBuilder<'b> {
     let [entry, leave, stopped] = [(); 3].map(|()| builder.create_block());
     builder.append_block_params_for_function_params(entry);
@@ -70,14 +76,17 @@ pub fn translate<'b>(
     let code = builder.func.signature.clone();
     let callback_signature =
         builder.import_signature(Signature { params: vec![AbiParam::new(I64); 6], ..code.clone() });
+    let (params, returns) = (vec![AbiParam::new(I64); 5], vec![AbiParam::new(I64)]);
+    let quick_signature = builder.import_signature(Signature { params, returns, ..code.clone() });
     let (code_signature, folding) =
         (builder.import_signature(code), Folding::new(&mut builder, unit, machine_address, takes_mex));
-    let labels = HashMap::new();
+    let (labels, views) = (HashMap::new(), lists::views(&mut builder, function));
     let mut it = Translator {
         builder,
         machine,
         unit,
         folding,
+        fill: None,
         machine_address,
         context,
         results,
@@ -85,15 +94,25 @@ pub fn translate<'b>(
         compiler,
         function,
         homes,
+        views,
         owners,
         scratch,
         labels,
         stopped,
         callback_signature,
+        quick_signature,
         code_signature,
     };
     it.prologue(arguments);
-    it.ops(&function.body);
+    let body = |it: &mut Translator| {
+        it.start_folding();
+        it.ops(&function.body);
+        it.conclude();
+    };
+    match unit {
+        Unit::Body(_, Mode::Fold(fold)) if fills => it.fill_loop(fold, &function.parameters, arguments, body),
+        _ => body(&mut it),
+    }
     it.epilogue();
     it.builder.seal_all_blocks();
     it.builder
@@ -106,6 +125,7 @@ impl Translator<'_, '_> {
         for (index, &parameter) in self.function.parameters.iter().enumerate() {
             let word = self.load(arguments, 8 * index);
             self.set(parameter, word);
+            self.open_view(parameter);
         }
         if ir::any(&self.function.body, &|op| {
             matches!(op, Op::Call { .. } | Op::Routine(_) | Op::Query(_) | Op::Require(..))
@@ -118,15 +138,19 @@ impl Translator<'_, '_> {
         }
     }
 
-    fn epilogue(&mut self) {
-        self.store_folded();
-        for (index, &result) in self.function.results.iter().enumerate() {
-            let word = self.get(result.into());
-            self.store(word, self.results, 8 * index);
+    /// Ends code that has run to its end, and so has released its owners.
+    fn conclude(&mut self) {
+        let mut words: Vec<Value> = self.folded().into_iter().collect();
+        words.extend(self.function.results.iter().map(|&result| self.get(result.into())));
+        if self.fill.is_some() {
+            return self.settle(words[0]);
         }
+        words.iter().enumerate().for_each(|(index, &word)| self.store(word, self.results, 8 * index));
         let done = self.builder.ins().iconst(I32, i64::from(status::DONE));
         self.builder.ins().return_(&[done]);
+    }
 
+    fn epilogue(&mut self) {
         self.builder.set_cold_block(self.stopped);
         self.builder.switch_to_block(self.stopped);
         self.callback(callbacks::limits as *const (), None, self.function, &[], 0);
@@ -149,7 +173,12 @@ impl Translator<'_, '_> {
     }
 
     pub fn ops(&mut self, ops: &[Op]) {
-        ops.iter().for_each(|op| self.op(op));
+        for op in ops {
+            self.op(op);
+            if !matches!(op, Op::Release(_) | Op::Copy(_, Operand::Constant(0))) {
+                op.results().iter().for_each(|&result| self.open_view(result));
+            }
+        }
     }
 
     fn op(&mut self, op: &Op) {
@@ -188,31 +217,11 @@ impl Translator<'_, '_> {
             }
             Op::For(each) => self.for_loop(each),
             Op::Call { function, results, .. } => self.call_function(op, *function, results),
-            // A body with a list in its key builds one and takes its key for every move, so both have short ways.
-            Op::Routine(call) if matches!(call.routine, Routine::Primitive(Primitive::KeyOf)) => {
-                let arguments = self.operands(op);
-                let key = self.callback(callbacks::key_of as *const (), None, &(), &arguments, 1)[0];
-                self.set(call.results[0], key);
-            }
-            Op::NewList { result, shape, words } if words.is_empty() => {
-                let list = self.callback(callbacks::empty_list as *const (), None, shape, &[], 1)[0];
-                self.set(*result, list);
-            }
-            Op::Routine(call) => {
-                let arguments = self.operands(op);
-                let outputs =
-                    self.callback(callbacks::routine as *const (), None, &**call, &arguments, call.results.len());
-                call.results.iter().zip(outputs).for_each(|(&result, word)| self.set(result, word));
-            }
+            Op::Routine(call) => self.routine(op, call),
             Op::Query(query) => self.query(op, query),
             Op::Move(option) => self.make_move(op, option),
             Op::Run(run) => self.make_run(op, run),
-            Op::NewList { .. } => self.perform_whole(op),
-            Op::End(..) => {
-                self.perform_whole(op);
-                self.leave_with(status::ENDED);
-                self.start_unreachable();
-            }
+            Op::End(ending, points, _) => self.end(op, *ending, *points),
             _ => self.storage_op(op),
         }
     }

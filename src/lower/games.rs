@@ -56,6 +56,8 @@ pub fn analyse(context: &mut Context, checked: &Checked) {
             placement.facts.moves_to_values && parameters.iter().any(|it| it.ty.holds(&|ty| *ty == Type::Position));
         let by_side = placement.facts.features.has(Features::SIDES) || opaque;
         let is_own = |call: &Call| call.callee.0.checked_sub(first).is_some_and(|other| groups[other] == groups[index]);
+        let fixed_leaves = parameters.iter().filter(|it| it.fixed).flat_map(|it| it.ty.leaves());
+        let fixed_shapes = fixed_leaves.map(|ty| ty.is_counted().then(|| context.program.shape_of(ty))).collect();
         context.program.games.push(Arc::new(Game {
             name: signature.name.clone(),
             body: placement.function,
@@ -64,6 +66,7 @@ pub fn analyse(context: &mut Context, checked: &Checked) {
             key_width: usize::from(by_side)
                 + parameters.iter().filter(|it| !it.fixed).map(|it| it.ty.width()).sum::<usize>(),
             parameters,
+            fixed_shapes,
             by_side,
             links: Vec::new(),
             features: placement.facts.features,

@@ -14,8 +14,10 @@ pub mod machine {
     pub const STACK_FLOOR: usize = offset_of!(Machine, stack_floor);
     /// The steps that are left before the budget is looked at.
     pub const STEPS: usize = offset_of!(Machine, budget.steps);
-    /// The addresses of the arrays of objects, of the words of top-level variables, and of their readiness.
+    /// The address of the array of objects, and the first of them that is free.
     pub const OBJECTS: usize = offset_of!(Machine, store.lists.address);
+    pub const FIRST_FREE: usize = offset_of!(Machine, store.lists.first_free);
+    /// The addresses of the words of top-level variables, and of their readiness.
     pub const SLOTS: usize = offset_of!(Machine, globals.slots_address);
     pub const READINESS: usize = offset_of!(Machine, globals.readiness_address);
     /// The address of the marks of the innermost set of Grundy values, and its stamp.
@@ -33,6 +35,7 @@ pub mod table {
 
     pub const ID: usize = offset_of!(Table, id);
     pub const CELLS: usize = offset_of!(Table, cells.layout.address);
+    pub const COUNT: usize = offset_of!(Table, cells.count);
     pub const ORIGINS: usize = offset_of!(Table, cells.layout.origin);
     pub const EXTENTS: usize = offset_of!(Table, cells.layout.extent);
     /// The addresses of the words of the fixed parameters, and of the addresses of the linked tables.
@@ -50,6 +53,8 @@ pub mod object {
     pub const LENGTH: usize = offset_of!(Object, length);
     pub const REFERENCES: usize = offset_of!(Object, references);
     pub const KEY: usize = offset_of!(Object, key);
+    pub const SHAPE: usize = offset_of!(Object, shape);
+    pub const EXTRA: usize = offset_of!(Object, extra);
 }
 
 /// Within a box of nodes. That of the body's own table comes first, and then one for each link.

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::{Code, End, Entry, Finish, Frame, Machine, Mode, NativeEntry, Result, TableId, Unit};
 use crate::ir::Word;
 
@@ -27,13 +29,37 @@ impl Machine {
     #[inline]
     pub fn body(&mut self, table: TableId, mode: Mode) -> Result<Body> {
         self.link(table)?;
-        let code = self.code(Unit::Body(self.tables[table].game, mode))?;
-        if let (Entry::Native(entry), false) = (code.entry, code.needs_set)
-            && mode == Mode::Fold(self.tables[table].fold)
-        {
-            self.tables[table].native = Some(entry);
+        let is_own_fold = mode == Mode::Fold(self.tables[table].fold);
+        let code = match &self.tables[table].specialised {
+            Some(code) if is_own_fold => code.clone(),
+            _ => self.code(Unit::Body(self.tables[table].game, mode))?,
+        };
+        if let (Entry::Native(entry), true) = (code.entry, is_own_fold) {
+            self.tables[table].native = [!code.needs_set, code.needs_set].map(|fits| fits.then_some(entry));
         }
         Ok(Body { frame: Frame { table, mode }, code, links: self.tables[table].links.len() })
+    }
+
+    /// Gives a table code in which its fixed parameters are constants.
+    pub fn specialise(&mut self, table: TableId) -> Result<()> {
+        self.link(table)?;
+        if self.tables[table].specialised.is_none() {
+            let code = Rc::new(self.prepare.clone()(self, Unit::Instance(table))?);
+            self.code.others.push(code.clone());
+            let table = &mut self.tables[table];
+            table.specialised.get_or_insert(code);
+            table.native = [None; 2];
+        }
+        Ok(())
+    }
+
+    /// Fills the cells of up to `count` keys from `key` on, and gives how many. `None` means that no code can.
+    pub fn fill_natively(&mut self, table: TableId, key: &[Word], step: &[Word], count: Word) -> Result<Option<Word>> {
+        let Entry::Native(entry) = self.body(table, Mode::Fill(self.tables[table].fold))?.code.entry else {
+            return Ok(None);
+        };
+        let arguments: SmallVec<[Word; 8]> = key.iter().chain(step).copied().chain([count]).collect();
+        Ok(self.run_native(entry, table, &arguments)?.ok())
     }
 
     /// What the body has folded or counted, or else the ending that it has reached.
@@ -42,21 +68,47 @@ impl Machine {
         // Native code writes through the addresses of the innermost set and of the boxes.
         assert!(!body.code.needs_set || self.mex.depth() > 0);
         assert!(body.frame.mode != Mode::Edges || self.listing.edges.box_count() > body.links);
-        match body.code.entry {
-            Entry::Native(entry) => self.run_native(entry, body.frame.table, key),
+        self.holding_tables(|it| match body.code.entry {
+            Entry::Native(entry) => it.run_native(entry, body.frame.table, key),
             Entry::Evaluated(evaluate) => {
                 let mut results = [0];
-                let finish = evaluate(self, &body.code.function, Some(body.frame), key, &mut results)?;
-                Ok(self.finished(finish, results[0]))
+                let finish = evaluate(it, &body.code.function, Some(body.frame), key, &mut results)?;
+                Ok(it.finished(finish, results[0]))
             }
-        }
+        })
     }
 
     /// The same for the fold of a table whose body has been compiled and needs no set. This saves the look-up of
     /// its code, on the path that every position takes.
     #[inline(always)]
     pub fn fold_natively(&mut self, table: TableId, key: &[Word]) -> Option<Result<Result<Word, End>>> {
-        Some(self.run_native(self.tables[table].native?, table, key))
+        Some(self.run_native(self.tables[table].native[0]?, table, key))
+    }
+
+    /// Whether the fold of a table has been compiled, and needs a set.
+    #[inline(always)]
+    pub fn folds_into_set(&self, table: TableId) -> bool {
+        self.tables[table].native[1].is_some()
+    }
+
+    /// Runs such a body, whose set must be open.
+    #[inline(always)]
+    pub fn fold_into_set(&mut self, table: TableId, key: &[Word]) -> Result<Result<Word, End>> {
+        assert!(self.mex.depth() > 0);
+        self.run_native(self.tables[table].native[1].expect("the body has been compiled"), table, key)
+    }
+
+    /// Makes a table's game use sets from now on, since its Grundy values have outgrown a word.
+    pub fn use_sets(&mut self, table: TableId) {
+        let table = &mut self.tables[table];
+        (table.native, table.specialised, table.until_hot) =
+            ([None; 2], None, self.strategy.thresholds.least_specialised);
+        self.code.use_sets(table.game);
+    }
+
+    #[cfg(feature = "jit")]
+    pub fn uses_sets(&self, game: crate::ir::GameId) -> bool {
+        self.code.with_sets.contains(&game)
     }
 
     #[inline(always)]

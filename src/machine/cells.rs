@@ -5,6 +5,8 @@ use crate::store::{Cell, SOLVED};
 
 /// In place of a Grundy value: the player to move wins the whole game at once.
 pub const WON: Word = -1;
+/// In place of a Grundy value from a body that keeps its set in a word: that was too small.
+pub const MASK_IS_FULL: Word = -3;
 /// Set in the cell of every Grundy value, so that one test tells it from the marks.
 pub const GRUNDY_BIT: u64 = 0x8000;
 

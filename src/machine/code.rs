@@ -13,6 +13,8 @@ use crate::ir::{Ending, Fold, Function, FunctionId, GameId, Word};
 pub enum Mode {
     /// To fold its options into the result that its table holds.
     Fold(Fold),
+    /// To do that for a line of keys, and write their cells. Only native code can; see `jit/fills.rs`.
+    Fill(Fold),
     /// To count its moves, without working out where they lead.
     Count,
     /// To list its moves, with or without their labels.
@@ -28,6 +30,8 @@ pub enum Mode {
 pub enum Unit {
     Function(FunctionId),
     Body(GameId, Mode),
+    /// The body of a table's fold, for its instance alone.
+    Instance(TableId),
 }
 
 /// The back end.
@@ -82,11 +86,23 @@ pub struct Code {
 pub(super) struct Prepared {
     functions: Vec<Option<Rc<Code>>>,
     bodies: Vec<[Option<Rc<Code>>; MODES]>,
+    /// That of instances, and what has been replaced. All code lives as long as the machine.
+    pub others: Vec<Rc<Code>>,
+    /// The games whose Grundy values have outgrown a word.
+    pub with_sets: Vec<GameId>,
 }
 
-const MODES: usize = 5 + Fold::COUNT;
+const MODES: usize = 5 + 2 * Fold::COUNT;
 
 impl Prepared {
+    pub fn use_sets(&mut self, game: GameId) {
+        if !self.with_sets.contains(&game) {
+            self.with_sets.push(game);
+            let replaced = self.slot(Unit::Body(game, Mode::Fold(Fold::Grundy))).take();
+            self.others.extend(replaced);
+        }
+    }
+
     #[inline]
     fn slot(&mut self, unit: Unit) -> &mut Option<Rc<Code>> {
         fn at<T: Default>(slots: &mut Vec<T>, index: usize) -> &mut T {
@@ -103,7 +119,9 @@ impl Prepared {
                 Mode::Edges => 3,
                 Mode::StandIn => 4,
                 Mode::Fold(fold) => 5 + fold as usize,
+                Mode::Fill(fold) => 5 + Fold::COUNT + fold as usize,
             }],
+            Unit::Instance(_) => unreachable!("a table keeps the code of its instance"),
         }
     }
 }

@@ -28,6 +28,8 @@ pub struct MexSets {
     pub(super) stamp: u8,
     /// For each set, its values beyond the array.
     large: Vec<LargeValues>,
+    /// For each set, more of its values within the array, as bits.
+    bits: Vec<Vec<u64>>,
     /// Each with the depth of its set.
     deferred: Vec<(usize, Deferred)>,
 }
@@ -81,6 +83,7 @@ impl MexSets {
             self.blocks.push(vec![0; SPACING * SETS_PER_BLOCK].into_boxed_slice());
             self.stamps.resize(self.depth + SETS_PER_BLOCK, 0);
             self.large.resize_with(self.depth + SETS_PER_BLOCK, LargeValues::default);
+            self.bits.resize_with(self.depth + SETS_PER_BLOCK, Vec::new);
         }
         self.depth += 1;
         if self.stamps[self.depth - 1] == u8::MAX {
@@ -121,6 +124,24 @@ impl MexSets {
         self.innermost().mark(value);
     }
 
+    /// Adds the values whose bits are set, which are all below [`SMALL_VALUES`].
+    #[inline]
+    pub fn mark_bits(&mut self, values: &[u64]) {
+        let bits = &mut self.bits[self.depth - 1];
+        bits.iter_mut().zip(values).for_each(|(bits, values)| *bits |= values);
+        bits.extend_from_slice(values.get(bits.len()..).unwrap_or_default());
+    }
+
+    /// Marks those values in the array too.
+    #[inline]
+    pub fn spread_bits(&mut self) {
+        for value in 0..64 * self.bits[self.depth - 1].len() {
+            if self.bits[self.depth - 1][value / 64] >> (value % 64) & 1 == 1 {
+                self.mark(value as Word);
+            }
+        }
+    }
+
     pub fn defer(&mut self, splits: Deferred) {
         self.deferred.push((self.depth, splits));
     }
@@ -134,8 +155,19 @@ impl MexSets {
     /// The least value that is not marked in the innermost set.
     #[inline]
     pub fn least_missing(&mut self) -> Word {
-        let (marks, stamp) = self.marks();
-        for (index, eight) in marks.as_chunks::<8>().0.iter().enumerate() {
+        let (level, stamp) = (self.depth - 1, self.stamps[self.depth - 1]);
+        let marks = &self.blocks[level / SETS_PER_BLOCK][level % SETS_PER_BLOCK * SPACING..][..SMALL_VALUES];
+        for (index, &bits) in self.bits[level].iter().enumerate() {
+            let mut missing = !bits;
+            while missing != 0 {
+                let value = 64 * index + missing.trailing_zeros() as usize;
+                if marks[value] != stamp {
+                    return value as Word;
+                }
+                missing &= missing - 1;
+            }
+        }
+        for (index, eight) in marks.as_chunks::<8>().0.iter().enumerate().skip(8 * self.bits[level].len()) {
             let unmarked = u64::from_le_bytes(*eight) ^ u64::from_le_bytes([stamp; 8]);
             if unmarked != 0 {
                 return (8 * index) as Word + Word::from(unmarked.trailing_zeros() / 8);
@@ -160,6 +192,7 @@ impl MexSets {
         let large = &mut self.large[self.depth - 1];
         large.bits.clear();
         large.huge.clear();
+        self.bits[self.depth - 1].clear();
         while self.deferred.pop_if(|(depth, _)| *depth == self.depth).is_some() {}
         self.depth -= 1;
     }

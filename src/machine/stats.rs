@@ -43,6 +43,9 @@ impl Machine {
 
     pub fn stats(&self) -> Stats {
         let mut stats = Stats { record: self.record.clone(), tables: Vec::new() };
+        if self.store.lists.keys.has_packed {
+            stats.record.methods.insert(Method::Packing);
+        }
         for table in self.tables.iter().filter(|table| table.cells.count() > 0) {
             let game = &self.game_of(table.id).name;
             let holds = match table.fold {
@@ -52,7 +55,14 @@ impl Machine {
                 Fold::Score => "scores",
                 Fold::Memo => "results",
             };
-            let layout = if table.cells.is_dense() { "dense" } else { "hashed" };
+            let layout = match (table.cells.is_dense(), table.cells.is_layered()) {
+                (true, _) => "dense",
+                (_, true) => "layered",
+                _ => "hashed",
+            };
+            if table.cells.is_layered() {
+                stats.record.methods.insert(Method::Layers);
+            }
             let same = |row: &TableStats| (&row.game, row.holds, row.layout) == (game, holds, layout);
             let index = stats.tables.iter().position(same).unwrap_or_else(|| {
                 stats.tables.push(TableStats { game: game.clone(), holds, layout, tables: 0, keys: 0, bytes: 0 });

@@ -1,11 +1,13 @@
 //! Memo tables: one for each instance of a game and kind of result.
 
+use std::rc::Rc;
+
 use super::caches::Caches;
-use super::{LARGE, LARGE_MASK, Machine, NativeEntry, Result, Stored, WON, WON_CELL, cell_bytes, with_cell};
+use super::{Code, LARGE, LARGE_MASK, Machine, NativeEntry, Result, Stored, WON, WON_CELL, cell_bytes, with_cell};
 use crate::data::Side;
 use crate::ir::{Fold, Game, GameId, Target, Word};
 use crate::store::{Cells, InstanceId, OPEN, Position, PositionView, SOLVED, UNSEEN};
-use crate::strategy::{Method, Strategy};
+use crate::strategy::{Method, Shortcut, Strategy};
 
 /// A key, which is rarely more than a few words.
 pub type Key = smallvec::SmallVec<[Word; 6]>;
@@ -23,14 +25,20 @@ pub struct Table {
     pub instance: InstanceId,
     pub fold: Fold,
     pub plan: TablePlan,
+    first_plan: TablePlan,
     /// What the methods in the plan keep.
     pub caches: Caches,
-    /// The body for this fold, once it has been compiled, unless it needs a set.
-    pub(super) native: Option<NativeEntry>,
+    /// The body for this fold, once it has been compiled: in the second place if it needs a set, and else in the first.
+    pub(super) native: [Option<NativeEntry>; 2],
+    /// The body for this instance alone, and the keys to solve before that is considered.
+    pub(super) specialised: Option<Rc<Code>>,
+    pub until_hot: u32,
     is_linked: bool,
     /// The values of the fixed parameters.
     pub fixed: Vec<Word>,
     pub links: Vec<TableId>,
+    /// The tables that are linked to this one, if it may be dropped.
+    pub(super) users: Vec<TableId>,
     link_addresses: Vec<usize>,
     /// Where `fixed` and `link_addresses` are, for native code.
     pub(super) fixed_address: usize,
@@ -53,6 +61,8 @@ pub struct TablePlan {
     pub on_cycle: Option<Solver<Word>>,
     /// May solve what a descent is heading for, when that has used up its stack.
     pub on_descent: Option<fn(&mut Machine, &Descent) -> Result<()>>,
+    /// Hears of each key of a table of outcomes that a search has found to be lost.
+    pub on_lost: Option<Solver<()>>,
     /// Ends a body that has marked a set. It takes the mex, unless it is given the result.
     pub on_finish: Option<fn(&mut Machine, TableId, &[Word], Option<Word>) -> Word>,
 }
@@ -72,10 +82,26 @@ pub struct Descent {
 pub struct Tables {
     #[expect(clippy::vec_box, reason = "native code holds the addresses of tables")]
     all: Vec<Box<Table>>,
-    by_instance: Vec<[Option<TableId>; Fold::COUNT]>,
+    /// The number of each table, or one of the two below.
+    by_instance: Vec<[u32; Fold::COUNT]>,
+    /// How many have been made, or used again.
+    pub made: usize,
 }
 
+const NONE: u32 = u32::MAX;
+const DROPPED: u32 = u32::MAX - 1;
+
 impl Tables {
+    pub(super) fn is_in_use(&self, table: &Table) -> bool {
+        self.by_instance[table.instance.0 as usize][table.fold as usize] == table.id.0
+    }
+
+    /// Takes a table away from its instance.
+    pub(super) fn forget(&mut self, id: TableId) {
+        let (instance, fold) = (self[id].instance, self[id].fold);
+        self.by_instance[instance.0 as usize][fold as usize] = DROPPED;
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Table> {
         self.all.iter().map(Box::as_ref)
     }
@@ -126,35 +152,52 @@ impl Machine {
     /// The table of an instance for one fold, made empty on first use.
     #[inline]
     pub fn table_of(&mut self, instance: InstanceId, fold: Fold) -> TableId {
-        let known = self.tables.by_instance.get(instance.0 as usize).and_then(|folds| folds[fold as usize]);
-        known.unwrap_or_else(|| self.add_table(instance, fold))
+        match self.tables.by_instance.get(instance.0 as usize).map_or(NONE, |folds| folds[fold as usize]) {
+            slot @ (NONE | DROPPED) => self.add_table(instance, fold, slot == NONE),
+            id => TableId(id),
+        }
     }
 
-    #[cold]
-    fn add_table(&mut self, instance: InstanceId, fold: Fold) -> TableId {
+    #[inline(never)]
+    fn add_table(&mut self, instance: InstanceId, fold: Fold, is_first: bool) -> TableId {
         let (tables, its) = (&mut self.tables, self.store.positions.instance(instance));
-        let id = TableId(tables.all.len() as u32);
-        tables.all.push(Box::new(Table {
-            cells: Cells::new(its.game.key_width, cell_bytes(fold)),
-            large: None,
-            id,
-            game: its.game_id,
-            instance,
-            fold,
-            plan: (self.planner)(&its.game, fold, &self.strategy),
-            caches: Caches::default(),
-            native: None,
-            is_linked: false,
-            fixed: Vec::new(),
-            links: Vec::new(),
-            link_addresses: Vec::new(),
-            fixed_address: 0,
-            links_address: 0,
-        }));
+        let id = self.recycling.free(its.game_id.0, fold).pop().unwrap_or_else(|| {
+            let (id, plan) = (TableId(tables.all.len() as u32), (self.planner)(&its.game, fold, &self.strategy));
+            let may_layer = self.strategy.allows(Shortcut::Layers);
+            let least_layered = if may_layer { self.strategy.thresholds.least_layered } else { usize::MAX };
+            tables.all.push(Box::new(Table {
+                cells: Cells::new(its.game.key_width, cell_bytes(fold)).layered_from(least_layered),
+                large: None,
+                id,
+                game: its.game_id,
+                instance,
+                fold,
+                plan,
+                first_plan: plan,
+                caches: Caches::default(),
+                native: [None; 2],
+                specialised: None,
+                until_hot: 0,
+                is_linked: false,
+                fixed: Vec::new(),
+                links: Vec::new(),
+                users: Vec::new(),
+                link_addresses: Vec::new(),
+                fixed_address: 0,
+                links_address: 0,
+            }));
+            id
+        });
+        let table = &mut tables[id];
+        (table.instance, table.plan) = (instance, table.first_plan);
+        table.until_hot = self.strategy.thresholds.least_specialised;
         if tables.by_instance.len() <= instance.0 as usize {
-            tables.by_instance.resize(instance.0 as usize + 1, [None; Fold::COUNT]);
+            tables.by_instance.resize(instance.0 as usize + 1, [NONE; Fold::COUNT]);
         }
-        tables.by_instance[instance.0 as usize][fold as usize] = Some(id);
+        (tables.by_instance[instance.0 as usize][fold as usize], tables.made) = (id.0, tables.made + 1);
+        if is_first && !its.fixed.is_empty() {
+            self.recycling.recent.push(id);
+        }
         id
     }
 
@@ -185,26 +228,39 @@ impl Machine {
         if self.tables[id].is_linked { Ok(()) } else { self.link_now(id) }
     }
 
-    #[cold]
+    #[inline(never)]
     fn link_now(&mut self, id: TableId) -> Result<()> {
         let (instance, fold) = (self.store.positions.instance(self.tables[id].instance), self.tables[id].fold);
-        let (game, keys) = (instance.game.clone(), instance.fixed.clone());
-        let mut fixed = Vec::new();
-        for (ty, &key) in game.leaves(true).zip(&keys) {
-            fixed.push(if ty.is_counted() { self.store.lists.of_key(key, self.program.shape_of(ty))? } else { key });
+        let (game, keys) = (instance.game.clone(), Key::from_slice(&instance.fixed));
+        self.unlink(id);
+        for (&key, &shape) in keys.iter().zip(&game.fixed_shapes) {
+            let word = shape.map_or(Ok(key), |shape| self.store.lists.of_key(key, shape))?;
+            self.tables[id].fixed.push(word);
         }
-        let mut links = Vec::new();
         for link in &game.links {
-            let keys: Vec<Word> = link.fixed.iter().map(|&word| keys[word]).collect();
+            let keys: Key = link.fixed.iter().map(|&word| keys[word]).collect();
             let instance = self.store.positions.instance_of(link.game, &self.program.games[link.game.0], &keys);
-            links.push(self.table_of(instance, link.fold.unwrap_or(fold)));
+            let other = self.table_of(instance, link.fold.unwrap_or(fold));
+            let address = self.tables[other].address();
+            self.tables[other].users.extend((!keys.is_empty()).then_some(id));
+            self.tables[id].links.push(other);
+            self.tables[id].link_addresses.push(address);
         }
-        let link_addresses = links.iter().map(|&link| self.tables[link].address()).collect();
         let table = &mut self.tables[id];
-        (table.fixed, table.links, table.link_addresses, table.is_linked) = (fixed, links, link_addresses, true);
+        table.is_linked = true;
         table.fixed_address = table.fixed.as_ptr().expose_provenance();
         table.links_address = table.link_addresses.as_ptr().expose_provenance();
         Ok(())
+    }
+
+    /// Takes back what [`Machine::link`] gave, and the code that relies on it.
+    pub(super) fn unlink(&mut self, id: TableId) {
+        let table = &mut self.tables[id];
+        let words = table.fixed.drain(..).zip(&self.program.games[table.game.0].fixed_shapes);
+        words.filter(|(_, shape)| shape.is_some()).for_each(|(list, _)| self.store.lists.release(list));
+        table.links.clear();
+        table.link_addresses.clear();
+        (table.is_linked, table.native, table.specialised) = (false, [None; 2], None);
     }
 
     /// Stores the result for a key.

@@ -46,8 +46,8 @@ pub enum Verdict {
     Irregular,
 }
 
-/// `body` has been optimised for Grundy values, and `fixed` holds its fixed parameters.
-pub fn heap_rules(known: &dyn Known, body: &Function, fixed: &[Word]) -> Verdict {
+/// `body` has been optimised for Grundy values, for one instance.
+pub fn heap_rules(known: &dyn Known, body: &Function) -> Verdict {
     // The small heaps will be solved whether or not the query needs them, so none of them may run for long.
     if ir::any(&body.body, &|op| matches!(op, Op::Loop(_) | Op::Call { .. } | Op::Query(_))) {
         return Verdict::Irregular;
@@ -56,7 +56,7 @@ pub fn heap_rules(known: &dyn Known, body: &Function, fixed: &[Word]) -> Verdict
     for parity in [0, 1] {
         let registers = vec![None; body.registers as usize];
         let (rules, guesses) = (HeapRules::default(), Vec::new());
-        let mut analysis = Analysis { known, fixed, parity, registers, rules, guesses, steps: 0, needs: None };
+        let mut analysis = Analysis { known, parity, registers, rules, guesses, steps: 0, needs: None };
         analysis.registers[body.parameters[0].index()] = Some(Linear(2, parity));
         if analysis.block(&body.body).is_none() {
             return analysis
@@ -122,7 +122,6 @@ impl Linear {
 
 struct Analysis<'a> {
     known: &'a dyn Known,
-    fixed: &'a [Word],
     parity: i128,
     registers: Vec<Option<Linear>>,
     rules: HeapRules,
@@ -200,7 +199,6 @@ impl Analysis<'_> {
         let value = match *op {
             Op::Copy(_, source) => self.get(source)?,
             Op::Compute { operation, left, right, .. } => self.compute(operation, self.get(left)?, self.get(right)?)?,
-            Op::LoadFixed(_, index) => Linear(0, self.fixed[index].into()),
             Op::Length { list, width, .. } => Linear(0, (self.known.words(word(list)?).len() / width) as i128),
             Op::Load { list, offset, .. } => {
                 Linear(0, (*self.known.words(word(list)?).get(to_size(word(offset)?))?).into())

@@ -3,7 +3,7 @@
 mod loops;
 
 use super::intervals::{Interval, result_of};
-use super::{Goal, Known, write_counts};
+use super::{Goal, Known, read_counts, write_counts};
 use crate::ir::{For, Function, Op, Operand, Operation, Register, Word};
 use crate::strategy::Thresholds;
 
@@ -11,9 +11,11 @@ use crate::strategy::Thresholds;
 const LONGEST_READ: usize = 1 << 17;
 
 pub fn remove_checks(known: &dyn Known, function: &mut Function, goal: Goal, thresholds: &Thresholds) {
+    let reads = read_counts(function);
     let (counts, mut body) = (write_counts(function), std::mem::take(&mut function.body));
     let (ranges, origins) = (vec![Interval::ANY; counts.len()], vec![None; counts.len()]);
-    Analysis { known, function, counts, ranges, origins, undo: Vec::new(), goal, thresholds }.visit(&mut body);
+    Analysis { known, function, counts, reads, ranges, origins, undo: Vec::new(), set: Vec::new(), goal, thresholds }
+        .visit(&mut body);
     function.body = body;
 }
 
@@ -30,10 +32,13 @@ struct Analysis<'a> {
     known: &'a dyn Known,
     function: &'a mut Function,
     counts: Vec<u32>,
+    reads: Vec<u32>,
     ranges: Vec<Interval>,
     origins: Vec<Option<Origin>>,
     /// The ranges to restore when the present branch ends.
     undo: Vec<(Register, Interval)>,
+    /// The variables that are sure to have been set in the present round of the innermost loop.
+    set: Vec<Register>,
     goal: Goal,
     thresholds: &'a Thresholds,
 }
@@ -99,8 +104,9 @@ impl Analysis<'_> {
 
     /// Runs `analyse`, and then forgets what it narrowed.
     fn branch(&mut self, analyse: impl FnOnce(&mut Self)) {
-        let outer = self.undo.len();
+        let (outer, set) = (self.undo.len(), self.set.len());
         analyse(self);
+        self.set.truncate(set);
         self.undo
             .split_off(outer)
             .into_iter()
@@ -111,7 +117,11 @@ impl Analysis<'_> {
     fn visit(&mut self, ops: &mut Vec<Op>) {
         for mut op in std::mem::take(ops) {
             match &mut op {
-                Op::Copy(result, source) => self.define(*result, self.range(*source), None),
+                Op::Copy(result, source) => {
+                    self.set.extend((self.counts[result.index()] == 2).then_some(*result));
+                    self.define(*result, self.range(*source), None);
+                }
+                Op::Loop(body) => self.each_round(body),
                 Op::Length { result, list, .. } => self.define(*result, Interval::LENGTH, Some(Origin::Length(*list))),
                 Op::Load { result, list: Operand::Constant(list), .. } => self.define(*result, self.items(*list), None),
                 Op::Compute { result, operation, left, right, check } => {
@@ -182,6 +192,12 @@ impl Analysis<'_> {
             Interval::new(start.low, last),
             (!each.inclusive).then_some(Origin::Below(each.end)),
         );
-        self.branch(|it| it.visit(&mut each.body));
+        self.each_round(&mut each.body);
+    }
+
+    fn each_round(&mut self, body: &mut Vec<Op>) {
+        let outer = std::mem::take(&mut self.set);
+        self.branch(|it| it.visit(body));
+        self.set = outer;
     }
 }

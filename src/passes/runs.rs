@@ -4,14 +4,15 @@
 //! the range of rounds, or takes one round out of it; a comparison with a formula becomes the run's guard.
 
 mod forms;
+mod gains;
 
 use hashbrown::HashMap;
 
 pub use self::forms::LARGEST_COMPARED;
 use self::forms::{Form, Linear};
-use super::Goal;
 use super::counters::ENDLESS;
 use super::intervals::Interval;
+use super::{Goal, Known};
 use crate::ir::{
     self, Call, For, Formula, Function, Guard, Label, Move, Op, Operand, Operation, Part, Register, Run, Target, Word,
 };
@@ -41,6 +42,10 @@ enum Within {
 
 struct Converter<'a> {
     function: &'a mut Function,
+    known: &'a dyn Known,
+    total: Option<[Register; 2]>,
+    /// For scores, leads to the loop as it was written.
+    as_written: Label,
     counts: &'a [u32],
     ranges: &'a [Interval],
     goal: Goal,
@@ -56,29 +61,43 @@ struct Converter<'a> {
     runs: usize,
 }
 
+/// What is known round a loop.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub known: &'a dyn Known,
+    pub goal: Goal,
+    pub counts: &'a [u32],
+    pub ranges: &'a [Interval],
+    /// A variable that only this loop reads, and the register that it is set from early in each round.
+    pub total: Option<[Register; 2]>,
+}
+
 /// The operations that stand for a loop whose checks have been removed, if it is made only of such moves.
 /// With `leaves_itself`, the test at its head is known to fail by its last round.
 pub fn convert(
     function: &mut Function,
     each: &For,
     leaves_itself: bool,
-    (goal, thresholds): (Goal, &Thresholds),
-    counts: &[u32],
-    ranges: &[Interval],
+    Context { known, goal, counts, ranges, total }: Context,
+    thresholds: &Thresholds,
 ) -> Option<Vec<Op>> {
-    let least = match goal {
-        Goal::Grundy => thresholds.least_scanned[0],
-        Goal::Outcomes => thresholds.least_scanned[1],
+    let (least, most) = match goal {
+        Goal::Grundy => (thresholds.least_scanned[0], 1 << 40),
+        Goal::Outcomes => (thresholds.least_scanned[1], 1 << 40),
+        Goal::Scores => (thresholds.least_scanned[2], 1 << 34),
         Goal::Labels | Goal::Names | Goal::Count | Goal::Other => return None,
     };
     let mut it = Converter {
+        as_written: function.label(),
         function,
+        known,
+        total,
         counts,
         ranges,
         goal,
         count: 0.into(),
-        most_rounds: each.most_rounds.filter(|rounds| (least..=1 << 40).contains(rounds))?,
-        forms: HashMap::new(),
+        most_rounds: each.most_rounds.filter(|rounds| (least..=most).contains(rounds))?,
+        forms: total.into_iter().map(|[total, _]| (total, Form::Total)).collect(),
         ops: Vec::new(),
         within: Within::Loop,
         holes: 0,
@@ -90,6 +109,9 @@ pub fn convert(
     it.count = it.compute(Operation::Add, span, Word::from(each.inclusive).into());
     // A bound that is never reached would hide how the number of moves grows with the position.
     let rounds = Rounds { from: 0.into(), to: if leaves_itself { ENDLESS } else { it.count }, guard: None };
+    if goal == Goal::Scores {
+        return it.convert_for_scores(each, &rounds, least as Word);
+    }
     let any_rounds = it.compute(Operation::Less, 0.into(), it.count);
     it.when(any_rounds, |it| {
         let has_more =
@@ -140,6 +162,18 @@ impl Converter<'_> {
         for (index, op) in ops.iter().enumerate() {
             let rest = &ops[index + 1..];
             let form = match *op {
+                Op::Copy(total, _) if self.total.is_some_and(|[own, _]| own == total) => {
+                    self.change_total(op)?;
+                    continue;
+                }
+                Op::Load { result, list: Operand::Constant(list), offset } if self.goal == Goal::Scores => {
+                    return self.read_item(result, list, offset, rest, rounds);
+                }
+                Op::Compute { operation, left, right, check, .. }
+                    if self.goal == Goal::Scores && (check.is_some() || self.has_items([left, right])) =>
+                {
+                    self.combine_gains(op.results()[0], operation, [left, right], rounds)?
+                }
                 Op::Copy(_, source) => self.form(source),
                 Op::Load { list: Operand::Constant(list), offset, .. } => self.item(list, offset)?,
                 Op::Compute { result, operation, left, right, check: None } => {
@@ -226,6 +260,7 @@ impl Converter<'_> {
                 vec![Rounds { guard: Some(Guard { base, formula, breaks: false }), ..*rounds }]
             }
             Form::Linear(_) | Form::Nonlinear(..) | Form::FormulaAtLeastZero(..) | Form::Unknown => return None,
+            Form::Items(..) | Form::Total => return None,
             Form::AtLeastZero(gap) => vec![self.cut(rounds.clone(), gap, 0)],
             Form::Zero(gap, is_negated) => {
                 let opposite =
@@ -281,7 +316,12 @@ impl Converter<'_> {
         }
         let to = self.compute(Operation::Max, if rounds.to == ENDLESS { self.count } else { rounds.to }, rounds.from);
         let (count, guard) = (self.compute(Operation::Subtract, to, rounds.from), rounds.guard.clone());
-        self.ops.push(Op::Run(Box::new(Run { count, most_rounds: self.most_rounds, parts, steps, formula, guard })));
+        let run = Run { count, most_rounds: self.most_rounds, parts, steps, formula, guard, gain: None };
+        if self.goal == Goal::Scores {
+            self.run_for_scores(run, option, rounds)?;
+        } else {
+            self.ops.push(Op::Run(Box::new(run)));
+        }
         self.runs += 1;
         (1..=most_parts).contains(&option.parts.len()).then_some(())
     }

@@ -40,7 +40,7 @@ pub mod threads {
     use std::io;
     use std::time::Duration;
 
-    pub fn parallelism(_memory: usize) -> usize {
+    pub fn parallelism(_memory: usize, _wanted: Option<usize>) -> usize {
         1
     }
 

@@ -48,6 +48,13 @@ impl Options {
         self
     }
 
+    /// The most threads that may share the cases of a long `check`, `table`, `plot` or `guess`. By default there is
+    /// one for each core. The results are those of one thread.
+    pub fn threads(mut self, most: usize) -> Options {
+        self.settings.threads = Some(most.clamp(1, 1024));
+        self
+    }
+
     /// The seed of `random`.
     pub fn seed(mut self, seed: u64) -> Options {
         self.settings.seed = seed;

@@ -7,7 +7,7 @@
 use super::moves::listing;
 use super::plan::{self, Facts, Question};
 use super::table::{fold_body, lookup_in, undriven};
-use crate::ir::Word;
+use crate::ir::{Word, to_size};
 use crate::machine::{Descent, Destination, Key, LARGE, Machine, Mode, Result, Stored, TableId, with_cell};
 use crate::strategy::Method;
 
@@ -114,20 +114,32 @@ fn fill<C: Stored, const WIDTH: usize>(machine: &mut Machine, line: &Line, mut k
     // The body is run directly where it can be. Its key need not be marked open: if play comes back to it, it is
     // visited in the usual way.
     let is_direct = machine.tables[line.table].plan.theorem.is_none();
-    for done in 0..count {
-        if is_direct {
-            if done % BATCH == 0 {
-                machine.count_positions((count - done).min(BATCH) as usize)?;
+    let keys = machine.tables[line.table].cells.count().saturating_add(to_size(count));
+    let (mut left, mut is_native) = (count, is_direct && keys >= machine.strategy.thresholds.least_compiled_fill);
+    let back: Key = step.iter().map(|step| step.wrapping_neg()).collect();
+    let advance = |key: &mut [Word], keys: Word| key.iter_mut().zip(step).for_each(|(word, step)| *word -= step * keys);
+    while left > 0 {
+        let mut batch = left.min(BATCH);
+        left -= batch;
+        machine.count_positions(if is_direct { batch as usize } else { 0 })?;
+        while batch > 0 {
+            if is_native {
+                let filled = machine.fill_natively(line.table, key, &back, batch - 1)?;
+                advance(key, filled.unwrap_or(0));
+                (batch, is_native) = (batch - filled.unwrap_or(0), filled.is_some());
             }
-            let result = fold_body(machine, line.table, key)?;
-            let raw = C::encode(result);
-            if raw == LARGE || !machine.tables[line.table].cells.set_fresh::<C>(key, raw) {
-                machine.set_result(line.table, key, result)?;
+            if is_direct {
+                let result = fold_body(machine, line.table, key)?;
+                let raw = C::encode(result);
+                if raw == LARGE || !machine.tables[line.table].cells.set_fresh::<C>(key, raw) {
+                    machine.set_result(line.table, key, result)?;
+                }
+            } else {
+                lookup_in::<C, WIDTH>(machine, line.table, key)?;
             }
-        } else {
-            lookup_in::<C, WIDTH>(machine, line.table, key)?;
+            advance(key, 1);
+            batch -= 1;
         }
-        key.iter_mut().zip(step).for_each(|(word, step)| *word -= step);
     }
     Ok(())
 }

@@ -144,10 +144,11 @@ fn analyse(machine: &mut Machine, table: TableId, heap: Word) -> Result<Analysis
             Err(_) => return Ok(Analysis::Irregular),
         },
         (_, body) => loop {
-            let body = passes::optimise(machine, body, passes::Goal::Grundy, &Strategy::default().thresholds);
-            match passes::heap_rules(machine, &body, &fixed) {
+            let body =
+                passes::optimise(machine, body, passes::Goal::Grundy, Some(&fixed), &Strategy::default().thresholds);
+            match passes::heap_rules(machine, &body) {
                 Verdict::Regular(rules) => break rules,
-                Verdict::Needs { global, from } if heap >= from => machine.require(global)?,
+                Verdict::Needs { global, from } if heap >= from => machine.holding_tables(|it| it.require(global))?,
                 Verdict::Needs { .. } | Verdict::Irregular => return Ok(Analysis::Irregular),
             }
         },

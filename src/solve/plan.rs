@@ -45,6 +45,10 @@ bitflags::bitflags! {
         const OUTERMOST = 1 << 20;
         /// Its body has a `solve_as`.
         const STATES_STAND_INS = 1 << 21;
+        /// Some parameters are passed on unchanged by every move.
+        const FIXED_PARAMETERS = 1 << 13;
+        /// The summary of its moves has loops of them that lead along a line of its own table.
+        const LINES = 1 << 14;
     }
 }
 
@@ -67,12 +71,17 @@ pub enum Question {
     /// How a run of splits of one heap is scanned, and a run along a column.
     SplitRun,
     ColumnRun,
+    /// What is done when a key of a table of outcomes is found to be lost.
+    LostKey,
     /// How to go on with a descent that has used up its stack.
     Descent,
     /// How the positions of a game with cycles are listed.
     Cycles,
-    /// How a function or a body is prepared.
+    /// How a function or a body is prepared, and the body of a table that has had much work.
     Code,
+    HotCode,
+    /// How numbers are factored.
+    Factors,
 }
 
 struct Row {
@@ -159,11 +168,17 @@ const ROWS: &[Row] = rows! {
     Question::Loop(Fold::Misere) => {
         Scan,
     }
+    Question::Loop(Fold::Score) => {
+        Scan,
+    }
     Question::SplitRun => {
         Splits if ONE_HEAP,
     }
     Question::ColumnRun => {
         Columns if DENSE_KEYS,
+    }
+    Question::LostKey => {
+        Forward if LINES & DENSE_KEYS,
     }
     Question::Descent => {
         Fill if BOUNDED_BODY,
@@ -174,6 +189,12 @@ const ROWS: &[Row] = rows! {
     }
     Question::Code => {
         Rewrites,
+    }
+    Question::HotCode => {
+        Specialised if FIXED_PARAMETERS,
+    }
+    Question::Factors => {
+        Sieve,
     }
 };
 
@@ -229,6 +250,7 @@ impl Facts {
         Facts::SINGLE
             | Facts::SPLITS.when(game.breaks)
             | Facts::STATES_STAND_INS.when(game.stand_in.is_some())
+            | Facts::FIXED_PARAMETERS.when(game.has_fixed())
             | Facts::NIM.when(game.heap == Some(Heap::Nim))
             | Facts::ONE_HEAP.when(game.key_width == 1 && !game.by_side && game.has_plain_key())
     }

@@ -131,7 +131,9 @@ fn method_of_table(machine: &Machine, table: TableId) -> Method {
 pub fn method_of_value(machine: &mut Machine, position: Position) -> Method {
     match machine.key_of(position, Fold::Grundy, Side::Left) {
         Some((table, key))
-            if machine.tables[table].result(&key).is_some() || table::nim_heap(machine, position).is_some() =>
+            if machine.tables[table].result(&key).is_some()
+                || machine.store.positions.noted_grundy(position).is_some()
+                || table::nim_heap(machine, position).is_some() =>
         {
             heaps::method(machine, table, &key).unwrap_or(Method::Grundy)
         }

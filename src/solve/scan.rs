@@ -5,16 +5,20 @@
 //! ends are checked once and the cells between are read in a tight loop. A cell that is not solved gets the usual
 //! look-up, so a scan gives the same result as the loop on any table.
 
+mod forward;
 mod grundy;
 mod kernels;
 mod offsets;
 mod outcomes;
 mod progression;
+mod scores;
 mod splits;
 mod state;
+mod windows;
 
 pub use grundy::mark_run;
 pub use outcomes::{NO_MOVE, best_of_run};
+pub use scores::best_score;
 
 use crate::ir::Word;
 

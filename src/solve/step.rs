@@ -53,6 +53,7 @@ fn grundy_value(machine: &mut Machine, own: TableId, option: &Move, words: &[Wor
 
 /// Answers a query that names its position outright.
 pub fn ask(machine: &mut Machine, own: Option<TableId>, query: &Query, mut words: &[Word]) -> Result<Word> {
+    machine.recycle_tables();
     let table = machine.resolve(own, &query.call.target, query.fold, &mut words);
     ask_table(machine, table, query, words)
 }

@@ -10,12 +10,13 @@ pub use driver::undriven;
 pub use reports::{abridged_line, needs_itself};
 
 use super::fold::{self, nim_sum};
-use crate::data::Side;
+use super::plan::{self, Facts, Question};
+use crate::data::{Outcome, Side};
 use crate::ir::{Fold, Heap, Word};
-use crate::machine::{LARGE, Machine, Mode, Result, Signal, Stored, TableId, WON, with_cell};
+use crate::machine::{End, LARGE, MASK_IS_FULL, Machine, Mode, Result, Signal, Stored, TableId, WON, with_cell};
 use crate::platform::stack;
 use crate::store::{OPEN, Position, PositionView, UNSEEN};
-use crate::strategy::Shortcut;
+use crate::strategy::{Method, Shortcut};
 
 /// The result for a key: a Grundy value or [`WON`], an outcome, a score, or what a `memo fn` gives.
 pub fn lookup(machine: &mut Machine, table: TableId, key: &[Word]) -> Result<Word> {
@@ -72,16 +73,52 @@ fn visit<C: Stored>(machine: &mut Machine, table: TableId, key: &[Word], place: 
     } else if let Err(fault) = machine.set_result(table, key, result) {
         return Err(machine.path.unwind(table, key, fault));
     }
+    if size_of::<C>() == 1
+        && let Some(on_lost) = machine.tables[table].plan.on_lost
+        && result == Outcome::Lose as Word
+    {
+        on_lost(machine, table, key).map_err(|fault| machine.path.unwind(table, key, fault))?;
+    }
     Ok(result)
 }
 
 #[inline(always)]
 fn solve(machine: &mut Machine, table: TableId, key: &[Word]) -> Result<Word> {
     machine.count_position()?;
+    let until_hot = &mut machine.tables[table].until_hot;
+    *until_hot = until_hot.wrapping_sub(1);
+    if *until_hot == 0 {
+        consider_specialising(machine, table)?;
+    }
     if let Some(result) = by_theorem(machine, table, key)? {
         return Ok(result);
     }
     fold_body(machine, table, key)
+}
+
+/// The number of instances that have been given code of their own.
+#[derive(Default)]
+struct Specialised(u64);
+
+/// Compiling takes as long as solving a great many keys, so after the first few instances it waits for that many.
+#[cold]
+fn consider_specialising(machine: &mut Machine, table: TableId) -> Result<()> {
+    const AT_ONCE: u64 = 4;
+    const POSITIONS_FOR_EACH: u64 = 1 << 20;
+    let is_planned =
+        |method, question| plan::chooses(method, question, Facts::of_game(machine.game_of(table)), &machine.strategy);
+    if !is_planned(Method::Specialised, Question::HotCode) || !is_planned(Method::Rewrites, Question::Code) {
+        return Ok(());
+    }
+    let (allowed, Specialised(count)) =
+        (AT_ONCE + machine.budget.positions() / POSITIONS_FOR_EACH, machine.caches.get());
+    if *count >= allowed {
+        machine.tables[table].until_hot = machine.strategy.thresholds.least_specialised;
+        return Ok(());
+    }
+    *count += 1;
+    machine.note(Method::Specialised);
+    machine.specialise(table)
 }
 
 /// The result for a key, if the table's plan has a theorem that gives it.
@@ -93,29 +130,54 @@ pub fn by_theorem(machine: &mut Machine, table: TableId, key: &[Word]) -> Result
 /// Runs the body on a key, and leaves its cell alone.
 #[inline(always)]
 pub fn fold_body(machine: &mut Machine, table: TableId, key: &[Word]) -> Result<Word> {
+    let fold = machine.tables[table].fold;
     match machine.fold_natively(table, key) {
-        Some(finish) => finish?.or_else(|end| fold::of_ending(machine.tables[table].fold, end)),
+        Some(Ok(Ok(result))) if result != MASK_IS_FULL || fold != Fold::Grundy => Ok(result),
+        Some(finish) => conclude(machine, table, key, finish?),
+        None if machine.folds_into_set(table) => fold_with_set(machine, table, key, |it| it.fold_into_set(table, key)),
         None => fold_in_general(machine, table, key),
     }
 }
 
-/// Runs a body that is evaluated, or not yet compiled, or that needs a set for its mex.
+/// The result of a body that has no set.
+#[inline(never)]
+fn conclude(machine: &mut Machine, table: TableId, key: &[Word], finish: Result<Word, End>) -> Result<Word> {
+    match (finish, machine.tables[table].fold) {
+        (Ok(MASK_IS_FULL), Fold::Grundy) => {
+            machine.use_sets(table);
+            fold_in_general(machine, table, key)
+        }
+        (finish, fold) => finish.or_else(|end| fold::of_ending(fold, end)),
+    }
+}
+
+/// Runs a body that is evaluated, or not yet compiled.
 #[inline(never)]
 fn fold_in_general(machine: &mut Machine, table: TableId, key: &[Word]) -> Result<Word> {
-    let fold = machine.tables[table].fold;
-    let body = machine.body(table, Mode::Fold(fold))?;
+    let body = machine.body(table, Mode::Fold(machine.tables[table].fold))?;
     machine.note(machine.tables[table].plan.method);
-    if !body.needs_set() {
-        return machine.run_body(&body, key)?.or_else(|end| fold::of_ending(fold, end));
+    if body.needs_set() {
+        return fold_with_set(machine, table, key, |it| it.run_body(&body, key));
     }
+    let finish = machine.run_body(&body, key)?;
+    conclude(machine, table, key, finish)
+}
+
+#[inline(never)]
+fn fold_with_set(
+    machine: &mut Machine,
+    table: TableId,
+    key: &[Word],
+    run: impl FnOnce(&mut Machine) -> Result<Result<Word, End>>,
+) -> Result<Word> {
     if machine.mex.depth() >= machine.path.most_sets {
         return Err(Signal::Deep.into());
     }
     machine.mex.open();
-    let result = machine.run_body(&body, key).and_then(|finish| {
+    let result = run(machine).and_then(|finish| {
         let given = match finish {
             Ok(folded) => (folded == WON).then_some(WON),
-            Err(end) => Some(fold::of_ending(fold, end)?),
+            Err(end) => Some(fold::of_ending(Fold::Grundy, end)?),
         };
         Ok(match machine.tables[table].plan.on_finish {
             Some(finish) => finish(machine, table, key, given),

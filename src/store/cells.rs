@@ -1,12 +1,14 @@
-//! The cells of one memo table: an array over a box of keys, or a hash table with the keys inline.
+//! The cells of one memo table: an array over a box of keys, layers of an array, or a hash table with the keys inline.
 //!
 //! An unseen cell is zero, so fresh pages need no filling.
 
 mod bulk;
 mod growth;
+mod layers;
 
 use bytemuck::Pod;
 
+use self::layers::Layers;
 use super::keys::hash_words;
 use super::layout::{Layout, MOST_AXES};
 use crate::ir::Word;
@@ -43,12 +45,15 @@ pub struct Cells {
     pub layout: Layout,
     /// The dense cells, or for each slot of the hash table its key and then its cell.
     storage: Vec<u64>,
-    /// The number of slots, a power of two; zero while the table is dense.
+    /// The number of slots, a power of two; zero unless the table is hashed.
     slots: usize,
+    layers: Option<Box<Layers>>,
+    /// The fewest keys for which layers are tried.
+    least_layered: usize,
     axes: usize,
     cell_bytes: usize,
     /// The number of keys that have been given a place.
-    count: usize,
+    pub(crate) count: usize,
     /// Changes whenever the cells move, so that a place can be kept across a call.
     pub epoch: u32,
     /// The bytes of `storage`, once it has grown.
@@ -59,10 +64,34 @@ impl Cells {
     pub fn new(axes: usize, cell_bytes: usize) -> Cells {
         let slots = if axes > MOST_AXES { 4 } else { 0 };
         let storage = vec![0; if axes == 0 { 1 } else { slots * (axes + 1) }];
-        let mut cells =
-            Cells { layout: Layout::default(), storage, slots, axes, cell_bytes, count: 0, epoch: 0, charge: None };
+        let mut cells = Cells {
+            layout: Layout::default(),
+            storage,
+            slots,
+            layers: None,
+            least_layered: usize::MAX,
+            axes,
+            cell_bytes,
+            count: 0,
+            epoch: 0,
+            charge: None,
+        };
         cells.layout.address = cells.storage.as_mut_ptr().expose_provenance();
         cells
+    }
+
+    pub fn layered_from(self, least_layered: usize) -> Cells {
+        Cells { least_layered, ..self }
+    }
+
+    /// Makes every cell unseen. A small table keeps its layout, since the next instance is likely to need the same.
+    pub fn clear(&mut self) {
+        if self.is_layered() || self.bytes() > (64 * self.count).clamp(2048, 1 << 20) {
+            *self =
+                Cells { epoch: self.epoch, ..Cells::new(self.axes, self.cell_bytes).layered_from(self.least_layered) };
+        }
+        self.storage.fill(0);
+        (self.count, self.epoch) = (0, self.epoch.wrapping_add(1));
     }
 
     pub fn axes(&self) -> usize {
@@ -74,12 +103,17 @@ impl Cells {
     }
 
     pub fn bytes(&self) -> usize {
-        self.storage.len() * 8
+        self.storage.len() * 8 + self.layers.as_ref().map_or(0, |layers| layers.tags.len() * 2)
     }
 
     #[inline]
     pub fn is_dense(&self) -> bool {
-        self.slots == 0
+        self.slots == 0 && !self.is_layered()
+    }
+
+    #[inline]
+    pub fn is_layered(&self) -> bool {
+        self.layers.is_some()
     }
 
     /// The cells of a dense table.
@@ -90,16 +124,22 @@ impl Cells {
 
     #[inline(always)]
     pub fn get<C: Cell>(&self, key: &[Word]) -> u64 {
-        if self.is_dense() {
-            self.layout.index(key).map_or(UNSEEN, |index| self.dense::<C>()[index].into())
-        } else {
-            self.read::<C>(self.probe(key))
+        self.known_place(key).map_or(UNSEEN, |place| self.read::<C>(place))
+    }
+
+    /// The place of the cell for a key, or of an unseen one, or none.
+    #[inline(always)]
+    fn known_place(&self, key: &[Word]) -> Option<usize> {
+        match &self.layers {
+            _ if self.slots > 0 => Some(self.probe(key)),
+            Some(layers) => layers.find(key).ok().map(|(place, _)| place),
+            None => self.layout.index(key),
         }
     }
 
     #[inline]
     pub fn read<C: Cell>(&self, place: usize) -> u64 {
-        if self.is_dense() {
+        if self.slots == 0 {
             return self.dense::<C>()[place].into();
         }
         match self.storage[place] {
@@ -110,7 +150,7 @@ impl Cells {
 
     #[inline]
     pub fn write<C: Cell>(&mut self, place: usize, raw: u64) {
-        if self.is_dense() {
+        if self.slots == 0 {
             bytemuck::cast_slice_mut(&mut self.storage)[place] = C::narrow(raw);
         } else {
             self.storage[place] = if raw == UNSEEN { VACATED } else { raw };
@@ -141,6 +181,17 @@ impl Cells {
         true
     }
 
+    /// Sets those of `count` dense cells, at equal distances, that are unseen.
+    pub fn set_unseen(&mut self, mut index: usize, step: usize, count: usize, raw: u8) {
+        let (cells, mut set) = (bytemuck::cast_slice_mut::<_, u8>(&mut self.storage), 0);
+        for _ in 0..count {
+            let is_unseen = u64::from(cells[index]) == UNSEEN;
+            cells[index] |= raw * u8::from(is_unseen);
+            (index, set) = (index.wrapping_add(step), set + usize::from(is_unseen));
+        }
+        self.count += set;
+    }
+
     pub fn set<C: Cell>(&mut self, key: &[Word], raw: u64, stop: &Stop) -> Result<(), Stopped> {
         let place = self.place::<C>(key, stop)?;
         self.write::<C>(place, raw);
@@ -150,14 +201,14 @@ impl Cells {
     /// Makes an open cell unseen again. It needs no memory, so it cannot fail.
     #[inline(always)]
     pub fn reset<C: Cell>(&mut self, key: &[Word]) {
-        let place = if self.is_dense() { self.layout.index(key) } else { Some(self.probe(key)) };
-        if let Some(place) = place.filter(|&place| self.read::<C>(place) == OPEN) {
+        if let Some(place) = self.known_place(key).filter(|&place| self.read::<C>(place) == OPEN) {
             self.write::<C>(place, UNSEEN);
             self.count -= usize::from(self.is_dense());
         }
     }
 
-    /// The place of the cell for `key`, made if need be. It holds until [`Cells::epoch`] changes.
+    /// The place of the cell for `key`, made if need be. It holds until [`Cells::epoch`] changes, if the
+    /// cell is open or no other place is made.
     #[inline(always)]
     pub fn place<C: Cell>(&mut self, key: &[Word], stop: &Stop) -> Result<usize, Stopped> {
         match self.find_place::<C>(key) {
@@ -169,7 +220,15 @@ impl Cells {
     /// The same, unless the table must grow first.
     #[inline(always)]
     fn find_place<C: Cell>(&mut self, key: &[Word]) -> Option<usize> {
-        if self.is_dense() {
+        if self.slots == 0 {
+            if let Some(layers) = &mut self.layers {
+                let (place, tag) = layers.find(key).ok()?;
+                if layers.tags[place] == 0 {
+                    self.count += 1;
+                    return Some(layers.occupy::<C>(place, tag, bytemuck::cast_slice_mut(&mut self.storage)));
+                }
+                return Some(place);
+            }
             let index = self.layout.index(key)?;
             self.count += usize::from(self.dense::<C>()[index].into() == UNSEEN);
             return Some(index);
@@ -247,6 +306,24 @@ mod tests {
             layouts[usize::from(cells.is_dense())] += 1;
         }
         assert!(layouts.iter().all(|&count| count > 20), "{layouts:?}");
+    }
+
+    #[test]
+    fn keys_that_one_word_settles_get_layers_and_outgrow_them() {
+        let (stop, mut random, mut expected) = (Stop::default(), fastrand::Rng::with_seed(2), HashMap::new());
+        let (mut cells, mut layouts) = (Cells::new(3, 1).layered_from(1), Vec::new());
+        for round in 0..60_000 {
+            let set = random.i64(0..1 << 13);
+            let variants = if round < 50_000 { 1 + round / 20_000 } else { 500 };
+            let key = [set % 7, set, set * 31 % 601 + random.i64(0..variants)];
+            assert_eq!(cells.get::<u8>(&key), expected.get(&key).copied().unwrap_or(UNSEEN));
+            let raw = if random.u8(..8) == 0 { UNSEEN } else { random.u64(SOLVED..200) };
+            cells.set::<u8>(&key, raw, &stop).unwrap();
+            expected.insert(key, raw);
+            layouts.push(cells.is_layered());
+        }
+        assert!(expected.iter().all(|(key, raw)| cells.get::<u8>(key) == *raw));
+        assert!(layouts[45_000..50_000].iter().all(|&is_layered| is_layered) && !cells.is_layered());
     }
 
     #[test]

@@ -1,15 +1,36 @@
 //! Equality and hashing of lists, and the single word that stands for a list in a key.
 //!
-//! A short list of small numbers is packed into its key, so that it takes no memory. Any other list is interned: its
-//! key is the handle of one equal list that is kept for good. Equal lists always have equal keys.
+//! A list of no more than a few hundred numbers is packed. So is a short list of lists, once each of those has been given
+//! a small number. Anything else is interned: its key is the handle of one equal list that is kept for good. Equal
+//! lists always have equal keys.
 
+mod packing;
+
+use std::borrow::Cow;
+
+use hashbrown::{HashMap, HashTable};
+use smallvec::SmallVec;
+
+use self::packing::{LONGEST, Packer, is_packed};
 use super::lists::{IMMORTAL, Lists};
 use crate::ir::{Kind, ShapeId, Word};
 use crate::limits::Stopped;
 
-/// A packed key is, from the lowest bit: a 1, the width of an item less one in four bits, the items, and a 1.
-const HEADER_BITS: u32 = 5;
-const PAYLOAD_BITS: usize = 57;
+/// The most words of a list of lists that is packed.
+const LONGEST_NESTED: usize = 64;
+
+#[derive(Default)]
+pub struct Keys {
+    /// Whether lists are packed. It must not change once there are keys.
+    pub packs: bool,
+    pub has_packed: bool,
+    packer: Packer,
+    /// The lists that are items of packed ones, by their numbers, and the number for each shape and key.
+    members: Vec<Word>,
+    numbers: HashMap<(ShapeId, Word), u32>,
+    /// The objects that serve as keys, with their hashes.
+    interned: HashTable<(u32, u32)>,
+}
 
 /// One step of a multiplicative hash, folded so that both the high and the low bits depend on all of the input.
 #[inline]
@@ -23,44 +44,60 @@ pub fn hash_words(words: &[Word]) -> u64 {
     words.iter().fold(0x243f_6a88_85a3_08d3, |hash, &word| mix(hash, word))
 }
 
-#[inline]
-fn pack(words: &[Word]) -> Option<Word> {
-    if words.len() > PAYLOAD_BITS {
-        return None;
+impl Keys {
+    #[inline]
+    fn unpack(&self, key: Word, kinds: &[Kind], words: &mut [Word]) {
+        self.packer.unpack(key, words);
+        let counted = words.iter_mut().zip(kinds.iter().cycle()).filter(|(_, kind)| **kind == Kind::Counted);
+        counted.for_each(|(word, _)| *word = self.members[*word as usize]);
     }
-    let width = 64 - words.iter().fold(1, |all, word| all | word).leading_zeros();
-    if width > 16 || words.len() * width as usize > PAYLOAD_BITS {
-        return None;
-    }
-    let payload = words.iter().fold(1, |payload, word| payload << width | word);
-    Some(payload << HEADER_BITS | Word::from(width - 1) << 1 | 1)
-}
-
-/// The words in a packed key.
-pub(super) fn unpack(key: Word) -> impl ExactSizeIterator<Item = Word> {
-    let (width, payload) = ((key >> 1 & 15) as u32 + 1, key >> HEADER_BITS);
-    (0..payload.ilog2() / width).rev().map(move |index| payload >> (index * width) & ((1 << width) - 1))
-}
-
-/// The handle in a key, unless the key is packed.
-pub(super) fn interned(key: Word) -> Option<Word> {
-    (key & 1 == 0).then_some(key >> 1)
 }
 
 impl Lists {
     /// The key of a list. It takes constant time for a list that has not changed since it was last asked for.
-    #[inline]
+    #[inline(always)]
     pub fn key_of(&mut self, list: Word) -> Result<Word, Stopped> {
-        let mut key = self.objects[list as usize].key;
-        if key == 0 {
-            let shape = self.shape(list);
-            key = match (shape.flat && shape.key_width == 0).then(|| pack(self.words(list))).flatten() {
-                Some(packed) => packed,
-                None => self.intern(list)? << 1,
-            };
-            self.objects[list as usize].key = key;
+        let (object, keys) = (&mut self.objects[list as usize], &mut self.keys);
+        if object.key == 0 && object.extra == 0 && object.length <= LONGEST && keys.has_packed {
+            object.key = keys.packer.key(object.words(), true, &self.stop)?;
         }
+        if object.key == 0 { self.find_key(list) } else { Ok(object.key) }
+    }
+
+    #[inline(never)]
+    fn find_key(&mut self, list: Word) -> Result<Word, Stopped> {
+        let (shape, length) = (self.shape(list), self.words(list).len());
+        let key =
+            if !self.keys.packs || shape.key_width > 0 || length > if shape.flat { LONGEST } else { LONGEST_NESTED } {
+                self.intern(list)? << 2
+            } else {
+                let (is_flat, width) = (shape.flat, shape.kinds.len());
+                let mut numbers = SmallVec::<[Word; LONGEST_NESTED]>::from_slice(self.words(list));
+                for field in 0..width {
+                    if self.shape(list).kinds[field] == Kind::Counted {
+                        for word in numbers.iter_mut().skip(field).step_by(width) {
+                            *word = self.number_of(*word)?.into();
+                        }
+                    }
+                }
+                self.keys.has_packed = true;
+                self.keys.packer.key(&numbers, is_flat, &self.stop)?
+            };
+        self.objects[list as usize].key = key;
         Ok(key)
+    }
+
+    /// The number of a list that is an item of another.
+    #[inline]
+    fn number_of(&mut self, list: Word) -> Result<u32, Stopped> {
+        let name = (self.shape_id(list), self.key_of(list)?);
+        if let Some(&number) = self.keys.numbers.get(&name) {
+            return Ok(number);
+        }
+        let member = if is_packed(name.1) { self.keep(list)? } else { name.1 >> 2 };
+        self.objects[member as usize].key = name.1;
+        self.keys.members.push(member);
+        Ok(*self.keys.numbers.entry(name).or_insert(self.keys.members.len() as u32 - 1))
     }
 
     fn intern(&mut self, list: Word) -> Result<Word, Stopped> {
@@ -70,34 +107,56 @@ impl Lists {
             let other = Word::from(other);
             its_hash == hash && self.shape_id(other) == self.shape_id(list) && self.equal(other, list)
         };
-        if let Some(&(found, _)) = self.interned.find(spread(hash), same) {
+        if let Some(&(found, _)) = self.keys.interned.find(spread(hash), same) {
             return Ok(Word::from(found));
         }
-        // The list's own buffer may be far larger than it needs, and is better left to be used again.
-        let kept = self.copy(list)?;
-        self.shrink(kept);
-        let object = &mut self.objects[kept as usize];
-        (object.references, object.key) = (IMMORTAL, kept << 1);
-        self.interned.insert_unique(spread(hash), (kept as u32, hash), |&(_, hash)| spread(hash));
+        let kept = self.keep(list)?;
+        self.objects[kept as usize].key = kept << 2;
+        self.keys.interned.insert_unique(spread(hash), (kept as u32, hash), |&(_, hash)| spread(hash));
         Ok(kept)
     }
 
-    /// A reference to the list that has this key.
-    pub fn of_key(&mut self, key: Word, shape: ShapeId) -> Result<Word, Stopped> {
-        if let Some(list) = interned(key) {
-            self.retain(list);
-            return Ok(list);
+    /// An equal list that is never freed. The buffer of a short one may be far larger than it needs, and is better left
+    /// to be used again.
+    fn keep(&mut self, mut list: Word) -> Result<Word, Stopped> {
+        if self.words(list).len() <= Lists::KEPT {
+            list = self.copy(list)?;
+            self.shrink(list);
         }
-        let (list, words) = (self.empty(shape)?, unpack(key));
-        self.grow(list, words.len())?.iter_mut().zip(words).for_each(|(slot, word)| *slot = word);
-        self.objects[list as usize].key = key;
+        self.objects[list as usize].references = IMMORTAL;
         Ok(list)
+    }
+
+    /// A reference to the list that has this key.
+    #[inline]
+    pub fn of_key(&mut self, key: Word, shape: ShapeId) -> Result<Word, Stopped> {
+        if !is_packed(key) {
+            self.retain(key >> 2);
+            return Ok(key >> 2);
+        }
+        let list = self.empty(shape)?;
+        self.grow(list, self.keys.packer.count(key))?;
+        let (object, shape) = (&mut self.objects[list as usize], &self.shapes[shape.0 as usize]);
+        self.keys.unpack(key, if shape.flat { &[] } else { &shape.kinds }, object.words_mut());
+        object.key = key;
+        self.retain_from(list, 0);
+        Ok(list)
+    }
+
+    /// The words of the list that has this key, whose items have these kinds; or else the handle of that list.
+    pub(super) fn words_of_key(&self, key: Word, kinds: &[Kind]) -> Result<Cow<'_, [Word]>, Word> {
+        if !is_packed(key) {
+            return Err(key >> 2);
+        }
+        let mut words = vec![0; self.keys.packer.count(key)];
+        self.keys.unpack(key, kinds, &mut words);
+        Ok(Cow::Owned(words))
     }
 
     /// Whether two lists, strings or maps of one type are equal.
     pub fn equal(&self, a: Word, b: Word) -> bool {
         let (a_key, b_key) = (self.objects[a as usize].key, self.objects[b as usize].key);
-        if a == b || (a_key != 0 && b_key != 0) {
+        if a == b || (a_key != 0 && b_key != 0 && self.shape_id(a) == self.shape_id(b)) {
             return a == b || a_key == b_key;
         }
         let shape = self.shape(a);

@@ -3,17 +3,21 @@
 //! A handle is an index into one array of objects, which native code reads too. A freed object keeps a small buffer,
 //! so that the temporary lists of a game's body cost no allocation.
 
+mod edits;
+#[cfg(feature = "jit")]
+mod quick;
+
 use hashbrown::HashTable;
 
+pub use self::edits::SHORT;
+use super::keys::Keys;
 use crate::ir::{Kind, Literal, Shape, ShapeId, Word};
 use crate::limits::{Stop, Stopped};
 
 /// The count of an object that is never freed.
 pub(super) const IMMORTAL: i64 = 1 << 62;
-/// The number of one-character strings that are made in advance.
-const CHARACTERS: Word = 128;
-/// A freed object keeps a buffer of up to this many words.
-const KEPT_CAPACITY: usize = 256;
+/// The bit of [`Object::extra`] that is set unless the object is a list without references.
+const COMPLEX: u32 = 1 << 31;
 
 #[repr(C, align(64))]
 #[derive(Default)]
@@ -24,11 +28,11 @@ pub struct Object {
     /// The number of words in use.
     pub length: usize,
     pub references: i64,
-    /// The word that stands for this value in a key, or zero if that is not known.
+    /// The word that stands for this value in a key, or zero if that is not known. In a free object, the next one.
     pub key: Word,
-    pub(super) shape: ShapeId,
-    /// One more than the index of its [`Extra`], or zero.
-    pub(super) extra: u32,
+    pub shape: ShapeId,
+    /// One more than the index of its [`Extra`], or zero; and the bit [`COMPLEX`].
+    pub extra: u32,
     storage: Box<[Word]>,
 }
 
@@ -46,16 +50,32 @@ pub struct Lists {
     /// Where `objects` is, for native code.
     pub address: usize,
     pub(super) objects: Vec<Object>,
-    free: Vec<u32>,
+    /// Zero if no object is free.
+    pub first_free: Word,
     pub(super) extras: Vec<Extra>,
     free_extras: Vec<u32>,
     pub(super) shapes: Vec<Shape>,
-    /// The objects that serve as keys, with their hashes.
-    pub(super) interned: HashTable<(u32, u32)>,
+    /// For each shape, the `extra` of a new object.
+    new_extras: Vec<u32>,
+    pub keys: Keys,
     pub(super) stop: Stop,
 }
 
 impl Object {
+    #[inline(always)]
+    pub(super) fn words(&self) -> &[Word] {
+        &self.storage[..self.length]
+    }
+
+    #[inline(always)]
+    pub(super) fn words_mut(&mut self) -> &mut [Word] {
+        &mut self.storage[..self.length]
+    }
+
+    fn extra_index(&self) -> Option<usize> {
+        ((self.extra & !COMPLEX) as usize).checked_sub(1)
+    }
+
     fn set_storage(&mut self, storage: Box<[Word]>) {
         self.storage = storage;
         self.address = self.storage.as_mut_ptr().expose_provenance();
@@ -64,11 +84,16 @@ impl Object {
 }
 
 impl Lists {
+    /// The number of one-character strings that are made in advance. Their handles follow zero.
+    pub const CHARACTERS: Word = 128;
+    /// A freed object keeps a buffer of up to this many words.
+    pub const KEPT: usize = 256;
+
     /// Handle zero is an empty list that is never freed, so that releasing an empty register needs no test.
     pub fn new(stop: Stop) -> Lists {
         let mut objects: Vec<Object> = Vec::with_capacity(512);
         objects.push(Object { references: IMMORTAL, ..Object::default() });
-        for code in 0..CHARACTERS {
+        for code in 0..Self::CHARACTERS {
             let mut object = Object { references: IMMORTAL, length: 1, ..Object::default() };
             object.set_storage(Box::new([code]));
             objects.push(object);
@@ -76,31 +101,48 @@ impl Lists {
         Lists {
             address: objects.as_mut_ptr().expose_provenance(),
             objects,
-            free: Vec::new(),
+            first_free: 0,
             extras: Vec::new(),
             free_extras: Vec::new(),
             shapes: vec![Shape::new(vec![Kind::Number], 0)],
-            interned: HashTable::new(),
+            new_extras: vec![0],
+            keys: Keys::default(),
             stop,
         }
     }
 
     /// Takes on the shapes that a program has gained.
     pub fn learn(&mut self, shapes: &[Shape]) {
-        self.shapes.extend_from_slice(&shapes[self.shapes.len()..]);
+        let new = &shapes[self.shapes.len()..];
+        self.new_extras.extend(new.iter().map(|shape| if shape.flat && shape.key_width == 0 { 0 } else { COMPLEX }));
+        self.shapes.extend_from_slice(new);
+    }
+
+    #[inline]
+    pub fn new_extra(&self, shape: ShapeId) -> u32 {
+        self.new_extras[shape.0 as usize]
+    }
+
+    #[cfg(feature = "jit")]
+    pub fn object(&self, list: Word) -> &Object {
+        &self.objects[list as usize]
+    }
+
+    /// Whether none of its words is a reference.
+    #[inline(always)]
+    pub fn is_flat(&self, list: Word) -> bool {
+        self.objects[list as usize].extra == 0 || self.shape(list).flat
     }
 
     #[inline]
     pub fn words(&self, list: Word) -> &[Word] {
-        let object = &self.objects[list as usize];
-        &object.storage[..object.length]
+        self.objects[list as usize].words()
     }
 
     /// The words of a list that is unique.
     #[inline]
     pub fn words_mut(&mut self, list: Word) -> &mut [Word] {
-        let object = &mut self.objects[list as usize];
-        &mut object.storage[..object.length]
+        self.objects[list as usize].words_mut()
     }
 
     #[inline]
@@ -119,18 +161,35 @@ impl Lists {
     }
 
     /// A new list without items.
-    #[inline]
+    #[inline(always)]
     pub fn empty(&mut self, shape: ShapeId) -> Result<Word, Stopped> {
-        let index = match self.free.pop() {
-            Some(index) => index as usize,
-            None => self.add_object()?,
-        };
-        let object = &mut self.objects[index];
-        (object.references, object.shape, object.length, object.key) = (1, shape, 0, 0);
+        let index = if self.first_free == 0 { self.add_object()? } else { self.first_free as usize };
+        let (extra, object) = (self.new_extra(shape), &mut self.objects[index]);
+        self.first_free = object.key;
+        (object.references, object.shape, object.extra, object.length, object.key) = (1, shape, extra, 0, 0);
         Ok(index as Word)
     }
 
-    #[cold]
+    /// A new list without items, and with room for this many words.
+    #[inline]
+    pub fn with_room(&mut self, shape: ShapeId, words: usize) -> Result<Word, Stopped> {
+        let list = self.empty(shape)?;
+        self.grow(list, words)?;
+        self.truncate(list, 0);
+        Ok(list)
+    }
+
+    /// Makes room for this many more lists at once, which saves moving the objects again and again.
+    pub fn reserve(&mut self, count: usize) -> Result<(), Stopped> {
+        if count > self.objects.len() {
+            self.stop.reserve::<Object>(count + self.objects.len())?;
+            self.objects.reserve(count + count / 8);
+            self.address = self.objects.as_mut_ptr().expose_provenance();
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
     fn add_object(&mut self) -> Result<usize, Stopped> {
         if self.objects.len() == self.objects.capacity() {
             self.stop.reserve::<Object>(self.objects.len())?;
@@ -153,7 +212,7 @@ impl Lists {
 
     /// The same, without copying.
     pub fn adopt_vec(&mut self, shape: ShapeId, words: Vec<Word>) -> Result<Word, Stopped> {
-        if words.len() <= KEPT_CAPACITY {
+        if words.len() <= Self::KEPT {
             return self.adopt(shape, &words);
         }
         let list = self.empty(shape)?;
@@ -176,7 +235,7 @@ impl Lists {
     }
 
     pub fn character(&mut self, code: Word) -> Result<Word, Stopped> {
-        if code < CHARACTERS { Ok(code + 1) } else { self.adopt(ShapeId::NUMBERS, &[code]) }
+        if code < Self::CHARACTERS { Ok(code + 1) } else { self.adopt(ShapeId::NUMBERS, &[code]) }
     }
 
     pub fn text(&self, string: Word) -> String {
@@ -194,7 +253,7 @@ impl Lists {
     }
 
     /// Lengthens a unique list, and gives the new words, which the caller must set.
-    #[inline]
+    #[inline(always)]
     pub fn grow(&mut self, list: Word, words: usize) -> Result<&mut [Word], Stopped> {
         let object = &mut self.objects[list as usize];
         let (old, new) = (object.length, object.length.saturating_add(words));
@@ -209,7 +268,12 @@ impl Lists {
     fn enlarge(object: &mut Object, needed: usize, stop: &Stop) -> Result<(), Stopped> {
         let capacity = needed.max(2 * object.capacity).max(3);
         stop.reserve::<Word>(capacity)?;
-        let mut storage = vec![0; capacity].into_boxed_slice();
+        // `calloc` is slow for small blocks, since glibc keeps no cache for it.
+        let mut storage: Box<[Word]> = if capacity <= Self::KEPT {
+            std::iter::repeat_n(std::hint::black_box(0), capacity).collect()
+        } else {
+            vec![0; capacity].into()
+        };
         let pieces = storage.chunks_mut(1 << 20).zip(object.storage[..object.length].chunks(1 << 20));
         for (to, from) in pieces {
             stop.check()?;
@@ -220,7 +284,7 @@ impl Lists {
     }
 
     /// Adds words to a unique list, which takes over their references.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, list: Word, words: &[Word]) -> Result<(), Stopped> {
         self.grow(list, words.len())?.copy_from_slice(words);
         Ok(())
@@ -233,6 +297,7 @@ impl Lists {
         }
     }
 
+    #[inline]
     pub fn truncate(&mut self, list: Word, words: usize) {
         self.objects[list as usize].length = words;
     }
@@ -250,17 +315,22 @@ impl Lists {
     }
 
     /// Counts the references in the words of `list` from `start` on.
+    #[inline(always)]
     pub fn retain_from(&mut self, list: Word, start: usize) {
-        if !self.shape(list).flat {
+        if !self.is_flat(list) {
             self.for_each_counted(list, start, Self::retain);
         }
     }
 
-    fn for_each_counted(&mut self, list: Word, start: usize, act: fn(&mut Self, Word)) {
-        let width = self.shape(list).kinds.len();
-        for offset in start..self.words(list).len() {
-            if self.shape(list).kinds[offset % width] == Kind::Counted {
+    /// `start` is that of an item.
+    #[inline(never)]
+    fn for_each_counted(&mut self, list: Word, start: usize, act: impl Fn(&mut Self, Word)) {
+        let (width, length) = (self.shape(list).kinds.len(), self.words(list).len());
+        for field in 0..width {
+            let mut offset = if self.shape(list).kinds[field] == Kind::Counted { start + field } else { length };
+            while offset < length {
                 act(self, self.words(list)[offset]);
+                offset += width;
             }
         }
     }
@@ -288,20 +358,21 @@ impl Lists {
     }
 
     /// Frees an object whose count has reached zero. The recursion is as deep as its type.
+    #[inline]
     pub fn free(&mut self, list: Word) {
-        if !self.shape(list).flat {
+        if !self.is_flat(list) {
             self.for_each_counted(list, 0, Self::release);
         }
         let object = &mut self.objects[list as usize];
         object.length = 0;
-        if object.capacity > KEPT_CAPACITY {
+        if object.capacity > Self::KEPT {
             object.set_storage(Box::default());
         }
-        if let Some(extra) = std::mem::take(&mut object.extra).checked_sub(1) {
-            self.extras[extra as usize] = Extra::Free;
-            self.free_extras.push(extra);
+        if let Some(extra) = object.extra_index() {
+            self.extras[extra] = Extra::Free;
+            self.free_extras.push(extra as u32);
         }
-        self.free.push(list as u32);
+        object.key = std::mem::replace(&mut self.first_free, list);
     }
 
     /// Exchanges a reference for the only one to an equal list, which may then be changed.
@@ -317,8 +388,7 @@ impl Lists {
     }
 
     pub fn copy(&mut self, list: Word) -> Result<Word, Stopped> {
-        let copy = self.empty(self.shape_id(list))?;
-        self.extend(copy, list, 0..self.words(list).len())?;
+        let copy = self.slice(list, 0..self.words(list).len())?;
         if let Some(Extra::Index(index)) = self.extra(list) {
             self.attach(copy, Extra::Index(index.clone()));
         }
@@ -326,11 +396,11 @@ impl Lists {
     }
 
     pub(super) fn extra(&self, list: Word) -> Option<&Extra> {
-        self.objects[list as usize].extra.checked_sub(1).map(|index| &self.extras[index as usize])
+        self.objects[list as usize].extra_index().map(|index| &self.extras[index])
     }
 
     pub(super) fn extra_mut(&mut self, list: Word) -> Option<&mut Extra> {
-        self.objects[list as usize].extra.checked_sub(1).map(|index| &mut self.extras[index as usize])
+        self.objects[list as usize].extra_index().map(|index| &mut self.extras[index])
     }
 
     pub(super) fn attach(&mut self, list: Word, extra: Extra) {
@@ -339,7 +409,7 @@ impl Lists {
             self.extras.len() as u32 - 1
         });
         self.extras[index as usize] = extra;
-        self.objects[list as usize].extra = index + 1;
+        self.objects[list as usize].extra = COMPLEX | (index + 1);
     }
 
     /// A copy of `list` that also carries an enumerator, whose indices refer to its items.
@@ -359,6 +429,7 @@ impl Lists {
     /// The number of objects that are in use.
     #[cfg(test)]
     pub fn live(&self) -> usize {
-        self.objects.len() - self.free.len()
+        let next = |&list: &Word| (list != 0).then(|| self.objects[list as usize].key);
+        self.objects.len() + 1 - std::iter::successors(Some(self.first_free), next).count()
     }
 }

@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use super::keys::{interned, unpack};
 use super::{Position, PositionView, Store, Term, Terms};
-use crate::ir::{Kind, Type, Word};
+use crate::ir::{Kind, Shape, Type, Word};
 use crate::limits::Stopped;
 use crate::platform::stack;
 use crate::theory::partisan::Value;
@@ -41,11 +40,10 @@ impl Store {
 
     /// The words of the list that a key stands for; a key of any other type is its own word.
     pub(super) fn key_words(&self, ty: &Type, key: Word) -> Cow<'_, [Word]> {
-        match interned(key) {
-            _ if !ty.is_counted() => Cow::Owned(vec![key]),
-            Some(list) => self.in_order(list),
-            None => Cow::Owned(unpack(key).collect()),
+        if !ty.is_counted() {
+            return Cow::Owned(vec![key]);
         }
+        self.lists.words_of_key(key, &Shape::of(ty).kinds).unwrap_or_else(|list| self.in_order(list))
     }
 
     /// The distinct parts of a sum, as they print.
@@ -108,7 +106,7 @@ impl Store {
                 let leaves = self.positions.instance(a).game.parameters.iter().flat_map(|p| p.ty.leaves());
                 let pairs = self.positions.arguments(a, a_key).into_iter().zip(self.positions.arguments(b, b_key));
                 leaves.zip(pairs).find(|(_, (a, b))| a != b).map_or(Ordering::Equal, |(ty, (a, b))| {
-                    let kinds = if ty.is_counted() { crate::ir::Shape::of(ty).kinds } else { ty.kinds() };
+                    let kinds = if ty.is_counted() { Shape::of(ty).kinds } else { ty.kinds() };
                     self.compare(&kinds, &self.key_words(ty, a), &self.key_words(ty, b))
                 })
             }

@@ -28,7 +28,7 @@ pub struct InstanceId(pub u32);
 pub struct Instance {
     pub game_id: GameId,
     pub game: Arc<Game>,
-    pub fixed: Box<[Word]>,
+    pub fixed: smallvec::SmallVec<[Word; 2]>,
 }
 
 /// A way of playing that changes the rules of the whole game, and so goes outermost.

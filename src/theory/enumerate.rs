@@ -13,7 +13,8 @@ pub type Cases = Box<dyn Iterator<Item = Vec<usize>>>;
 
 /// The lists of a length with items in `0..choices`, in lexicographic order.
 pub fn lists(length: usize, choices: usize) -> Cases {
-    cartesian(vec![choices; length])
+    // Without choices one place is enough to leave no case, however long the lists would be.
+    cartesian(vec![choices; if choices == 0 { length.min(1) } else { length }])
 }
 
 /// The lists in which each item is below the count for its place, in lexicographic order.

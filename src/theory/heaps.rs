@@ -17,6 +17,7 @@ mod vector;
 pub use octal::octal_digits;
 pub use sequence::{Break, HeapError, Rule, Sequence};
 pub use splits::{Run, Splits};
+pub use vector::with_vectors;
 
 /// Every stored Grundy value is below this, so that a mex, which may equal it, still fits in a cell.
 const VALUE_LIMIT: usize = 1 << 15;

@@ -1,9 +1,12 @@
 //! Elementary number theory and nim arithmetic, exact over the whole range of 64-bit integers.
 
+mod sieve;
 #[cfg(test)]
 mod tests;
 
 use std::sync::LazyLock;
+
+pub use sieve::Sieve;
 
 use crate::limits::{Stop, Stopped};
 
@@ -44,24 +47,14 @@ pub fn primes(n: i64, stop: &Stop) -> Result<Vec<i64>, Stopped> {
     Ok(primes)
 }
 
-/// A game may test every move, so small numbers are looked up in a sieve of Eratosthenes.
-const SIEVED: usize = 1 << 18;
-static ODD_COMPOSITES: std::sync::LazyLock<Vec<bool>> = std::sync::LazyLock::new(|| {
-    let mut composites = vec![false; SIEVED / 2];
-    for odd in (3..=SIEVED.isqrt()).step_by(2) {
-        composites.iter_mut().skip(odd * odd / 2).step_by(odd).for_each(|composite| *composite = true);
-    }
-    composites
-});
-
 /// Whether `n` is a prime. No number below 2 is.
 pub fn is_prime(n: i64) -> bool {
     let Ok(n @ 2..) = u64::try_from(n) else { return false };
-    if n < SIEVED as u64 {
-        return if n % 2 == 0 { n == 2 } else { !ODD_COMPOSITES[n as usize / 2] };
-    }
     if let Some(&prime) = FIRST_PRIMES.iter().find(|&&prime| n.is_multiple_of(prime)) {
         return n == prime;
+    }
+    if n < 41 * 41 {
+        return true;
     }
     let bases: &[u64] = if n < 1 << 32 { &BASES_FOR_32_BITS } else { &FIRST_PRIMES };
     bases.iter().all(|&base| is_strong_probable_prime(n, base))
@@ -94,18 +87,6 @@ pub fn factors(n: i64) -> Vec<i64> {
     }
     primes.sort_unstable();
     primes
-}
-
-/// The positive divisors of `n >= 1`, ascending.
-pub fn divisors(n: i64) -> Vec<i64> {
-    let mut divisors = vec![1];
-    for equal_primes in factors(n).chunk_by(|a, b| a == b) {
-        for place in 0..divisors.len() * equal_primes.len() {
-            divisors.push(divisors[place] * equal_primes[0]);
-        }
-    }
-    divisors.sort_unstable();
-    divisors
 }
 
 /// `a * b` modulo `m >= 1`, in `0..m`.

@@ -2,6 +2,7 @@
 //! evaluator with no shortcuts.
 
 mod budgets;
+mod data;
 mod kinds;
 mod known_values;
 mod oracle;
@@ -41,7 +42,9 @@ impl Sessions {
 
     /// Native code, as users have it and eager, against the evaluator with only the theory of sums.
     fn against_plain(source: &str) -> Sessions {
-        let off = ["rewrites", "scans", "fills", "boxes", "periods", "pruning", "threads"];
+        let names = Session::new().shortcuts().into_iter().map(|(name, _)| name);
+        let theory = ["nim", "xor", "smith", "values", "misere", "jia", "suspense"];
+        let off: Vec<&str> = names.filter(|name| !theory.contains(name)).collect();
         Sessions::with([Options::new(), eager(), Options::new().jit(false).strategy(false, &off)], source)
     }
 

@@ -11,9 +11,19 @@ const TAKE: &str = "game g(n) { move g(n - k) for k in 1..=2 if k <= n }";
 fn program_for(shortcut: &str) -> String {
     let (rules, question) = match shortcut {
         "rewrites" => (TAKE, "sg(g(9))"),
+        "packing" => ("game g(s: str) { move g(s[1..]) if s != \"\" }", "sg(g(\"abc\"))"),
+        "instances" => ("game g(s, n) { move g(s, n / s) if n > 0 }", "sum(sg(g(3, n)) for n in 0..5_000)"),
+        "recycling" => ("game g(s, n) { move g(s, n - s) if n >= s }", "sum(sg(g(s, 99)) for s in 1..200)"),
+        "sieve" => ("", "sum(len(divisors(n)) for n in 1..100)"),
+        "windows" => ("game g(a, b) { move g(k, b) for k in 0..a; move g(a, k) for k in b / 2..b }", "sg(g(60, 99))"),
+        "forward" => (
+            "game g(a, b) { move g(k, b) for k in 0..a; move g(a, b - k) for k in 1..=b }",
+            "count(wins(g(a, b)) for a in 0..60 for b in 0..60)",
+        ),
+        "layers" => ("game g(set, n) { move g(set | 1 << k, n + k ** 3) for k in 0..14 if bit(set, k) == 0 }", "sg(g(0, 0))"),
         "scans" => ("game g(n) { move g(n - k * k) for k in 1..=isqrt(n) }", "sg(g(900))"),
         "splits" => ("game g(n) { move g(a) + g(n - a) for a in 1..n if 2 * a < n; move g(n / 3) if n > 0 }", "sg(g(600))"),
-        "columns" => ("game g(a, b) { move g(k, b) for k in 0..a; move g(a, b - 1) if b > 0 }", "sum(sg(g(a, 9)) for a in 0..150)"),
+        "columns" => ("game g(a, b) { move g(k, b) + g(a - 1 - k, b) for k in 0..a; move g(a, b - 1) if b > 0 }", "sum(sg(g(a, 9)) for a in 0..150)"),
         "fills" => ("game g(n) { move g(n - k) for k in [1, 1 + popcount(n)] if k <= n }", "sg(g(20_000))"),
         "boxes" => (
             "game g(a, b) { lose if a * b % 11 == 3; move g((a * 7 + 2) % 200, (b * 11 + 4) % 200); move g((b + 2) % 200, a)
@@ -40,10 +50,9 @@ fn program_for(shortcut: &str) -> String {
 
 #[test]
 fn each_shortcut_runs_unless_it_is_switched_off() {
-    let has_cores = std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
-    for (name, _) in Session::new().shortcuts().into_iter().filter(|(name, _)| *name != "threads" || has_cores) {
+    for (name, _) in Session::new().shortcuts() {
         for jit in if name == "threads" { &[true][..] } else { &[true, false] } {
-            let [on, off] = [&[][..], &[name]].map(|off| Options::new().jit(*jit).strategy(false, off));
+            let [on, off] = [&[][..], &[name]].map(|off| Options::new().jit(*jit).threads(2).strategy(false, off));
             let all = Sessions::with([on, off], &program_for(name));
             let is_taken = all.sessions.iter().map(|session| session.shortcuts().contains(&(name, true)));
             assert_eq!(is_taken.collect::<Vec<_>>(), [true, false], "`{name}`, with jit {jit}");

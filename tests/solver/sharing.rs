@@ -4,7 +4,7 @@ use sprague::{ErrorKind, Options, Session};
 
 /// A case takes some tenths of a millisecond in the evaluator, so a few thousand of them get shared.
 fn session() -> Session {
-    let mut session = Session::with_options(Options::new().jit(false));
+    let mut session = Session::with_options(Options::new().jit(false).threads(4));
     session
         .eval("fn slow(n) = sum(n ^ k for k in 0..8192) - 8191 * 4096 + n\nfn spin(n) { while true { }; n }")
         .unwrap();

@@ -169,9 +169,12 @@ fn loops_of_moves_on_two_heaps() {
         "move g(a - k * k, b) for k in 1..=isqrt(a)",
         "move h(k) + g(a, b - k) for k in 1..=b",
         "move g(x, y + s - t) for x in a / 2..a for y in 1..b / 4 for s in 0..2 for t in 0..2",
+        "move g(k, b) for k in a / 2..a",
+        "move g(a, b - k) for k in 1..=min(b, 5 + a % 7)",
+        "move g(k, b / 2) for k in a * a % 7..a",
         "move g(floor(a - k), b) + g(a - 1, floor(k - 9)) for k in 1..=min(a, b)",
     ];
-    for seed in rounds(24) {
+    for seed in rounds(30) {
         let mut random = Rng::with_seed(seed);
         let body: Vec<&str> = (0..3).map(|_| pick(&mut random, &lines)).collect();
         let mut sessions = Sessions::against_plain(&format!(
@@ -214,6 +217,101 @@ fn long_loops_of_moves_for_outcomes() {
     let mut sessions = Sessions::against_plain(trap);
     sessions.expect("wins(g(500, 0))", true);
     sessions.refuses("wins(g(29, 0))", "division by zero");
+}
+
+/// Loops along lines, and loops that nearly are, under endings and guards that leave gaps in them.
+#[test]
+fn wins_marked_forwards() {
+    let loops = [
+        "move g(a - k, b) for k in 1..=a GUARD",
+        "move g(a, k) for k in 0..b GUARD",
+        "move g(a - k, b - k) for k in 1..=min(a, b, 20) GUARD",
+        "move g(a - 2 * k, b + k - 1) for k in 1..=a / 2 if b < 9 GUARD",
+        "move g(a - 1, b - 3 * k) for k in 0..=b / 3 if a > 0 GUARD",
+        "move g(k, b) for k in max(0, a - 9, a / 2)..a GUARD",
+        "move g(a + b - k, k) for k in b + 1..=a + b if k < 30 GUARD",
+        "move g(a - k, b) again for k in 1..=a GUARD",
+        "move g(a - k, b / 2) for k in 1..=a GUARD",
+        "for k in 1..=b { break if k == a; move g(a, b - k) GUARD }",
+        "for k in 1..=b { continue if k == a; move g(a, b - k) GUARD }",
+        "if a > 2 { var c = a; for k in 1..=b { move g(c, b - k) GUARD; c = a - 1 } }",
+    ];
+    let guards = ["", "", "if k != 4", "if 2 * k < a or b == 3", "if not (k > b / 2)", "if k % 3 > 0", "if a == b"];
+    let endings = [
+        "",
+        "",
+        "lose if a == 7",
+        "lose if a + b == 20 or a == 2 * b",
+        "draw if b == 5 and a > 3",
+        "lose if a * b == 12",
+    ];
+    let mut marked = 0;
+    for seed in rounds(80) {
+        let mut random = Rng::with_seed(seed);
+        let line = |_| pick(&mut random, &loops).replace("GUARD", pick(&mut random, &guards));
+        let mut lines: Vec<String> = (0..2).map(line).collect();
+        lines.insert(random.usize(..=2), pick(&mut random, &endings).into());
+        let mut sessions = Sessions::against_plain(&format!("game g(a, b) {{\n{}\n}}", lines.join("\n")));
+        sessions.all("[(outcome(g(a, b)), outcome(misere(g(a, b)))) for a in 0..26 for b in 0..26]");
+        marked += usize::from(sessions.sessions[1].shortcuts().contains(&("forward", true)));
+    }
+    assert!(marked >= 30, "only {marked} games were marked forwards");
+}
+
+/// Gains that follow the round in the ways that are scanned, and in some that are not.
+#[test]
+fn loops_of_moves_for_scores() {
+    let lines = [
+        "var t = 0; for k in 1..=min(2 * b + 1, 40 - a) { t += xs[a + k - 1]; move g(xs, a + k, max(b, k)) gain t }",
+        "var t = b; for k in 1..=b { t -= xs[b - k]; move g(xs, a, b - k) gain t - 3 * k GUARD }",
+        "var t = 5; for k in 0..99 { break if a + k >= 40; t = xs[a + k] + t; move g(xs, a + k + 1, b) gain 7 - t GUARD }",
+        "var t = 0; for k in 1..=b { move g(xs, a, b - k) gain t GUARD; t += xs[k] }",
+        "var t = 0; for k in 1..=b { continue if k == 2; t += xs[k]; move g(xs, a, b - k) gain t }",
+        "var t = 0; for j in 0..2 { for k in 1..=b { t += xs[k]; move g(xs, a, b - k) gain t } }",
+        "var t = 0; for k in 1..=b { t += xs[k]; move g(xs, a, b - k) gain t }; move g(xs, a, 0) gain t if b > 0",
+        "var t = 0; for k in 1..=b / 2 { t += xs[2 * k]; move g(xs, a, b - k) gain t }",
+        "move g(xs, a + k, b) gain xs[a + k] - xs[a] for k in 1..99 if a + k <= 40 GUARD",
+        "move g(xs, k, b) gain xs[b] - ys[80 - 2 * k] for k in a + 1..=40 GUARD",
+        "move g(xs, a + k, b - k) gain k for k in 1..=min(40 - a, b) GUARD",
+        "move g(xs, a, k) for k in b / 2..b GUARD",
+        "move g(xs, a, k) gain k * k % 7 for k in 0..b",
+        "move g(xs, a, k) gain xs[k] again for k in 0..b",
+        "move g(xs, a + 1, 0) gain xs[k] for k in 0..b if a < 40",
+        "score 4e18 if a == 33 and b == 3",
+    ];
+    let (guards, mut scanned) = (["", "", "if k != 4", "if 2 * k < a", "if k % 3 > 0", "if k > 2"], 0);
+    for seed in rounds(64) {
+        let mut random = Rng::with_seed(seed);
+        let chosen = [lines[seed as usize % lines.len()], pick(&mut random, &lines)];
+        let body = chosen.map(|line| format!("if true {{ {} }}", line.replace("GUARD", pick(&mut random, &guards))));
+        let rules =
+            format!("game g(xs: [int], a, b) {{ score 0 if a > 40; {}; move g(xs, 41, 0) if a < 0 }}", body.join("; "));
+        let mut sessions = Sessions::against_plain(&format!("let ys = [k * k * 31 % 57 - 20 for k in 0..81]\n{rules}"));
+        sessions
+            .all("score(g(ys[9..50], 0, 30)); [score(g(ys[9..50], a, b)) for a in reversed(0..=40) for b in 0..=30]");
+        scanned += usize::from(sessions.sessions[1].shortcuts().contains(&("scans", true)));
+    }
+    assert!(scanned >= 32, "only {scanned} games were scanned");
+    let mut sessions = Sessions::against_plain("let xs = 0..90\ngame g(n) { move g(n - k) gain xs[k] for k in 1..=n }");
+    sessions.expect("score(g(89))", 89);
+    sessions.refuses("score(g(90))", "the index 90 is out of range");
+    let mut sessions = Sessions::against_plain(
+        "game g(n) { score -9223372036854775800 if n == 0; move g(n - k) gain k for k in 1..=n }",
+    );
+    sessions.refuses("score(g(60))", "overflow");
+}
+
+/// A fixed parameter serves as a step or as a list of takes, as a constant does.
+#[test]
+fn fixed_parameters_as_steps() {
+    let mut sessions = Sessions::against_plain(
+        "game g(s, n) { move g(s, n - s * k) for k in 1..=n / s }
+         game h(takes: [int], n) { move h(takes, n - k) for k in takes if k <= n }",
+    );
+    sessions.expect("all(sg(g(s, n)) == n / s for s in 1..4 for n in 0..300)", true);
+    sessions.all("[sg(h([k * k + s for k in 0..30], n)) for s in 1..4 for n in 0..300]");
+    Sessions::new("game g(s, n) { move g(s, n - s * k) for k in 1..=3 if s * k <= n }")
+        .expect("sg(g(5, 1e18 + 12))", 2);
 }
 
 /// Each spelling gets the proof that makes a huge heap immediate. The values are Guy and Smith's.

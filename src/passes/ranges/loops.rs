@@ -24,7 +24,7 @@ impl Analysis<'_> {
             return vec![general];
         }
         let mut inputs: Vec<(Register, Word)> = inputs(each).into_iter().map(|input| (input, ORDINARY)).collect();
-        if matches!(self.goal, Goal::Grundy | Goal::Outcomes) && has_moves(&each.body) {
+        if matches!(self.goal, Goal::Grundy | Goal::Outcomes | Goal::Scores) && has_moves(&each.body) {
             inputs.extend(compared(each).into_iter().map(|input| (input, runs::LARGEST_COMPARED)));
         }
         inputs.sort_by_key(|&(input, bound)| (input.0, bound));
@@ -46,7 +46,9 @@ impl Analysis<'_> {
                 (fast.end, fast.inclusive) = (last.into(), true);
             }
             it.for_loop(&mut fast);
-            run = runs::convert(it.function, &fast, last.is_some(), (it.goal, it.thresholds), &it.counts, &it.ranges);
+            let (known, total) = (it.known, it.running_total(&fast));
+            let context = runs::Context { known, goal: it.goal, counts: &it.counts, ranges: &it.ranges, total };
+            run = runs::convert(it.function, &fast, last.is_some(), context, it.thresholds);
         });
         // What was found out under the test does not hold for registers that are read after the loop.
         self.for_loop(&mut each.clone());
@@ -66,6 +68,22 @@ impl Analysis<'_> {
         }
         ops.push(Op::If { condition, then, otherwise: vec![general] });
         ops
+    }
+
+    /// A variable that is set before a loop, changed once in each round before any move, and read nowhere else; and the
+    /// register from which it is changed.
+    fn running_total(&self, each: &For) -> Option<[Register; 2]> {
+        let is_plain = |op: &&Op| match op {
+            Op::If { then, otherwise, .. } => matches!((&then[..], &otherwise[..]), ([Op::Exit(_)], [])),
+            _ => matches!(op, Op::Copy(..) | Op::Compute { .. } | Op::Load { .. }),
+        };
+        each.body.iter().take_while(is_plain).find_map(|op| {
+            let &Op::Copy(total, Operand::Register(next)) = op else { return None };
+            let mut reads = 0;
+            ir::walk(&each.body, &mut |op| op.operands(&mut |operand| reads += u32::from(*operand == total.into())));
+            (self.goal == Goal::Scores && self.set.contains(&total) && self.reads[total.index()] == reads)
+                .then_some([total, next])
+        })
     }
 
     /// A round in which the test at the head of a loop is sure to leave it, if no earlier round has.

@@ -1,7 +1,7 @@
 //! How each value in a loop depends on the round.
 
 use super::Converter;
-use crate::ir::{Formula, Operand, Operation, Term, Word};
+use crate::ir::{Formula, Items, Operand, Operation, Term, Word};
 use crate::passes::intervals::Interval;
 
 /// With slopes and compared values below these, nothing that is computed here can overflow.
@@ -26,6 +26,9 @@ pub enum Form {
     FormulaAtLeastZero(Operand, Formula),
     /// Whether the value is zero, or with the flag whether it is not.
     Zero(Linear, bool),
+    /// In a loop for scores: a linear value plus a term from a list, and the running total as a round starts.
+    Items(Linear, Items),
+    Total,
     Unknown,
 }
 
@@ -54,7 +57,8 @@ impl Converter<'_> {
 
     /// The form of a result that is linear, or a truth value.
     pub(super) fn combine(&mut self, operation: Operation, left: Operand, right: Operand) -> Option<Form> {
-        let is_test = |form: &Form| !matches!(form, Form::Linear(_) | Form::Nonlinear(..));
+        let is_test =
+            |form: &Form| !matches!(form, Form::Linear(_) | Form::Nonlinear(..) | Form::Items(..) | Form::Total);
         match operation {
             Operation::Equal if right == Operand::Constant(0) && is_test(&self.form(left)) => {
                 return Some(self.negate(self.form(left)));
@@ -159,6 +163,7 @@ impl Converter<'_> {
             Form::Zero(gap, is_negated) => Form::Zero(gap, !is_negated),
             // No other test of a formula is converted, whichever way it goes.
             Form::Nonlinear(..) | Form::Unknown => form,
+            Form::Items(..) | Form::Total => Form::Unknown,
         }
     }
 }

@@ -8,9 +8,10 @@ use super::memory::address_space;
 const MEMORY_FOR_ENGINE: usize = 256 << 20;
 const HELPER_STACK: usize = 256 << 10;
 
-/// How many engines may work at once within `memory`. Where addresses are rationed, there is room for one stack.
-pub fn parallelism(memory: usize) -> usize {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+/// How many engines may work at once within `memory`: at most `wanted`, or else one for each core. Where addresses
+/// are rationed, there is room for one stack.
+pub fn parallelism(memory: usize, wanted: Option<usize>) -> usize {
+    let cores = wanted.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
     if address_space().is_some() { 1 } else { cores.min(memory / MEMORY_FOR_ENGINE).max(1) }
 }
 

@@ -14,8 +14,15 @@ use crate::strategy::{Method, Strategy};
 pub fn plan_table(game: &Game, fold: Fold, strategy: &Strategy) -> TablePlan {
     let facts = Facts::of_game(game);
     let method = plan::choose(Question::Cell(fold), Facts::empty(), strategy).expect("every fold has a definition");
-    let mut table =
-        TablePlan { method, theorem: None, on_query: None, on_cycle: None, on_descent: None, on_finish: None };
+    let mut table = TablePlan {
+        method,
+        theorem: None,
+        on_query: None,
+        on_cycle: None,
+        on_descent: None,
+        on_lost: None,
+        on_finish: None,
+    };
     table.theorem = match plan::choose(Question::Cell(fold), facts, strategy) {
         Some(Method::Nim | Method::MisereNim) => Some(heaps::nim),
         Some(Method::Rule) => Some(heaps::by_rules),

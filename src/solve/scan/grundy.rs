@@ -7,17 +7,17 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::STRETCH;
 use super::kernels::{Offsets, scan_strides, scan_wide, small_splits};
 use super::offsets::{Walker, walk_offsets};
 use super::progression::{Progression, mark_one};
 use super::splits::defer_splits;
 use super::state::{self, State};
+use super::{STRETCH, windows};
 use crate::ir::{Fold, Run, Word};
 use crate::machine::{Machine, MexSets, Result, TableId};
 use crate::solve::plan::{self, Facts, Question};
 use crate::store::Cells;
-use crate::strategy::Method;
+use crate::strategy::{Method, Shortcut};
 
 /// Marks the values that a formula leads to.
 struct Marker;
@@ -43,6 +43,16 @@ pub fn mark_run(machine: &mut Machine, own: TableId, run: &Run, words: &[Word]) 
         let table = machine.resolve(Some(own), &run.parts[0].target, Fold::Grundy, &mut words);
         return walk_offsets(machine, table, (run, formula), moves.end as usize, words, &mut Marker);
     }
+    if let ([call], [steps]) = (&run.parts[..], &run.steps[..])
+        && moves.end >= machine.strategy.thresholds.least_window
+        && machine.strategy.allows(Shortcut::Windows)
+    {
+        let mut first = words;
+        let table = machine.resolve(Some(own), &call.target, Fold::Grundy, &mut first);
+        if windows::mark_by_window(machine, &Progression { table, first, steps }, moves.end)? {
+            return Ok(());
+        }
+    }
     machine.tables[own].plan.on_finish = Some(state::finish);
     let (least_column, least_splits) =
         (machine.strategy.thresholds.least_column, machine.strategy.thresholds.least_splits);
@@ -50,7 +60,10 @@ pub fn mark_run(machine: &mut Machine, own: TableId, run: &Run, words: &[Word]) 
     for (call, steps) in run.parts.iter().zip(&run.steps) {
         let table = machine.resolve(Some(own), &call.target, Fold::Grundy, &mut words);
         let (first, rest) = words.split_at(steps.len());
-        if table == own && matches!(steps[..], [1 | -1, 0]) && moves.end >= least_column {
+        let has_window = || {
+            run.parts.len() == 1 && machine.strategy.allows(Shortcut::Windows) && !windows::is_given_up(machine, table)
+        };
+        if table == own && matches!(steps[..], [1 | -1, 0]) && moves.end >= least_column && !has_window() {
             state::transpose(machine, table);
         }
         parts.push(Progression { table, first, steps });

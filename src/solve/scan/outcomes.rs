@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::STRETCH;
 use super::kernels::{Offsets, Stride};
 use super::offsets::{Walker, walk_offsets};
 use super::progression::Progression;
+use super::{STRETCH, forward};
 use crate::data::Outcome;
 use crate::ir::{Run, Word};
 use crate::machine::{Machine, MexSets, Result, TableId};
@@ -54,6 +54,7 @@ pub fn best_of_run(machine: &mut Machine, own: TableId, run: &Run, words: &[Word
     match &run.formula {
         Some(formula) => walk_offsets(machine, table, (run, formula), count as usize, words, &mut best)?,
         None => {
+            forward::count_scan(machine, own)?;
             walk_progression(machine, &Progression { table, first: words, steps: &run.steps[0] }, count, &mut best)?
         }
     }

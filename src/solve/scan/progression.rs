@@ -5,7 +5,7 @@ use crate::ir::Word;
 use crate::machine::{Key, Machine, Result, TableId};
 use crate::solve::fold::nim_sum;
 use crate::solve::table::lookup;
-use crate::store::Layout;
+use crate::store::{Cells, Layout};
 
 /// The keys of one part of the moves of a run.
 pub struct Progression<'a> {
@@ -14,7 +14,44 @@ pub struct Progression<'a> {
     pub steps: &'a [Word],
 }
 
+/// Where the cells of a run lie on a row, a column or a diagonal of a dense table. The places of a line count up with
+/// the indices of its cells, from the edge of the box.
+#[derive(Clone, Copy)]
+pub struct Line {
+    /// The step between its cells, and the index that place 0 would have.
+    pub name: (usize, usize),
+    /// The lowest place of the run, and whether that is its first move.
+    pub first: usize,
+    pub rises: bool,
+}
+
+impl Line {
+    #[inline(always)]
+    pub fn index(&self, place: usize) -> usize {
+        self.name.1.wrapping_add(place.wrapping_mul(self.name.0))
+    }
+
+    /// Which of the `count` moves of the run goes to a place.
+    pub fn round(&self, place: usize, count: Word) -> Word {
+        let further = (place - self.first) as Word;
+        if self.rises { further } else { count - 1 - further }
+    }
+}
+
 impl Progression<'_> {
+    /// The line of `count` moves, if they are two or more, go to different cells, and stay in the box.
+    #[inline(always)]
+    pub fn line(&self, cells: &Cells, count: Word) -> Option<Line> {
+        let pivot = self.steps.iter().position(|&step| step != 0).filter(|_| count > 1)?;
+        let stride = self.stride::<u8>(&[], &cells.layout, 0..self.steps.len(), 0, count - 1)?;
+        let (rises, pace) = (self.steps[pivot] > 0, self.steps[pivot].unsigned_abs() as usize);
+        let (step, lowest) = if rises { (stride.step, 0) } else { (stride.step.wrapping_neg(), count - 1) };
+        let along = self.word(pivot, lowest).wrapping_sub(cells.layout.origin[pivot]) as usize;
+        let first = if pace == 1 { along } else { along / pace };
+        let index = stride.index.wrapping_add(stride.step.wrapping_mul(lowest as usize));
+        Some(Line { name: (step, index.wrapping_sub(first.wrapping_mul(step))), first, rises })
+    }
+
     pub fn word(&self, axis: usize, index: Word) -> Word {
         self.first[axis].wrapping_add(self.steps[axis].wrapping_mul(index))
     }

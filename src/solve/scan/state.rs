@@ -95,6 +95,7 @@ pub fn finish(machine: &mut Machine, id: TableId, key: &[Word], given: Option<Wo
 fn mex_with_splits(mex: &mut MexSets, splits: &mut Splits) -> Word {
     let run = |it: Deferred| Run { total: it.total as usize, first: it.first as usize, last: it.last as usize };
     let runs: SmallVec<[Run; 4]> = mex.deferred().map(run).collect();
+    mex.spread_bits();
     let (marks, stamp) = mex.marks();
     match splits.mex(|value| marks.get(usize::from(value)) == Some(&stamp), &runs) as usize {
         SMALL_VALUES => mex.least_missing_large(),

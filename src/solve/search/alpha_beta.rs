@@ -14,6 +14,7 @@ use crate::ir::{Features, Fold, Word};
 use crate::machine::{Destination, End, Key, ListedMove, Machine, Mode, TableId};
 use crate::solve::moves::{listing, stand_ins};
 use crate::solve::{fold, table};
+use crate::store::InstanceId;
 use crate::store::{Position, hash_words, mix};
 
 /// What a game that is won now is worth to a player who hurries. Each move that it takes costs 1.
@@ -41,8 +42,9 @@ pub(super) enum Aim {
 
 /// What is kept between queries.
 pub(super) struct Memory {
-    /// Two for each table of results: one for its own aim, and one for haste.
-    bounds: Vec<Bounds>,
+    /// Two for each table of results: one for its own aim, and one for haste. Each has the instance that it is
+    /// about, since a table may be used again for another.
+    bounds: Vec<(Option<InstanceId>, Bounds)>,
     order: Order,
     /// For each depth, about how many positions the test of a move has taken lately.
     work: Vec<f32>,
@@ -335,7 +337,10 @@ impl<'a> Search<'a> {
 
     #[inline]
     fn entry(&self, table: TableId, key: &[Word]) -> Entry {
-        let entry = self.memory.bounds.get(self.place_of(table)).map_or(Entry::UNKNOWN, |bounds| bounds.get(key));
+        let entry = match self.memory.bounds.get(self.place_of(table)) {
+            Some((instance, bounds)) if *instance == Some(self.machine.tables[table].instance) => bounds.get(key),
+            _ => Entry::UNKNOWN,
+        };
         Entry { low: entry.low.max(-self.largest()), high: entry.high.min(self.largest()), ..entry }
     }
 
@@ -344,9 +349,13 @@ impl<'a> Search<'a> {
         within_limits(if found.low == -UNBOUNDED { found.high } else { found.low })?;
         let (place, all) = (self.place_of(table), &mut self.memory.bounds);
         if all.len() <= place {
-            all.resize_with(place + 1, Bounds::default);
+            all.resize_with(place + 1, Default::default);
         }
-        all[place].narrow(key, found, self.machine.strategy.thresholds.most_bounds, &self.machine.stop);
+        let instance = Some(self.machine.tables[table].instance);
+        if all[place].0 != instance {
+            all[place] = (instance, Bounds::default());
+        }
+        all[place].1.narrow(key, found, self.machine.strategy.thresholds.most_bounds, &self.machine.stop);
         Ok(())
     }
 }

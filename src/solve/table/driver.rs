@@ -26,7 +26,7 @@ type Resume = fn(&mut Machine, TableId, &[Word]) -> Result<Word>;
 pub fn drive(machine: &mut Machine, table: TableId, key: &[Word], resume: Resume) -> Result<Word> {
     let (outer, base) = ((machine.path.floor, machine.path.most_sets), machine.path.pending.count);
     set_budgets(machine, machine.strategy.thresholds.stack_budgets[0]);
-    let result = resume(machine, table, key).or_else(|fault| recover(machine, fault, base, resume));
+    let result = machine.holding_tables(|it| resume(it, table, key).or_else(|fault| recover(it, fault, base, resume)));
     (machine.path.floor, machine.path.most_sets) = outer;
     result
 }

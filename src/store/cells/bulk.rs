@@ -12,7 +12,11 @@ impl Cells {
         stop: &Stop,
         mut visit: impl FnMut(&[Word], u64) -> Result<(), Stopped>,
     ) -> Result<(), Stopped> {
-        if !self.is_dense() {
+        if let Some(layers) = &self.layers {
+            let cell = |place: usize| self.dense::<C>()[place].into();
+            return layers
+                .for_each(&mut vec![0; self.axes], cell, |key, raw| stop.check().and_then(|()| visit(key, raw)));
+        } else if !self.is_dense() {
             for slot in self.storage.chunks_exact(self.axes + 1) {
                 if !matches!(slot[self.axes], UNSEEN | VACATED) {
                     stop.check()?;

@@ -1,10 +1,11 @@
 //! Chooses the layout of a table that has run out of room, and moves its cells there.
 //!
-//! A dense table grows its box on a miss outside it. When the box would be mostly empty it turns into a hash table,
-//! and it turns back once its keys fill their box. The choice depends on the keys, the memory limit and the bytes of the
+//! A dense table grows its box on a miss outside it. When the box would be mostly empty it turns into layers or a
+//! hash table, and it turns back once its keys fill their box. The choice depends on the keys, the memory limit and the bytes of the
 //! other tables, so it is the same in every run. The process's memory only rules out a box that would end the run.
 
-use super::{Cell, Cells, is_blank};
+use super::layers::{Layers, MOST_LAYERS};
+use super::{Cell, Cells, UNSEEN, is_blank};
 use crate::ir::Word;
 use crate::limits::{Stop, Stopped};
 use crate::store::layout::{Layout, MOST_AXES};
@@ -12,6 +13,9 @@ use crate::store::layout::{Layout, MOST_AXES};
 /// In bytes: a box that may be mostly empty, and one that a caller is about to fill.
 const LARGEST_SPARSE_BOX: u64 = 8 << 30;
 const LARGEST_COVER: u64 = 32 << 30;
+/// A box of no more bytes than this may be as empty as it likes.
+const SMALL_BOX: usize = 16 << 20;
+const PAGE: usize = 4096;
 
 impl Cells {
     #[cold]
@@ -28,14 +32,26 @@ impl Cells {
             {
                 let layout = self.layout.stretched(key, down, up);
                 if self.affords(&layout, 2 * trust, stop) && self.has_room_for(&layout, stop) {
+                    if !self.fills_its_pages::<C>(&layout, 2, stop)? {
+                        break;
+                    }
                     return self.make_dense::<C>(layout, stop);
                 }
             }
-        } else if self.axes <= MOST_AXES {
+        } else if self.layers.as_ref().is_some_and(|layers| layers.find(key) == Err(true)) && self.add_layer(2, stop) {
+            return Ok(());
+        }
+        if self.axes <= MOST_AXES && (!self.is_dense() || self.count >= self.least_layered) {
             let layout = self.bounds::<C>(key, stop)?;
             // It is trusted less than a table that is dense already, so that it does not turn back at once.
-            if self.affords(&layout, 1, stop) && self.has_room_for(&layout, stop) {
+            if !self.is_dense()
+                && self.affords(&layout, 1, stop)
+                && self.has_room_for(&layout, stop)
+                && self.fills_its_pages::<C>(&layout, 1, stop)?
+            {
                 return self.make_dense::<C>(layout, stop);
+            } else if self.count >= self.least_layered && self.make_layered::<C>(layout, key, stop)? {
+                return Ok(());
             }
         }
         self.make_hashed::<C>(stop)
@@ -48,6 +64,65 @@ impl Cells {
         let bytes = cells.saturating_mul(self.cell_bytes as u64);
         let is_modest = bytes < 4 << 20 || bytes <= LARGEST_SPARSE_BOX.min(stop.allowance() as u64 / 4);
         bytes <= 512 || cells <= 8 * count * trust.min(2) || (bytes <= 256 * trust * count && is_modest)
+    }
+
+    /// Whether the pages that the keys would touch in a large and mostly empty box take less than a hash table.
+    fn fills_its_pages<C: Cell>(&self, layout: &Layout, trust: usize, stop: &Stop) -> Result<bool, Stopped> {
+        let bytes = layout.cell_count(self.axes) as usize * self.cell_bytes;
+        let most = trust.saturating_mul(self.bytes_if_hashed()).max(trust * trust * SMALL_BOX);
+        if bytes <= most {
+            return Ok(true);
+        }
+        let mut touched = vec![false; bytes.div_ceil(PAGE)];
+        self.for_each::<C>(stop, |key, _| {
+            layout.index(key).into_iter().for_each(|index| touched[index * self.cell_bytes / PAGE] = true);
+            Ok(())
+        })?;
+        Ok(PAGE * touched.iter().filter(|&&is_touched| is_touched).count() <= most)
+    }
+
+    /// With the usual share of empty slots.
+    fn bytes_if_hashed(&self) -> usize {
+        (self.count + 1).saturating_mul(20 * (self.axes + 1))
+    }
+
+    /// Gives a layered table another layer, if it is then still no larger than `trust` hash tables.
+    fn add_layer(&mut self, trust: usize, stop: &Stop) -> bool {
+        let most = trust.saturating_mul(self.bytes_if_hashed()) / (self.cell_bytes + 2);
+        self.add_layer_within(most, stop)
+    }
+
+    fn add_layer_within(&mut self, most_cells: usize, stop: &Stop) -> bool {
+        let Some(layers) = &mut self.layers else { return false };
+        let cells = layers.tags.len().saturating_add(layers.extent);
+        if cells > most_cells || cells / layers.extent > MOST_LAYERS || stop.reserve::<[u8; 10]>(layers.extent).is_err()
+        {
+            return false;
+        }
+        layers.tags.reserve_exact(layers.extent);
+        layers.tags.resize(cells, 0);
+        self.storage.resize((cells * self.cell_bytes).div_ceil(8), 0);
+        self.charge = Some(stop.charge(self.bytes()));
+        true
+    }
+
+    /// Moves the keys into layers that have room for `key` too, unless they would be larger than a hash table.
+    fn make_layered<C: Cell>(&mut self, keys: Layout, key: &[Word], stop: &Stop) -> Result<bool, Stopped> {
+        let Some(layers) = Layers::over(keys, self.axes) else { return Ok(false) };
+        let most = self.bytes_if_hashed() / (self.cell_bytes + 2);
+        let mut new = Cells { layers: Some(layers.into()), ..Cells::new(self.axes, self.cell_bytes) };
+        let mut set = |key: &[Word], raw: u64| {
+            let place = new
+                .find_place::<C>(key)
+                .or_else(|| new.add_layer_within(most, stop).then(|| new.find_place::<C>(key))?);
+            place.map(|place| new.write::<C>(place, raw)).ok_or(Stopped::Memory)
+        };
+        if set(key, UNSEEN).and_then(|()| self.for_each::<C>(stop, set)).is_err() {
+            return stop.check().map(|()| false);
+        }
+        self.replace(Layout::default(), new.storage, 0, stop);
+        (self.layers, self.count, self.charge) = (new.layers, new.count, new.charge);
+        Ok(true)
     }
 
     fn has_room_for(&self, layout: &Layout, stop: &Stop) -> bool {
@@ -149,7 +224,7 @@ impl Cells {
     }
 
     fn replace(&mut self, layout: Layout, storage: Vec<u64>, slots: usize, stop: &Stop) {
-        (self.layout, self.storage, self.slots) = (layout, storage, slots);
+        (self.layout, self.storage, self.slots, self.layers) = (layout, storage, slots, None);
         self.layout.address = self.storage.as_mut_ptr().expose_provenance();
         self.charge = Some(stop.charge(self.bytes()));
         self.epoch = self.epoch.wrapping_add(1);

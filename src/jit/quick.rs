@@ -1,0 +1,49 @@
+//! Calls that take their words in registers, and give a list or a key, or zero to have the routine called in full.
+
+use crate::builtins;
+use crate::ir::{Primitive, Routine, RoutineCall, Type, Word};
+use crate::machine::Machine;
+
+/// The machine, three words of the arguments, and whether the first argument is released straight after.
+pub type Quick = extern "C" fn(&mut Machine, Word, Word, Word, Word) -> Word;
+
+macro_rules! quick {
+    (|$lists:ident, $a:pat, $b:pat, $c:pat, $is_last_use:pat_param| $body:expr) => {{
+        extern "C" fn call(machine: &mut Machine, $a: Word, $b: Word, $c: Word, flag: Word) -> Word {
+            let ($lists, $is_last_use) = (&mut machine.store.lists, flag != 0);
+            // After a panic the full routine meets the same, and reports it.
+            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| $body)).ok().flatten().unwrap_or(0)
+        }
+        call as Quick
+    }};
+}
+
+pub fn for_routine(call: &RoutineCall) -> Option<Quick> {
+    let (item, is_text) = match call.argument_types.first()? {
+        _ if matches!(call.routine, Routine::Primitive(Primitive::KeyOf)) => {
+            return Some(quick!(|lists, list, _, _, _| lists.key_of(list).ok()));
+        }
+        Type::Str => (&Type::Int, true),
+        Type::List(item) if item.width() == 1 => (&**item, false),
+        _ => return None,
+    };
+    let name = match call.routine {
+        Routine::Primitive(Primitive::Slice) => "slice",
+        Routine::Primitive(Primitive::Concatenate) if call.arguments.len() == 2 => "+",
+        Routine::Builtin(row) => builtins::row(row).name(),
+        _ => return None,
+    };
+    Some(match (name, is_text) {
+        ("slice", _) => quick!(|lists, list, start, end, _| lists.quick_slice(list, start, end)),
+        ("+", _) => quick!(|lists, first, second, _, last| lists.quick_join(first, second, last)),
+        ("sorted", _) if *item == Type::Int => quick!(|lists, list, _, _, last| lists.quick_sort(list, last)),
+        ("remove", _) => quick!(|lists, list, at, _, last| lists.quick_splice::<1, 0>(list, at, [], last)),
+        ("insert", false) => quick!(|lists, list, at, new, last| lists.quick_splice::<0, 1>(list, at, [new], last)),
+        ("replace", false) => quick!(|lists, list, at, new, last| lists.quick_splice::<1, 1>(list, at, [new], last)),
+        ("replace", true) => quick!(|lists, list, at, new, last| {
+            let code = lists.words(new).try_into().ok()?;
+            lists.quick_splice::<1, 1>(list, at, code, last)
+        }),
+        _ => return None,
+    })
+}

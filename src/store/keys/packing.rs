@@ -1,0 +1,269 @@
+//! Turns a sequence of numbers into one word, and back.
+//!
+//! The items get as many bits each as the largest of them needs, so a key says how it is packed, and stays the same
+//! when larger items come later. If they fit in the word, the key takes no memory. If not, the packed words are
+//! interned, and the key says where they are.
+
+use hashbrown::HashTable;
+
+use super::{hash_words, mix};
+use crate::ir::Word;
+use crate::limits::{Stop, Stopped};
+use crate::theory::heaps::with_vectors;
+
+/// The most numbers that are packed.
+pub const LONGEST: usize = 256;
+/// The lowest bits of a key: 1 if the items are in it, and otherwise 10 for an interned record.
+const INLINE: Word = 1;
+const RECORD: Word = 2;
+/// An inline key is, from the lowest bit: a 1, the coding in two bits, the width less one in four, the items, and a 1.
+const HEADER_BITS: u32 = 7;
+const INLINE_BITS: usize = 56;
+const WIDEST_INLINE: u32 = 16;
+/// Numbers below this need no code, and for more than so many the codes take longer than they save.
+const SMALL: Word = 32;
+const LONGEST_CODED: usize = 36;
+const NO_CODE: u16 = 1 << 15;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Coding {
+    Plain,
+    /// 0, -1, 1, -2 and so on count up from 0.
+    Zigzag,
+    /// Bytes, such as the characters of a string, count up from 0 in the order in which they were first met.
+    Alphabet,
+}
+
+pub struct Packer {
+    codes: [u16; 256],
+    alphabet: Vec<u8>,
+    /// The coding and the width of the last inline key.
+    likely: (Coding, u32),
+    /// Each record is a header, as in an inline key but with the count for the items, and then the packed words.
+    records: Vec<Word>,
+    /// The start of each record, and its hash.
+    index: HashTable<(u32, u32)>,
+    /// The record that is being made.
+    scratch: Box<[Word; LONGEST + 1]>,
+}
+
+impl Default for Packer {
+    fn default() -> Packer {
+        Packer {
+            codes: [NO_CODE; 256],
+            alphabet: Vec::new(),
+            likely: (Coding::Plain, 1),
+            records: Vec::new(),
+            index: HashTable::new(),
+            scratch: Box::new([0; LONGEST + 1]),
+        }
+    }
+}
+
+pub fn is_packed(key: Word) -> bool {
+    key & (INLINE | RECORD) != 0
+}
+
+#[inline(always)]
+fn width_of(all: u64) -> u32 {
+    64 - (all | 1).leading_zeros()
+}
+
+#[inline(always)]
+fn zigzag(word: Word) -> u64 {
+    (word << 1 ^ word >> 63) as u64
+}
+
+#[inline(always)]
+fn inline_key(packed: u64, coding: Coding, width: u32) -> Word {
+    (packed as Word) << HEADER_BITS | Word::from(width - 1) << 3 | (coding as Word) << 1 | INLINE
+}
+
+/// Packs as many items as fit into each word, the first lowest, and gives the number of words.
+#[inline(always)]
+fn pack(items: &[Word], width: u32, packed: &mut [Word], code: impl Fn(Word) -> u64) -> usize {
+    packed[0] = 0;
+    let chunks = items.chunks((64 / width) as usize).zip(packed);
+    let word = |chunk: &[Word]| chunk.iter().rev().fold(0u64, |word, &item| word.wrapping_shl(width) | code(item));
+    chunks.map(|(chunk, packed)| *packed = word(chunk) as Word).count()
+}
+
+/// The same for a width of 8, which has vector instructions.
+fn pack_bytes(items: &[Word], packed: &mut [Word]) -> usize {
+    let packed = &mut packed[..items.len().div_ceil(8)];
+    packed[packed.len() - 1] = 0;
+    let bytes = bytemuck::cast_slice_mut::<_, u8>(packed);
+    with_vectors(
+        #[inline(always)]
+        || bytes.iter_mut().zip(items).for_each(|(byte, &item)| *byte = item as u8),
+    );
+    packed.iter_mut().for_each(|word| *word = Word::from_le(*word));
+    packed.len()
+}
+
+impl Coding {
+    /// The coding of `count` items, given the union of their bits.
+    #[inline(always)]
+    fn of(all: Word, count: usize, may_be_text: bool) -> Coding {
+        match all {
+            ..0 => Coding::Zigzag,
+            SMALL..256 if may_be_text && count <= LONGEST_CODED => Coding::Alphabet,
+            _ => Coding::Plain,
+        }
+    }
+}
+
+impl Packer {
+    /// The key of no more than [`LONGEST`] numbers. Equal sequences get equal keys, and others get different ones.
+    ///
+    /// Most sequences are packed as the last one was, so that is tried first, in one pass.
+    #[inline(always)]
+    pub fn key(&mut self, items: &[Word], may_be_text: bool, stop: &Stop) -> Result<Word, Stopped> {
+        let (coding, width) = self.likely;
+        if items.len() * width as usize <= INLINE_BITS && coding != Coding::Zigzag {
+            let (mut packed, mut all, mut codes) = (1u64, 0, 0);
+            if coding == Coding::Plain {
+                items.iter().rev().for_each(|&item| (packed, all) = (packed << width | item as u64, all | item));
+                codes = all as u64;
+            } else if items.len() <= LONGEST_CODED {
+                for &item in items.iter().rev() {
+                    let code = u64::from(self.codes[item as u8 as usize]);
+                    (packed, all, codes) = (packed << width | code, all | item, codes | code);
+                }
+            }
+            if width_of(codes) == width && Coding::of(all, items.len(), may_be_text) == coding {
+                return Ok(inline_key(packed, coding, width));
+            }
+        }
+        self.key_in_general(items, may_be_text, stop)
+    }
+
+    #[inline(never)]
+    fn key_in_general(&mut self, items: &[Word], may_be_text: bool, stop: &Stop) -> Result<Word, Stopped> {
+        let (all, packed) = (items.iter().fold(0, |all, item| all | item), &mut self.scratch[1..]);
+        let coding = Coding::of(all, items.len(), may_be_text);
+        let (width, words) = match coding {
+            Coding::Plain if items.len() > LONGEST_CODED && width_of(all as u64).div_ceil(4) == 2 => {
+                (8, pack_bytes(items, packed))
+            }
+            Coding::Plain => (width_of(all as u64), pack(items, width_of(all as u64), packed, |item| item as u64)),
+            Coding::Zigzag => {
+                let width = width_of(items.iter().fold(0, |all, &item| all | zigzag(item)));
+                (width, pack(items, width, packed, zigzag))
+            }
+            Coding::Alphabet => {
+                let union = |codes: &[u16; 256]| items.iter().fold(0, |all, &item| all | codes[item as u8 as usize]);
+                let mut codes = union(&self.codes);
+                if codes >= NO_CODE {
+                    self.extend_alphabet(items);
+                    codes = union(&self.codes);
+                }
+                let width = width_of(codes.into());
+                (width, pack(items, width, &mut self.scratch[1..], |item| self.codes[item as u8 as usize].into()))
+            }
+        };
+        let bits = items.len() * width as usize;
+        if bits <= INLINE_BITS && width < WIDEST_INLINE {
+            self.likely = if items.len() > 1 { (coding, width) } else { self.likely };
+            return Ok(inline_key(self.scratch[1] as u64 | 1 << bits, coding, width));
+        }
+        self.scratch[0] = (items.len() as Word) << 10 | Word::from(width) << 2 | coding as Word;
+        self.intern(words + 1, stop)
+    }
+
+    #[cold]
+    fn extend_alphabet(&mut self, items: &[Word]) {
+        for &item in items {
+            if self.codes[item as usize] == NO_CODE {
+                self.codes[item as usize] = self.alphabet.len() as u16;
+                self.alphabet.push(item as u8);
+            }
+        }
+    }
+
+    #[inline]
+    fn intern(&mut self, length: usize, stop: &Stop) -> Result<Word, Stopped> {
+        let (record, records) = (&self.scratch[..length], &mut self.records);
+        let (hash, spread) = (hash_words(record) as u32, |hash: u32| mix(0, Word::from(hash)));
+        // The header gives the length, so a record that starts with the same words is the same.
+        let is_same = |&(start, its_hash): &(u32, u32)| {
+            its_hash == hash && record.iter().zip(&records[start as usize..]).all(|(a, b)| a == b)
+        };
+        let start = match self.index.find(spread(hash), is_same) {
+            Some(&(start, _)) => start,
+            None => {
+                let start = u32::try_from(records.len()).map_err(|_| Stopped::Memory)?;
+                if self.index.len() == self.index.capacity() {
+                    stop.reserve::<[u32; 5]>(self.index.len())?;
+                }
+                records.extend_from_slice(record);
+                self.index.insert_unique(spread(hash), (start, hash), |&(_, hash)| spread(hash));
+                start
+            }
+        };
+        Ok(Word::from(start) << 2 | RECORD)
+    }
+
+    /// The number of items in a packed key.
+    #[inline]
+    pub fn count(&self, key: Word) -> usize {
+        if key & INLINE == 0 {
+            return (self.records[(key >> 2) as usize] >> 10) as usize;
+        }
+        ((key as u64 >> HEADER_BITS).ilog2() / ((key >> 3 & 15) as u32 + 1)) as usize
+    }
+
+    /// Writes the items of a packed key into room for exactly that many.
+    #[inline]
+    pub fn unpack(&self, key: Word, items: &mut [Word]) {
+        let inline = [(key as u64 >> HEADER_BITS) as Word];
+        let (coding, width, packed) = if key & INLINE == 0 {
+            let record = &self.records[(key >> 2) as usize..];
+            (record[0] & 3, (record[0] >> 2 & 255) as u32, &record[1..])
+        } else {
+            (key >> 1 & 3, (key >> 3 & 15) as u32 + 1, &inline[..])
+        };
+        for (chunk, &word) in items.chunks_mut((64 / width) as usize).zip(packed) {
+            let mut word = word as u64;
+            for item in chunk {
+                (*item, word) = ((word & u64::MAX >> (64 - width)) as Word, word.wrapping_shr(width));
+            }
+        }
+        if coding == Coding::Alphabet as Word {
+            items.iter_mut().for_each(|item| *item = self.alphabet[*item as usize].into());
+        } else if coding == Coding::Zigzag as Word {
+            items.iter_mut().for_each(|item| *item = (*item as u64 >> 1) as Word ^ -(*item & 1));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use super::*;
+
+    #[test]
+    fn keys_are_distinct_and_lasting_and_give_their_items_back() {
+        let (mut packer, stop, mut random) = (Packer::default(), Stop::default(), fastrand::Rng::with_seed(1));
+        let (mut sequences, mut inline) = (HashMap::new(), 0);
+        let mut key_of = |items: &[Word]| {
+            let key = packer.key(items, true, &stop).unwrap();
+            let mut back = vec![0; packer.count(key)];
+            packer.unpack(key, &mut back);
+            assert_eq!((&back[..], is_packed(key)), (items, true));
+            key
+        };
+        for round in 0..20_000 {
+            let letters = 97..=98 + round / 200;
+            let range = [0..=1, 0..=40, -2..=2, letters, 0..=70_000, Word::MIN..=Word::MAX][round as usize % 6].clone();
+            let length = random.usize(..=[3, 30, 60, LONGEST][round as usize / 6 % 4]);
+            let items: Vec<Word> = (0..length).map(|_| random.i64(range.clone())).collect();
+            let key = key_of(&items);
+            inline += key & INLINE;
+            assert_eq!(*sequences.entry(key).or_insert(items.clone()), items);
+        }
+        assert!(sequences.iter().all(|(key, items)| key_of(items) == *key));
+        assert!((4_000..16_000).contains(&inline), "{inline}");
+    }
+}
