@@ -5,6 +5,7 @@
 
 mod calls;
 mod cases;
+mod conversions;
 mod effects;
 mod experiments;
 mod expressions;

@@ -15,7 +15,7 @@ const BATCH: usize = 32;
 pub const ROWS: &[Builtin] = &[
     builtin(
         "adjacency(n: int, edges: [(int, int)]) -> [[int]]",
-        "The neighbours of each vertex in `0..n` of an undirected graph, in the order of the edges.",
+        "The neighbours of each vertex in `0..n` of an undirected graph, in the order of the edges. An edge may also be a list of two.",
         "adjacency(3, [(0, 1), (1, 2)])",
         "[[1], [0, 2], [1]]",
     )

@@ -3,7 +3,7 @@
 use super::effects::Owner;
 use super::hints::Applied;
 use super::inference::Application;
-use super::tree::{Call, DefinitionId, Kind, Node, Pattern};
+use super::tree::{Call, DefinitionId, Kind, Node};
 use super::{Dependency, FileChecker, Meaning, Result, ScopeId, Signature, Symbol, hints};
 use crate::builtins;
 use crate::diagnostic::{Diagnostic, Span};
@@ -85,9 +85,8 @@ impl FileChecker<'_> {
             arguments: operands.iter().map(|operand| (operand.ty.clone(), operand.span)).collect(),
             span,
         };
-        let has_text = operands.iter().any(|operand| self.types.show(&operand.ty).holds(&|ty| *ty == Type::Str));
-        if has_text && !self.types.has_meaning(&application(&operands)) {
-            let listed = operands.iter().zip(&scheme.parameters).map(|(it, wanted)| self.as_lists(it.clone(), wanted));
+        if operands.iter().any(|it| self.may_convert(it)) && !self.types.has_meaning(&application(&operands)) {
+            let listed = operands.iter().zip(&scheme.parameters).map(|(it, wanted)| self.converted(it.clone(), wanted));
             let listed = listed.collect::<Result<Vec<_>>>()?;
             if self.types.has_meaning(&application(&listed)) {
                 operands = listed;
@@ -95,28 +94,6 @@ impl FileChecker<'_> {
         }
         let (ty, overload) = self.types.choose(application(&operands))?;
         Ok(Node::new(Kind::Builtin { overload, arguments: operands }, ty, span))
-    }
-
-    /// An argument with the characters of each string in it where a list is `wanted`.
-    fn as_lists(&mut self, argument: Node, wanted: &Type) -> Result<Node> {
-        let span = argument.span;
-        match (self.types.show(&argument.ty), wanted) {
-            (Type::Str, Type::List(_)) => self.call_builtin("chars", vec![argument], span),
-            (Type::List(item), Type::List(inner)) if *item == Type::Str && matches!(**inner, Type::List(_)) => {
-                let text = self.hidden_local("text", Type::Str, false, span);
-                let item = self.use_local(text, span);
-                let item = self.as_lists(item, inner)?;
-                let (ty, body) =
-                    (Type::list(item.ty.clone()), Node::statement(Kind::Yield { item: item.into() }, span));
-                let loops = Kind::For { pattern: Pattern::Local(text), source: argument.into(), body: body.into() };
-                Ok(Node::new(
-                    Kind::Comprehension { loops: Node::statement(loops, span).into(), is_lazy: false },
-                    ty,
-                    span,
-                ))
-            }
-            _ => Ok(argument),
-        }
     }
 
     fn call_definition(&mut self, id: DefinitionId, arguments: &[ast::Argument], span: Span) -> Result<Node> {

@@ -113,6 +113,9 @@ pub fn for_mismatch(error: Diagnostic, expected: &Type, found: &Type) -> Diagnos
         (Type::Int, Type::Bool) => Some("`int(b)` is 1 or 0"),
         (Type::Position, Type::Int | Type::Tuple(_)) => Some("a position is a call of a game, such as `heap(n)`"),
         (Type::Position, Type::List(_)) => Some("`sum(positions)` plays a list of positions together"),
+        (Type::List(wanted), Type::List(item)) if matches!((&**wanted, &**item), (Type::Tuple(_), Type::List(_))) => {
+            Some("a pattern opens each list: `[(a, b) for (a, b) in xs]`")
+        }
         (Type::Value, Type::Int) => Some("write `value(\"3\")`"),
         _ => None,
     };
