@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use common::{Folder, run, run_both};
+use common::{BINARY, Folder, run, run_both};
 
 /// A bundled file, as its opening comment describes it.
 struct Entry {
@@ -106,7 +106,7 @@ fn the_catalogue_is_up_to_date() {
          This page is generated from the files' headers: `UPDATE_DOCS=1 cargo test --test games catalogue`.\n"
             .into(),
         section("Classics", "Each has the rules, and checks against known values.", classics),
-        section("Contest problems", "`sprague judge NAME` reads the contest's input and prints its output.", problems),
+        section("Contest problems", "`sprague judge NAME` reads the contest's input and prints its output, and `sprague stress NAME -- ./a.out` tests your solution.", problems),
         section("Libraries", "These are for importing.", entries("games/lib")),
     ];
     let (page, path) = (page.join("\n"), project("docs/catalogue.md"));
@@ -156,5 +156,21 @@ fn the_boards_that_are_shown_play_as_the_rules_do() {
             }}"
         );
         run(&["eval", "-f", name, &program], "").success();
+    }
+}
+
+#[test]
+fn every_problem_passes_a_stress_test_against_its_own_judge() {
+    let folder = Folder::with(&[]);
+    for name in names_in("tests/cases", ".in") {
+        let source = fs::read_to_string(project(&format!("games/{name}.game"))).unwrap();
+        let brute_force = source.split_once("\nfn brute_force()").and_then(|(_, rest)| rest.split_once("\n}\n"));
+        assert!(
+            brute_force.is_some_and(|(body, _)| body.contains("by_rules") && !body.contains("by_formula")),
+            "{name}"
+        );
+        folder
+            .run(&["stress", &name, "--cases", "8", "--time-limit", "60", "--", BINARY, "judge", &name], "")
+            .success();
     }
 }
