@@ -63,6 +63,7 @@ fn dispatch(command: Command, options: &Options, stop: &Stop) -> u8 {
         Command::Run { file, changes } => execute(options, stop, |engine| programs::run(engine, &file, &changes)),
         Command::Eval { files, texts } => execute(options, stop, |engine| programs::eval(engine, &files, &texts)),
         Command::Judge { file } => execute(options, stop, |engine| programs::judge(engine, &file)),
+        Command::Export { file } => execute(options, stop, |engine| programs::export(engine, &file, options)),
         Command::Stress(arguments) => stress::run(options, stop, &arguments),
         Command::Test { targets } => checks::run(options, stop, &targets),
         Command::Play { file, expression, side, second } => {

@@ -31,6 +31,7 @@ mod draw;
 mod encoding;
 mod engine;
 mod eval;
+mod export;
 mod flow;
 mod front;
 mod input;

@@ -47,6 +47,13 @@ pub fn bundled(name: &str) -> Option<Bundled> {
     all_bundled().into_iter().find(|file| file.name == name)
 }
 
+/// Whether a file starts as an ELF or a Mach-O program does.
+fn is_compiled(path: &Path) -> bool {
+    let mut start = [0; 4];
+    files::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && [b"\x7fELF", b"\xcf\xfa\xed\xfe"].contains(&&start)
+}
+
 /// Where a text comes from, which decides what its imports are relative to.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
@@ -64,10 +71,11 @@ pub struct File {
 }
 
 impl Origin {
-    /// What `FILE` means on the command line: a path if there is such a file, and otherwise a bundled game.
+    /// What `FILE` means on the command line: a path if there is such a file, and otherwise a bundled game. A compiled
+    /// solution is often named after its problem, and does not hide it.
     pub fn named(argument: &Path) -> Origin {
         match argument.to_str().and_then(bundled) {
-            Some(game) if !files::is_file(argument) => Origin::Bundled(game),
+            Some(game) if !files::is_file(argument) || is_compiled(argument) => Origin::Bundled(game),
             _ => Origin::Path(argument.into()),
         }
     }

@@ -19,6 +19,9 @@ mod values;
 use std::sync::Arc;
 
 use builder::Builder;
+pub use expressions::operation;
+pub use moves::ends_after_move;
+pub use tail_calls::{passes_on, tail_calls};
 
 use crate::check::tree::{Body, DefinitionId, Node};
 use crate::check::{self, Checked, Checker, Inference, ScopeId, Statement};

@@ -134,6 +134,14 @@ fn a_command_that_cannot_be_started_is_a_mistake_in_the_call() {
     folder.run(&["stress", "p.game", "--cases", "0", "--", "x"], "").fails(2, &["--cases"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_solution_may_have_the_name_of_its_bundled_problem() {
+    let folder = Folder::with(&[]);
+    std::os::unix::fs::symlink(BINARY, folder.0.path().join("stoned_game")).unwrap();
+    folder.run(&["stress", "stoned_game", "--cases", "2", "--", "./stoned_game", "judge", "stoned_game"], "").success();
+}
+
 /// The command leaves a process behind, which holds a pipe open for as long as it lives.
 #[cfg(unix)]
 #[test]

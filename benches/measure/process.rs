@@ -59,7 +59,7 @@ impl Baseline {
         Baseline(folder)
     }
 
-    pub fn run(&self) -> Run {
-        measure(&mut Command::new(self.0.path().join("main")))
+    pub fn command(&self) -> Command {
+        Command::new(self.0.path().join("main"))
     }
 }

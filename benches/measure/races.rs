@@ -50,7 +50,8 @@ impl Sources {
 
     fn run(&self, name: &str, runs: usize) -> Figures {
         let baseline = Baseline::build(&self.cpp);
-        let pairs: Vec<_> = (0..runs).map(|_| [measure(&mut self.command()), baseline.run()]).collect();
+        let pairs: Vec<_> =
+            (0..runs).map(|_| [measure(&mut self.command()), measure(&mut baseline.command())]).collect();
         assert!(pairs.iter().all(|[ours, theirs]| ours.output == theirs.output), "{name}: the answers differ");
         Figures {
             ratio: median(pairs.iter().map(|[ours, theirs]| ours.seconds / theirs.seconds)),

@@ -75,6 +75,14 @@ pub enum Command {
         /// A path or a bundled game
         file: PathBuf,
     },
+    /// Print a file's `fn judge()`, and all that it uses, as one C++17 file
+    #[command(after_help = "Examples:
+  sprague export my.game > solution.cpp
+  sprague export partitioning | g++ -O2 -std=c++17 -x c++ -")]
+    Export {
+        /// A path, a bundled game, or `-` for stdin
+        file: PathBuf,
+    },
     /// Test a solution on random inputs against a brute force, and shrink the first failure
     #[command(after_help = "Examples:
   sprague stress stoned_game -- ./a.out

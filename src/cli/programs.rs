@@ -1,4 +1,4 @@
-//! The commands that run one program: `run`, `eval` and `judge`.
+//! The commands that take one program: `run`, `eval`, `judge` and `export`.
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -8,6 +8,7 @@ use super::output::Printer;
 use super::progress::ProgressLine;
 use super::stdin::Stdin;
 use super::{conclude, stats, streams};
+use crate::check::ScopeId;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Action, Engine, Errors};
 use crate::limits::Stop;
@@ -52,6 +53,16 @@ pub fn judge(engine: &mut Engine, file: &Path) -> Result<(), Errors> {
     engine.load(read(&origin)?, &[])?;
     require_judge(engine.environment().declarations().definition("judge"), &origin)?;
     run_text(engine, "<judge>", "judge()")
+}
+
+pub fn export(engine: &mut Engine, file: &Path, options: &Options) -> Result<(), Errors> {
+    let origin = origin(file);
+    let text = engine.export(read(&origin)?, |engine| {
+        require_judge(engine.environment().declarations().definition("judge"), &origin)?;
+        Ok(engine.environment().checker().scope(ScopeId::MAIN).calls["judge"])
+    })?;
+    let printer = Printer::new(options);
+    Ok(if options.json { printer.write_json(&text.into()) } else { printer.write(&text) }?)
 }
 
 /// A path, a bundled game, or stdin for `-`.

@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use super::{Action, Engine, Errors};
+use crate::check::tree::DefinitionId;
 use crate::diagnostic::Diagnostic;
+use crate::export;
 use crate::front::{self, Files, Inputs, Module, Request};
 use crate::load::{File, Origin};
+use crate::platform::stack;
 use crate::syntax::ast::Import;
 
 /// At most this many independent mistakes are shown together.
@@ -35,6 +38,21 @@ impl Engine {
         self.guarded(|engine| {
             let module = engine.analyse(Request::Program { file: &file, overrides })?;
             Ok(engine.install(&module)?)
+        })
+    }
+
+    /// Loads a whole program into a new engine, and writes it as C++. `entry` finds the function that is to run.
+    pub fn export(
+        &mut self,
+        file: File,
+        entry: impl FnOnce(&Engine) -> Result<DefinitionId, Diagnostic>,
+    ) -> Result<String, Errors> {
+        self.guarded(|engine| {
+            let module = engine.analyse(Request::Program { file: &file, overrides: &[] })?;
+            engine.install(&module)?;
+            let (judge, program) = (entry(engine)?, &engine.machine.program);
+            // Writing a deep expression takes more stack than checking it.
+            Ok(stack::for_program(engine.memory_limit(), |_| export::cpp(&module, &engine.lowered, program, judge))?)
         })
     }
 

@@ -219,20 +219,7 @@ impl Builder<'_, '_> {
             );
             return self.primitive(primitive, vec![left, right], &ty, span);
         }
-        let operation = match operator {
-            Operator::Add => Operation::Add,
-            Operator::Subtract => Operation::Subtract,
-            Operator::Multiply => Operation::Multiply,
-            Operator::Divide => Operation::Divide,
-            Operator::Remainder => Operation::Remainder,
-            Operator::Power => Operation::Power,
-            Operator::BitOr => Operation::Or,
-            Operator::BitXor => Operation::Xor,
-            Operator::BitAnd => Operation::And,
-            Operator::ShiftLeft => Operation::ShiftLeft,
-            Operator::ShiftRight => Operation::ShiftRight,
-        };
-        Value::plain(self.checked(operation, left.words[0], right.words[0], span), Type::Int)
+        Value::plain(self.checked(operation(operator), left.words[0], right.words[0], span), Type::Int)
     }
 
     pub fn as_game_value(&mut self, value: Value, span: Span) -> Value {
@@ -318,5 +305,22 @@ impl Builder<'_, '_> {
         };
         arguments.push(Value::plain(end, Type::Int));
         self.primitive(Primitive::Slice, arguments, &ty, span)
+    }
+}
+
+/// What an operator does to two `int`s.
+pub fn operation(operator: Operator) -> Operation {
+    match operator {
+        Operator::Add => Operation::Add,
+        Operator::Subtract => Operation::Subtract,
+        Operator::Multiply => Operation::Multiply,
+        Operator::Divide => Operation::Divide,
+        Operator::Remainder => Operation::Remainder,
+        Operator::Power => Operation::Power,
+        Operator::BitOr => Operation::Or,
+        Operator::BitXor => Operation::Xor,
+        Operator::BitAnd => Operation::And,
+        Operator::ShiftLeft => Operation::ShiftLeft,
+        Operator::ShiftRight => Operation::ShiftRight,
     }
 }

@@ -276,7 +276,7 @@ impl Builder<'_, '_> {
 }
 
 /// Whether an ending can be reached after a move. `moved` is whether one can have been listed so far.
-fn ends_after_move(node: &Node, moved: &mut bool) -> bool {
+pub fn ends_after_move(node: &Node, moved: &mut bool) -> bool {
     match &node.kind {
         Kind::For { .. } | Kind::While { .. } => *moved |= node.holds(&|node| matches!(node.kind, Kind::Move(_))),
         Kind::If { branches, otherwise } => {

@@ -5,6 +5,7 @@ use hashbrown::HashSet;
 use super::builder::{Builder, Jump};
 use super::places::Location;
 use super::values::{Ownership, Value};
+use crate::check::Signature;
 use crate::check::tree::{Call, DefinitionId, Kind, LocalId, Node};
 use crate::ir::{Op, Type};
 
@@ -19,19 +20,7 @@ pub struct TailCalls {
 impl Builder<'_, '_> {
     pub fn function_body(&mut self, id: DefinitionId) {
         let (root, signature) = (&self.body.root, self.context.checker.definitions[id.0].clone());
-        let mut calls = Vec::new();
-        root.walk(&mut |node| {
-            if let Kind::Return { value: Some(value) } = &node.kind {
-                last_calls(value, &mut calls);
-            }
-        });
-        if signature.result == Type::Unit {
-            last_calls(root, &mut calls);
-        }
-        // A `var` parameter is handed back to where it came from, so it must stay the same variable.
-        let keeps_vars =
-            |call: &Call| (0..).zip(&signature.parameters).all(|(at, it)| !it.is_var || passes_on(call, at));
-        calls.retain(|call| call.callee == id && keeps_vars(call));
+        let calls = tail_calls(root, id, &signature);
         if calls.is_empty() {
             return self.statement(root);
         }
@@ -79,7 +68,25 @@ impl Builder<'_, '_> {
     }
 }
 
-fn passes_on(call: &Call, parameter: usize) -> bool {
+/// The calls of a plain function by itself that can start its body again.
+pub fn tail_calls<'n>(root: &'n Node, id: DefinitionId, signature: &Signature) -> Vec<&'n Call> {
+    let mut calls = Vec::new();
+    root.walk(&mut |node| {
+        if let Kind::Return { value: Some(value) } = &node.kind {
+            last_calls(value, &mut calls);
+        }
+    });
+    if signature.result == Type::Unit {
+        last_calls(root, &mut calls);
+    }
+    // A `var` parameter is handed back to where it came from, so it must stay the same variable.
+    let keeps_vars = |call: &Call| (0..).zip(&signature.parameters).all(|(at, it)| !it.is_var || passes_on(call, at));
+    calls.retain(|call| call.callee == id && keeps_vars(call));
+    calls
+}
+
+/// Whether a call of a definition by itself leaves a parameter as it is.
+pub fn passes_on(call: &Call, parameter: usize) -> bool {
     matches!(call.arguments[parameter].kind, Kind::Local(LocalId(local)) if local == parameter)
 }
 

@@ -110,7 +110,9 @@ impl<'a> Problem<'a> {
         if let Some(accepts) = find("accepts")? {
             let takes_texts = accepts.parameters.iter().map(|it| (&it.ty, it.is_var)).eq([(&Type::Str, false); 3]);
             let form = "`fn accepts(input: str, expected: str, got: str) -> bool`";
-            require(accepts, takes_texts && accepts.result == Type::Bool, form)?;
+            require(accepts, takes_texts && accepts.result == Type::Bool, form).map_err(|error| {
+                error.note(format!("it is `{accepts}`")).help("write out the types of its parameters")
+            })?;
             self.has_accepts = true;
         }
         let mut variables = checker.variables.iter().zip(0..);
