@@ -64,8 +64,9 @@ impl Builder<'_, '_> {
 
     /// Whether a statement does nothing that the search for an ending could depend on.
     fn only_moves(&self, node: &Node) -> bool {
-        !self.can_change(node)
-            && !(self.seeks_stand_in && self.context.has_stand_in(node))
+        let is_sought = self.seeks_stand_in && self.context.has_stand_in(node);
+        !is_sought
+            && !self.can_change(node)
             && !node.holds(&|node| {
                 matches!(node.kind, Kind::End { .. } | Kind::Break | Kind::Continue | Kind::Yield { .. })
             })

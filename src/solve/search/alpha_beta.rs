@@ -169,7 +169,7 @@ impl<'a> Search<'a> {
         let ending = listing::append(self.machine, table, key, false)?;
         match self.machine.listing.moves.len() - first {
             0 => self.final_value(ending).map(Some),
-            ..=MOST_MOVES => Ok(stand_ins::replace_listed(self.machine, first).map(|()| None)?),
+            1..=MOST_MOVES => Ok(stand_ins::replace_listed(self.machine, first).map(|()| None)?),
             _ => Err(Halt::Unsuited),
         }
     }
