@@ -149,10 +149,14 @@ impl Nimbers {
 
     /// Whether an option whose parts all have known values has this one. The others rule out theirs.
     fn has_settled_option(&mut self, node: u32, value: u32) -> bool {
-        let mut values = 0u32;
-        for option in self.options_of(node) {
-            let total = self.parts(&option).iter().try_fold(0, |total, &part| Some(total ^ self.known(part)?));
-            values |= total.and_then(|total| 1u32.checked_shl(total)).unwrap_or(0);
+        // No branch depends on a part, so that the cache misses overlap.
+        let (Node { start, end, .. }, mut values) = (*self.node(node), 0u32);
+        let mut rest = &self.options[start as usize..end as usize];
+        while let Some((parts, others)) = rest.split_first().map(|(&count, rest)| rest.split_at(count as usize)) {
+            let known = parts.iter().map(|&part| self.known(part).unwrap_or(u32::MAX));
+            let (total, any) = known.fold((0, 0), |(total, any), known| (total ^ known, any | known));
+            values |= u32::from(any != u32::MAX && total <= LARGEST_VALUE) << (total & LARGEST_VALUE);
+            rest = others;
         }
         self.node(node).excluded |= values;
         values >> value & 1 == 1

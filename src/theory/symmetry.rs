@@ -43,8 +43,9 @@ impl<const LAYERS: usize> Shape<LAYERS> {
         if group < Group::Square || rows < columns {
             return Some(upright());
         }
-        let turned = layers.map(|layer| transposed(layer, width, rows));
-        let turned = Shape { layers: least_reflection(turned, rows, [columns, rows], group), width: rows };
+        let stride = rows.max(8);
+        let turned = layers.map(|layer| transposed(layer, width, [rows, columns]));
+        let turned = Shape { layers: least_reflection(turned, stride, [columns, rows], group), width: rows };
         Some(if rows > columns { turned } else { Shape { layers: turned.layers.min(upright().layers), width: rows } })
     }
 }
@@ -74,17 +75,20 @@ fn least_reflection<const N: usize>(
     }
 }
 
+/// For a board that is at least as tall as it is wide, and so at most 8 wide. The image has its rows `max(rows, 8)` apart.
 #[inline]
-fn transposed(cells: u64, width: u32, rows: u32) -> u64 {
-    let mut image = 0;
-    for r in 0..rows {
-        let mut row = cells >> (r * width) & u64::MAX >> (64 - width);
-        while row != 0 {
-            image |= 1 << (row.trailing_zeros() * rows + r);
-            row &= row - 1;
-        }
+fn transposed(cells: u64, width: u32, [rows, columns]: [u32; 2]) -> u64 {
+    let row = |r: u32| cells >> (r * width) & u64::MAX >> (64 - columns);
+    if rows > 8 {
+        return (0..rows)
+            .fold(0, |image, r| (0..columns).fold(image, |image, c| image | (row(r) >> c & 1) << (c * rows + r)));
     }
-    image
+    // On 8 x 8, exchange cells across the diagonal within blocks of 2 x 2, and then those blocks, and then those of 4 x 4.
+    let swaps = [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0x0000_0000_f0f0_f0f0)];
+    swaps.into_iter().fold((0..rows).fold(0, |square, r| square | row(r) << (8 * r)), |square, (distance, mask)| {
+        let changed = (square ^ square >> distance) & mask;
+        square ^ changed ^ changed << distance
+    })
 }
 
 /// Of a partition and its conjugate, the one with fewer rows, or else the lesser. The rows may come in any order, and

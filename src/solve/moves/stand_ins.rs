@@ -101,14 +101,16 @@ fn for_both_sides(machine: &mut Machine, part: Position) -> Result<Position> {
     Ok(if other == part || !has_sides || for_side(Side::Right)? == other { other } else { part })
 }
 
-/// Puts stand-ins in place of the keys of the moves that are listed from `first` on.
+/// Puts stand-ins in place of the keys of the moves that are listed from `first` on. A search lists the moves of
+/// whatever key it gets, so one step is enough.
 #[inline]
 pub fn replace_listed(machine: &mut Machine, first: usize) -> Result<()> {
     for index in first..machine.listing.moves.len() {
         let Destination::Key(table, start, length) = machine.listing.moves[index].destination else { continue };
         if are_stated(machine, table) {
             let key: Key = machine.listing.words[start..][..length as usize].iter().copied().collect();
-            if let Some((table, key)) = follow(machine, table, &key)? {
+            if let Some((table, key)) = stated(machine, table, &key)? {
+                machine.note(Method::StandIn);
                 let listing = &mut machine.listing;
                 listing.moves[index].destination = Destination::Key(table, listing.words.len(), key.len() as u32);
                 listing.words.extend(key);
