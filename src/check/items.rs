@@ -194,7 +194,7 @@ impl<'a> FileChecker<'a> {
             self.types.abandon_from(first_pending);
         });
         let BodyState { locals, checks, drawing, .. } = std::mem::replace(&mut self.body, outer);
-        Some((Body { root: root.ok()?, drawing, locals, span }, checks > 0))
+        Some((Body { root: root.ok()?, drawing: drawing.map(Box::new), locals, span }, checks > 0))
     }
 
     /// The parameters are the first locals of the body.

@@ -22,7 +22,7 @@ pub struct OverloadId(pub usize);
 pub struct Body {
     pub root: Node,
     /// The text of a game's position. It uses the same parameters as the root.
-    pub drawing: Option<Node>,
+    pub drawing: Option<Box<Node>>,
     /// The parameters come first.
     pub locals: Vec<Local>,
     pub span: Span,
