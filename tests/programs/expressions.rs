@@ -61,7 +61,7 @@ fn forms(ty: Type) -> &'static [&'static str] {
         Str => &[
             "(<Str> + <Str>)", "str(<Int>)", "f\"{<Int>}:{<Pair>}\"", "<bare Str>[<index>]", "reversed(<Str>)",
             "sorted(<Str>)", "join(<Ints>, <Str>)", "max(<Str>, <Str>)", "insert(<Str>, <index>, <Str>)",
-            "<bare Str>[-2]", "format(<Int>, \"+09x\")", "format(<Pair>, \"é^12\")", "join(set(<Str>), \"\")",
+            "<bare Str>[-2]", "(<Str> * <index>)", "format(<Int>, \"+09x\")", "format(<Pair>, \"é^12\")", "join(set(<Str>), \"\")",
         ],
         Ints => &[
             "[<Int>, <Int>]", "[<Int>, <Int>, <Int>]", "(<Ints> + <Ints>)", "[<each Int>]", "<range>",
@@ -74,7 +74,7 @@ fn forms(ty: Type) -> &'static [&'static str] {
         Grid => &[
             "[<Ints>, <Ints>]", "[<Ints>; 2]", "[<each Ints>]", "(<Grid> + <Grid>)", "sorted(<Grid>)",
             "reversed(<Grid>)", "unique(<Grid>)", "values(<Groups>)", "insert(<Grid>, <index>, <Ints>)",
-            "subsets([<Int>, <Int>])", "<Grid>[<index>..]", "<Grid>[-2..]", "set(<Grid>)", "keys(counts(<Grid>))",
+            "subsets([<Int>, <Int>])", "<Grid>[<index>..]", "<Grid>[-2..]", "(<index> * <Grid>)", "set(<Grid>)", "keys(counts(<Grid>))",
             "cartesian([[<Int>, 1], <range>])", "combinations(<range>, 2)",
         ],
         Pair => &["(<Int>, <Ints>)", "<bare Pairs>[<index>]", "min(<Pairs>)", "max(<Pair>, <Pair>)"],
