@@ -36,6 +36,7 @@ mod flow;
 mod front;
 mod input;
 mod ir;
+#[cfg(feature = "jit")]
 mod jit;
 mod lab;
 mod limits;
