@@ -13,7 +13,7 @@ pub use operation::Operation;
 pub use program::*;
 pub use runs::{Formula, Gain, Guard, Items, Run, Term};
 pub use types::{Kind, Shape, ShapeId, Type};
-pub use walks::{any, size, walk, walk_mut};
+pub use walks::{any, can_leave, size, walk, walk_mut};
 
 use crate::diagnostic::{SourceId, Span};
 

@@ -3,6 +3,7 @@
 //! They run when a function is first needed, so the `let`s that have been evaluated by then are constants.
 
 mod counters;
+mod fusion;
 mod heap_rules;
 mod inline;
 mod intervals;
@@ -13,6 +14,7 @@ mod runs;
 mod simplify;
 mod summary;
 mod temporaries;
+mod ties;
 mod unroll;
 
 pub use heap_rules::{HeapRules, Split, Verdict, heap_rules};
@@ -58,6 +60,7 @@ pub fn optimise(
     temporaries::save_temporaries(&mut function, goal);
     if goal == Goal::Grundy {
         parts::name_parts(known.program(), id, &mut function);
+        parts::drop_order(&mut function);
         if unroll::unroll_inner_loops(&mut function) {
             simplify::simplify(known, &mut function);
         }
@@ -91,8 +94,15 @@ fn normalise(known: &dyn Known, id: FunctionId, goal: Goal, fixed: Option<&[Word
     }
     inline::inline_calls(known.program(), id, &mut function);
     simplify::simplify(known, &mut function);
-    if goal != Goal::Labels && counters::count_loops(&mut function) {
-        simplify::simplify(known, &mut function);
+    if goal == Goal::Labels {
+        return function;
+    }
+    let rewrites: [&dyn Fn(&mut Function) -> bool; 3] =
+        [&counters::count_loops, &|function| fusion::fuse_lists(known.program(), function), &ties::solve_ties];
+    for rewrite in rewrites {
+        if rewrite(&mut function) {
+            simplify::simplify(known, &mut function);
+        }
     }
     function
 }

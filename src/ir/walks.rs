@@ -161,6 +161,12 @@ pub fn any(ops: &[Op], test: &impl Fn(&Op) -> bool) -> bool {
     ops.iter().any(|op| test(op) || op.bodies().any(|body| any(body, test)))
 }
 
+/// Whether control can leave these operations other than at their end.
+pub fn can_leave(ops: &[Op]) -> bool {
+    let is_inner = |label| any(ops, &|op| matches!(op, Op::Block(own, _) if *own == label));
+    any(ops, &|op| matches!(op, Op::End(..)) || matches!(op, Op::Exit(label) if !is_inner(*label)))
+}
+
 /// The number of operations and operands, as a measure of the cost of compiling.
 pub fn size(ops: &[Op]) -> usize {
     let mut size = 0;

@@ -7,7 +7,8 @@ use super::runs::MOST_PARTS;
 use super::simplify::remove_unused;
 use super::write_counts;
 use crate::ir::{
-    self, Call, Function, FunctionId, GameId, Op, Operand, Part, Primitive, Program, Register, Routine, Target,
+    self, Call, Function, FunctionId, GameId, Op, Operand, Operation, Part, Primitive, Program, Register, Routine,
+    Target,
 };
 
 /// `function` is a copy of `body`, which is that of a game.
@@ -48,4 +49,30 @@ pub fn name_parts(program: &Program, body: FunctionId, function: &mut Function) 
     if !built.is_empty() {
         remove_unused(function, &|op| op.results().first().is_some_and(|result| built.contains_key(result)));
     }
+}
+
+/// A sum is the same in any order, so `g(min(a, b)) + g(max(a, b))` is `g(a) + g(b)`.
+pub fn drop_order(function: &mut Function) {
+    let (writes, mut extremes) = (write_counts(function), HashMap::new());
+    let is_steady = |operand: Operand| operand.register().is_none_or(|it| writes[it.index()] == 1);
+    ir::walk_mut(&mut function.body, &mut |op| match op {
+        &mut Op::Compute { result, operation: operation @ (Operation::Min | Operation::Max), left, right, .. }
+            if [result.into(), left, right].into_iter().all(is_steady) =>
+        {
+            extremes.insert(result, (operation, [left, right]));
+        }
+        Op::Move(option) => {
+            if let [Part::Call(a), Part::Call(b)] = &mut option.parts[..]
+                && (a.game, &a.target) == (b.game, &b.target)
+                && let ([a], [b]) = (&mut a.key[..], &mut b.key[..])
+                && let [Some(&(one, [x, y])), Some(&(other, pair))] = [*a, *b].map(|it| extremes.get(&it.register()?))
+                && one != other
+                && (pair == [x, y] || pair == [y, x])
+            {
+                (*a, *b) = (x, y);
+            }
+        }
+        _ => {}
+    });
+    remove_unused(function, &|_| false);
 }

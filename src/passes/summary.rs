@@ -137,12 +137,6 @@ struct Summariser {
     families: Vec<Family>,
 }
 
-/// Whether control can leave these operations other than at their end.
-fn can_leave(ops: &[Op]) -> bool {
-    let is_inner = |label| ir::any(ops, &|op| matches!(op, Op::Block(own, _) if *own == label));
-    ir::any(ops, &|op| matches!(op, Op::End(..)) || matches!(op, Op::Exit(label) if !is_inner(*label)))
-}
-
 impl Summariser {
     fn get(&self, operand: Operand) -> Symbol {
         match operand {
@@ -181,7 +175,7 @@ impl Summariser {
                     None
                 }
             };
-            if can_leave(whole) {
+            if ir::can_leave(whole) {
                 region = after.unwrap_or(Region::NOWHERE);
             }
         }
@@ -206,7 +200,7 @@ impl Summariser {
 
     /// A loop that can be left early is not followed, since a round then depends on those before it.
     fn each_round(&mut self, each: &For, region: &Region) -> Option<()> {
-        (!self.is_in_loop && !can_leave(&each.body)).then_some(())?;
+        (!self.is_in_loop && !ir::can_leave(&each.body)).then_some(())?;
         let round = Symbol::of(Affine::variable(ROUND));
         let from = self.get(each.start).at_most(0, &round)?;
         let rounds = region.and(&from)?.and(&round.at_most((!each.inclusive).into(), &self.get(each.end))?)?;

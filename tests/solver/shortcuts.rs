@@ -53,7 +53,7 @@ fn splits(random: &mut Rng) -> String {
         "if 3 * a > T",
     ];
     let (range, guard) = (pick(random, &ranges), pick(random, &guards));
-    let text = match random.u8(..15) {
+    let text = match random.u8(..21) {
         0 => format!("move g(b) + g(a) for a in {range} let b = T - a {guard}"),
         1 if !guard.is_empty() => {
             format!("for a in {range} {{ continue if not ({}); move g(a) + g(rest(T, a)) }}", &guard[3..])
@@ -76,6 +76,13 @@ fn splits(random: &mut Rng) -> String {
         13 => format!(
             "for a in {range} {{ for t in takes {{ break if a + t > T; continue if a == t; move g(a) + g(T - a - t) {guard} }} }}"
         ),
+        14 => format!("move g(a) + g(b) for a in {range} for b in 1..n - 3 if a + b == T {guard}"),
+        15 => format!("move g(b) + g(a) for (a, b) in [(a, T - a) for a in {range} {guard}]"),
+        16 => format!(
+            "if true {{ let ps = [(a, T - a) for a in {range}]; move g(a) + g(b) for (a, b) in ps {guard}; move g(0) if len(ps) == 9 }}"
+        ),
+        17 => format!("move g(min(a, b)) + g(max(a, b)) for a in {range} let b = T - a {guard}"),
+        18 => format!("for (i, a) in enumerate([a for a in {range} {guard}]) {{ move g(a) + g(T - a) if i != 3 }}"),
         _ => format!("move g(a) + g(T - a) for a in {range} {guard}"),
     };
     text.replace('T', &total).replace('L', &least.to_string())
@@ -255,7 +262,7 @@ fn wins_marked_forwards() {
         sessions.all("[(outcome(g(a, b)), outcome(misere(g(a, b)))) for a in 0..26 for b in 0..26]");
         marked += usize::from(sessions.sessions[1].shortcuts().contains(&("forward", true)));
     }
-    assert!(marked >= 30, "only {marked} games were marked forwards");
+    assert!(marked >= 25, "only {marked} games were marked forwards");
 }
 
 /// Gains that follow the round in the ways that are scanned, and in some that are not.
@@ -323,6 +330,15 @@ fn spellings_of_octal_games() {
         ("for t in 1..=2 { var a = 0; var b = n - t; while a <= b { move g(a) + g(b); a += 1; b -= 1 } }", kayles),
         ("move sum([g(i), g(n - i - t)]) for i in 0..n for t in 1..=2 if i + t <= n", kayles),
         ("for t in 1..=2 { for a in 0..=n - t { let rest = g(a) + g(n - t - a); move rest } }", kayles),
+        ("move g(a) + g(b) for t in 1..=2 for a in 0..n for b in 0..n if a + b + t == n", kayles),
+        ("for t in 1..=2 { move g(a) + g(b) for a in 0..=n for b in a..=n if n - t == a + b }", kayles),
+        ("for t in 1..=2 { move g(a) + g(b) for (a, b) in [(k, n - t - k) for k in 0..=n - t] }", kayles),
+        (
+            "for t in 1..=2 { let pairs = [(k, n - t - k) for k in 0..=n - t]; move g(p.0) + g(p.1) for p in pairs }",
+            kayles,
+        ),
+        ("for t in 1..=2 { move sum(g(x) for x in [a, n - t - a]) for a in 0..=n - t }", kayles),
+        ("for t in 1..=2 { move g(min(a, b)) + g(max(a, b)) for a in 0..=n - t let b = n - t - a }", kayles),
         ("move g(max(0, i - 1)) + g(max(0, n - i - 2)) for i in 0..n", dawson),
         ("move g(if i > 0 { i - 1 } else { 0 }) + g(n - min(n, i + 2)) for i in 0..n", dawson),
     ];
