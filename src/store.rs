@@ -13,6 +13,8 @@ mod order;
 mod positions;
 
 pub use cells::{Cell, Cells, OPEN, SOLVED, UNSEEN};
+#[cfg(feature = "jit")]
+pub use keys::{HASH_FACTOR, HASH_SEED};
 pub use keys::{hash_words, mix};
 pub use layout::{Layout, MOST_AXES};
 pub use lists::{Lists, Object, SHORT};

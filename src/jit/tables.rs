@@ -1,4 +1,4 @@
-//! Translates the reading of memo tables. A hit in a dense table is inline, and anything else goes to the solver.
+//! Translates the reading of memo tables. A hit in a dense or a hashed table is inline, and anything else goes to the solver.
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
@@ -8,7 +8,10 @@ use super::callbacks;
 use super::translate::Translator;
 use crate::ir::{Call, Fold, Op, Query, Target, Word};
 use crate::machine::{GRUNDY_BIT, Stored, abi, cell_bytes};
-use crate::store::{MOST_AXES, SOLVED};
+use crate::store::{HASH_FACTOR, HASH_SEED, MOST_AXES, SOLVED};
+
+/// The probes for a longer key are left to the solver.
+const LONGEST_PROBED: usize = 3;
 
 impl Translator<'_, '_> {
     /// The address of the table for a call, unless that has to be looked up by its fixed parameters.
@@ -109,6 +112,10 @@ impl Translator<'_, '_> {
 
     fn hit_key(&mut self, table: Value, key: &[Value], fold: Fold, miss: Block) -> Value {
         let raw = self.cell(table, key, fold, miss);
+        self.decode(raw, fold, miss)
+    }
+
+    fn decode(&mut self, raw: Value, fold: Fold, miss: Block) -> Value {
         let is_mark = self.builder.ins().icmp_imm_s(IntCC::UnsignedLessThan, raw, SOLVED as Word);
         self.divert(is_mark, miss);
         match fold {
@@ -118,7 +125,41 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// Has the solver find the result for a call.
+    /// The cell for a key in a hashed table, as `Cells::probe` finds it. Goes to `miss` if the table is not hashed.
+    fn probe(&mut self, table: Value, key: &[Value], miss: Block) -> Value {
+        let (slots, start) = (self.load(table, abi::table::SLOTS), self.load(table, abi::table::CELLS));
+        let is_other = self.is(slots, 0);
+        self.divert(is_other, miss);
+        let [seed, factor] = [HASH_SEED, HASH_FACTOR].map(|word| self.constant(word as Word));
+        let hash = key.iter().fold(seed, |hash, &word| {
+            let mixed = self.builder.ins().bxor(hash, word);
+            let (low, high) = (self.builder.ins().imul(mixed, factor), self.builder.ins().umulhi(mixed, factor));
+            self.builder.ins().bxor(low, high)
+        });
+        let ([head, other, found], mask) = (self.blocks(), self.builder.ins().iadd_imm_s(slots, -1));
+        let next = self.builder.append_block_param(head, I64);
+        self.builder.ins().jump(head, &[hash.into()]);
+
+        self.builder.switch_to_block(head);
+        let slot = self.builder.ins().band(next, mask);
+        let offset = self.builder.ins().imul_imm_s(slot, 8 * (key.len() as Word + 1));
+        let address = self.builder.ins().iadd(start, offset);
+        let raw = self.load(address, 8 * key.len());
+        let differs = key.iter().enumerate().fold(self.constant(0), |differs, (index, &word)| {
+            let held = self.load(address, 8 * index);
+            let difference = self.builder.ins().bxor(held, word);
+            self.builder.ins().bor(differs, difference)
+        });
+        self.builder.ins().brif(differs, other, &[], found, &[]);
+
+        self.builder.switch_to_block(other);
+        let after = self.builder.ins().iadd_imm_s(slot, 1);
+        self.builder.ins().brif(raw, head, &[after.into()], miss, &[]);
+        self.builder.switch_to_block(found);
+        raw
+    }
+
+    /// The result for a call that is not in a box.
     pub fn lookup(&mut self, table: Value, call: &Call, fold: Fold) -> Value {
         fn callee<C: Stored>(width: usize) -> *const () {
             match width {
@@ -134,7 +175,19 @@ impl Translator<'_, '_> {
             Fold::Score | Fold::Memo => callee::<u64>(call.key.len()),
         };
         let key = self.key(call);
-        self.callback(callee, Some(table), &(), &key, 1)[0]
+        let solve = |it: &mut Self| it.callback(callee, Some(table), &(), &key, 1)[0];
+        if !(1..=LONGEST_PROBED).contains(&key.len()) {
+            return solve(self);
+        }
+        let [miss, done] = self.blocks();
+        let (result, raw) = (self.builder.append_block_param(done, I64), self.probe(table, &key, miss));
+        let found = self.decode(raw, fold, miss);
+        self.builder.ins().jump(done, &[found.into()]);
+        self.builder.switch_to_block(miss);
+        let solved = solve(self);
+        self.builder.ins().jump(done, &[solved.into()]);
+        self.builder.switch_to_block(done);
+        result
     }
 
     /// The result for a call, solved or not.

@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{
     AbiParam, Block, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind, Value,
 };
 use cranelift_frontend::{FunctionBuilder, Variable};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::fills::FillLoop;
 use super::lists::{self, View};
@@ -41,6 +41,8 @@ pub struct Translator<'a, 'b> {
     pub compiler: &'a Compiler,
     function: &'a Function,
     homes: Vec<Home>,
+    /// The registers that have held the length of a list.
+    lengths: HashSet<Register>,
     pub views: HashMap<Register, View>,
     owners: StackSlot,
     /// Holds the words of one call at a time.
@@ -94,6 +96,7 @@ pub fn translate<'b>(
         compiler,
         function,
         homes,
+        lengths: HashSet::new(),
         views,
         owners,
         scratch,
@@ -175,6 +178,7 @@ impl Translator<'_, '_> {
     pub fn ops(&mut self, ops: &[Op]) {
         for op in ops {
             self.op(op);
+            self.lengths.extend(if let Op::Length { result, .. } = op { Some(*result) } else { None });
             if !matches!(op, Op::Release(_) | Op::Copy(_, Operand::Constant(0))) {
                 op.results().iter().for_each(|&result| self.open_view(result));
             }
@@ -240,7 +244,9 @@ impl Translator<'_, '_> {
         self.builder.switch_to_block(stretch);
         let is_slow = |op: &Op| matches!(op, Op::For(_) | Op::Loop(_) | Op::Routine(_) | Op::Call { .. } | Op::Run(_));
         let is_quick = !ir::any(&each.body, &is_slow);
-        let in_stretches = is_quick && each.most_rounds.is_none_or(|rounds| rounds > STRETCH as u64);
+        // One pass over a list is short enough for the look at the flag to be left to what is round it.
+        let is_over_list = each.start == 0.into() && each.end.register().is_some_and(|end| self.lengths.contains(&end));
+        let in_stretches = is_quick && !is_over_list && each.most_rounds.is_none_or(|rounds| rounds > STRETCH as u64);
         let mut bound = after;
         if in_stretches {
             let (more, most) = (self.builder.ins().bnot(first), self.constant(STRETCH - 1));
@@ -251,7 +257,7 @@ impl Translator<'_, '_> {
         }
         if is_quick && each.most_rounds.is_none_or(|rounds| rounds > UNWATCHED_ROUNDS) {
             let rounds = self.builder.ins().isub(bound, first);
-            self.spend(rounds);
+            if is_over_list { _ = self.charge(rounds) } else { self.spend(rounds) }
         }
         self.builder.ins().jump(head, &[first.into()]);
 
@@ -284,11 +290,17 @@ impl Translator<'_, '_> {
         self.spend(steps);
     }
 
-    /// Charges the budget, and looks at the stop flag. That load is atomic, so it is never merged with an earlier one.
-    fn spend(&mut self, steps: Value) {
+    /// Charges the budget, and gives what is left.
+    fn charge(&mut self, steps: Value) -> Value {
         let before = self.load(self.machine_address, abi::machine::STEPS);
         let left = self.builder.ins().isub(before, steps);
         self.store(left, self.machine_address, abi::machine::STEPS);
+        left
+    }
+
+    /// Charges the budget, and looks at the stop flag. That load is atomic, so it is never merged with an earlier one.
+    fn spend(&mut self, steps: Value) {
+        let left = self.charge(steps);
         let is_spent = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, left, 0);
         self.divert(is_spent, self.stopped);
         let address = self.constant(self.machine.stop.flag_address() as Word);

@@ -35,6 +35,8 @@ pub mod table {
 
     pub const ID: usize = offset_of!(Table, id);
     pub const CELLS: usize = offset_of!(Table, cells.layout.address);
+    /// The number of slots of a hashed table, whose address is in `CELLS` too.
+    pub const SLOTS: usize = offset_of!(Table, cells.slots);
     pub const COUNT: usize = offset_of!(Table, cells.count);
     pub const ORIGINS: usize = offset_of!(Table, cells.layout.origin);
     pub const EXTENTS: usize = offset_of!(Table, cells.layout.extent);

@@ -64,6 +64,10 @@ fn name_keys(ops: &mut Vec<Op>, index: usize, writes: &[u32]) -> Option<usize> {
     if let Op::Move(option) = &mut ops[index] {
         option.parts.splice(place..=place, parts);
     }
+    let releases = ops[index + 1..].iter().take_while(|op| matches!(op, Op::Release(_)));
+    if let Some(later) = releases.map(|op| op.results()[0].into()).position(|owner| list == owner) {
+        ops.remove(index + 1 + later);
+    }
     let is_new = |op: &Op| matches!(op, Op::NewList { result, .. } if list == (*result).into());
     let kept: Vec<Op> = ops.drain(start..index).filter(|op| !is_push(op) && !is_new(op)).collect();
     ops.splice(start..start, kept);

@@ -1,6 +1,6 @@
 //! The one place where a method is chosen.
 //!
-//! Each row of [`ROWS`] says which question a method answers, and what it needs. [`choose`] takes the first row whose
+//! Each row of [`rows`] says which question a method answers, and what it needs. [`choose`] takes the first row whose
 //! needs are among the known [`Facts`] and whose shortcut is on.
 //!
 //! For instance, the outcome of `heap(5) + heap(8)` starts as impartial, a sum, and presumed to end, so it gets the xor
@@ -84,19 +84,20 @@ pub enum Question {
     Factors,
 }
 
-struct Row {
-    question: Question,
-    method: Method,
-    needs: Facts,
-}
-
 macro_rules! rows {
-    ($($question:expr => { $($method:ident $(if $($need:ident)&+)?,)* })*) => {
-        &[$($(Row { question: $question, method: Method::$method, needs: Facts::empty()$($(.union(Facts::$need))+)? },)*)*]
+    ($($question:pat => { $($method:ident $(if $($need:ident)&+)?,)* })*) => {
+        /// The methods for a question, the best first, each with the facts that it needs.
+        #[inline]
+        fn rows(question: Question) -> &'static [(Method, Facts)] {
+            match question {
+                $($question => const { &[$((Method::$method, Facts::empty()$($(.union(Facts::$need))+)?),)*] },)*
+                Question::Loop(Fold::Memo) => &[],
+            }
+        }
     };
 }
 
-const ROWS: &[Row] = rows! {
+rows! {
     Question::Outcome => {
         Nim if NIM & SINGLE,
         Xor if IMPARTIAL & SPLITS & ENDS,
@@ -196,13 +197,13 @@ const ROWS: &[Row] = rows! {
     Question::Factors => {
         Sieve,
     }
-};
+}
 
 /// The method for a question. `None` means that the work goes on as it was written.
+#[inline]
 pub fn choose(question: Question, facts: Facts, strategy: &Strategy) -> Option<Method> {
     let is_on = |method: Method| method.shortcut().is_none_or(|shortcut| strategy.allows(shortcut));
-    let fits = |row: &&Row| row.question == question && facts.contains(row.needs) && is_on(row.method);
-    ROWS.iter().find(fits).map(|row| row.method)
+    rows(question).iter().find(|(method, needs)| facts.contains(*needs) && is_on(*method)).map(|row| row.0)
 }
 
 /// Whether the plan chooses this method.

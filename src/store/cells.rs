@@ -46,7 +46,7 @@ pub struct Cells {
     /// The dense cells, or for each slot of the hash table its key and then its cell.
     storage: Vec<u64>,
     /// The number of slots, a power of two; zero unless the table is hashed.
-    slots: usize,
+    pub(crate) slots: usize,
     layers: Option<Box<Layers>>,
     /// The fewest keys for which layers are tried.
     least_layered: usize,

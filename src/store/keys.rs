@@ -32,16 +32,20 @@ pub struct Keys {
     interned: HashTable<(u32, u32)>,
 }
 
+/// Native code hashes keys in the same way.
+pub const HASH_SEED: u64 = 0x243f_6a88_85a3_08d3;
+pub const HASH_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// One step of a multiplicative hash, folded so that both the high and the low bits depend on all of the input.
 #[inline]
 pub fn mix(hash: u64, word: Word) -> u64 {
-    let product = u128::from(hash ^ word as u64) * 0x9e37_79b9_7f4a_7c15;
+    let product = u128::from(hash ^ word as u64) * u128::from(HASH_FACTOR);
     product as u64 ^ (product >> 64) as u64
 }
 
 #[inline]
 pub fn hash_words(words: &[Word]) -> u64 {
-    words.iter().fold(0x243f_6a88_85a3_08d3, |hash, &word| mix(hash, word))
+    words.iter().fold(HASH_SEED, |hash, &word| mix(hash, word))
 }
 
 impl Keys {

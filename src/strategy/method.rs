@@ -91,6 +91,7 @@ named! {
 
 impl Method {
     /// The switch that turns it off. A method without one is the definition of some answer.
+    #[inline]
     pub fn shortcut(self) -> Option<Shortcut> {
         Some(match self {
             Method::Grundy | Method::Cutoff | Method::Minimax | Method::Memo => return None,

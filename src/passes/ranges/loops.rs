@@ -160,7 +160,9 @@ fn inputs(each: &For) -> Vec<Register> {
 fn compared(each: &For) -> Vec<Register> {
     let mut operands = Vec::new();
     ir::walk(&each.body, &mut |op| {
-        if let Op::Compute { operation: Operation::Less | Operation::LessOrEqual, left, right, .. } = *op {
+        if let Op::Compute { operation, left, right, .. } = *op
+            && matches!(operation, Operation::Less | Operation::LessOrEqual | Operation::Min | Operation::Max)
+        {
             operands.extend([left, right]);
         }
     });

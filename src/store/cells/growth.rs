@@ -13,8 +13,8 @@ use crate::store::layout::{Layout, MOST_AXES};
 /// In bytes: a box that may be mostly empty, and one that a caller is about to fill.
 const LARGEST_SPARSE_BOX: u64 = 8 << 30;
 const LARGEST_COVER: u64 = 32 << 30;
-/// A box of no more bytes than this may be as empty as it likes.
-const SMALL_BOX: usize = 16 << 20;
+/// A box whose keys touch no more bytes than this may be as empty as it likes.
+const SMALL_BOX: usize = 64 << 20;
 const PAGE: usize = 4096;
 
 impl Cells {
@@ -69,7 +69,7 @@ impl Cells {
     /// Whether the pages that the keys would touch in a large and mostly empty box take less than a hash table.
     fn fills_its_pages<C: Cell>(&self, layout: &Layout, trust: usize, stop: &Stop) -> Result<bool, Stopped> {
         let bytes = layout.cell_count(self.axes) as usize * self.cell_bytes;
-        let most = trust.saturating_mul(self.bytes_if_hashed()).max(trust * trust * SMALL_BOX);
+        let most = trust.saturating_mul(self.bytes_if_hashed()).max(SMALL_BOX);
         if bytes <= most {
             return Ok(true);
         }

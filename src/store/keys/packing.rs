@@ -88,17 +88,21 @@ fn pack(items: &[Word], width: u32, packed: &mut [Word], code: impl Fn(Word) -> 
     chunks.map(|(chunk, packed)| *packed = word(chunk) as Word).count()
 }
 
-/// The same for a width of 8, which has vector instructions.
-fn pack_bytes(items: &[Word], packed: &mut [Word]) -> usize {
-    let packed = &mut packed[..items.len().div_ceil(8)];
-    packed[packed.len() - 1] = 0;
-    let bytes = bytemuck::cast_slice_mut::<_, u8>(packed);
+/// The same for a width of 8, which has vector instructions. It gives the union of the items, to show whether they fit.
+#[inline(always)]
+fn pack_bytes(items: &[Word], packed: &mut [Word]) -> Word {
+    let ((eights, rest), mut all) = (items.as_chunks::<8>(), [0; 8]);
     with_vectors(
         #[inline(always)]
-        || bytes.iter_mut().zip(items).for_each(|(byte, &item)| *byte = item as u8),
+        || {
+            for (eight, packed) in eights.iter().zip(&mut *packed) {
+                *packed = Word::from_le_bytes(eight.map(|item| item as u8));
+                all = std::array::from_fn(|lane| all[lane] | eight[lane]);
+            }
+        },
     );
-    packed.iter_mut().for_each(|word| *word = Word::from_le(*word));
-    packed.len()
+    packed[eights.len()] = rest.iter().rev().fold(0, |word, item| word << 8 | item);
+    all.iter().chain(rest).fold(0, |all, item| all | item)
 }
 
 impl Coding {
@@ -140,12 +144,11 @@ impl Packer {
 
     #[inline(never)]
     fn key_in_general(&mut self, items: &[Word], may_be_text: bool, stop: &Stop) -> Result<Word, Stopped> {
-        let (all, packed) = (items.iter().fold(0, |all, item| all | item), &mut self.scratch[1..]);
+        let (is_long, packed) = (items.len() > LONGEST_CODED, &mut self.scratch[1..]);
+        let all = if is_long { pack_bytes(items, packed) } else { items.iter().fold(0, |all, item| all | item) };
         let coding = Coding::of(all, items.len(), may_be_text);
         let (width, words) = match coding {
-            Coding::Plain if items.len() > LONGEST_CODED && width_of(all as u64).div_ceil(4) == 2 => {
-                (8, pack_bytes(items, packed))
-            }
+            Coding::Plain if is_long && (16..256).contains(&all) => (8, items.len().div_ceil(8)),
             Coding::Plain => (width_of(all as u64), pack(items, width_of(all as u64), packed, |item| item as u64)),
             Coding::Zigzag => {
                 let width = width_of(items.iter().fold(0, |all, &item| all | zigzag(item)));
