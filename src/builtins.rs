@@ -278,7 +278,7 @@ impl Call<'_> {
     /// A list that may be changed, and is equal to the first argument.
     fn editable(&mut self) -> Result<Word> {
         let list = self.arguments[0];
-        let is_last_use = self.site.is_last_use && !self.arguments[1..].contains(&list);
+        let is_last_use = self.site.is_last_use_of(0) && !self.arguments[1..].contains(&list);
         Ok(self.machine.store.lists.editable(list, is_last_use)?)
     }
 

@@ -230,12 +230,17 @@ pub struct RoutineCall {
     pub gives_list: bool,
     /// Whether it reads or changes anything outside the program.
     pub has_effect: bool,
-    /// Whether the first argument is released straight after the call. Only `passes` sets it.
-    pub is_last_use: bool,
+    /// A bit for each of the first words of the arguments that is released straight after the call.
+    pub last_uses: u8,
     pub span: Span,
 }
 
 impl RoutineCall {
+    #[inline]
+    pub fn is_last_use_of(&self, word: usize) -> bool {
+        self.last_uses >> word & 1 == 1
+    }
+
     /// Whether it changes its first argument, which is unique.
     #[cfg(feature = "jit")]
     pub fn changes_argument(&self) -> bool {

@@ -19,6 +19,7 @@ mod unroll;
 
 pub use heap_rules::{HeapRules, Split, Verdict, heap_rules};
 pub use summary::{Family, ROUND};
+pub use temporaries::mark_last_uses;
 
 use crate::ir::{self, Function, FunctionId, GlobalId, Op, Operand, Operation, Part, Program, Register, Slot, Word};
 use crate::strategy::Thresholds;

@@ -9,9 +9,6 @@ use crate::limits::Stopped;
 use crate::machine::Result;
 use crate::theory::graphs;
 
-/// The edges that are added to their lists together.
-const BATCH: usize = 32;
-
 pub const ROWS: &[Builtin] = &[
     builtin(
         "adjacency(n: int, edges: [(int, int)]) -> [[int]]",
@@ -77,31 +74,32 @@ fn vertex(word: Word, count: usize) -> Result<u32> {
 fn neighbours(call: &mut Call, both_ways: bool) -> Result<Word> {
     let count = call.count::<[Word; 16]>(0, "the number of vertices")?;
     let (edges, [outer, inner], lists) = (call.arguments[1], call.site.shapes, &mut call.machine.store.lists);
-    // Each vertex's degree, and then the handle of its list.
-    let mut rows = SmallVec::<[u32; 32]>::from_elem(0, count);
+    u32::try_from(lists.words(edges).len()).map_err(|_| Stopped::Memory)?;
+    // A counting sort. Each item first marks the start of its vertex's neighbours, and rises to their end.
+    let mut ends = SmallVec::<[u32; 32]>::from_elem(0, count);
     for &[from, to] in lists.words(edges).as_chunks().0 {
         let (from, to) = (vertex(from, count)?, vertex(to, count)?);
-        rows[from as usize] = rows[from as usize].checked_add(1).ok_or(Stopped::Memory)?;
-        if both_ways && from != to {
-            rows[to as usize] = rows[to as usize].checked_add(1).ok_or(Stopped::Memory)?;
+        ends[from as usize] += 1;
+        ends[to as usize] += u32::from(both_ways && from != to);
+    }
+    let total = ends.iter_mut().fold(0, |start, degree| start + std::mem::replace(degree, start));
+    let mut targets = SmallVec::<[u32; 64]>::from_elem(0, total as usize);
+    for &[from, to] in lists.words(edges).as_chunks().0 {
+        for (from, to) in [(from, to), (to, from)].into_iter().take(1 + usize::from(both_ways && from != to)) {
+            targets[ends[from as usize] as usize] = to as u32;
+            ends[from as usize] += 1;
         }
+    }
+    if call.site.is_last_use_of(1) {
+        lists.discard(edges);
     }
     lists.reserve(count)?;
-    let graph = lists.with_room(outer, count)?;
-    for row in &mut rows {
-        let list = lists.with_room(inner, *row as usize)?;
-        lists.push(graph, &[list])?;
-        *row = list as u32;
-    }
-    for first in (0..lists.words(edges).len()).step_by(2 * BATCH) {
-        // With the handles of a batch at hand, the cache misses of its lists overlap.
-        let mut arcs = SmallVec::<[(u32, Word); 2 * BATCH]>::new();
-        for &[from, to] in lists.words(edges)[first..].as_chunks().0.iter().take(BATCH) {
-            arcs.push((rows[from as usize], to));
-            arcs.extend((both_ways && from != to).then(|| (rows[to as usize], from)));
-        }
-        std::hint::black_box(arcs.iter().fold(0, |all, &(row, _)| all | lists.words(row.into()).len()));
-        arcs.into_iter().try_for_each(|(row, to)| lists.push(row.into(), &[to]))?;
+    let (graph, mut start) = (lists.with_room(outer, count)?, 0);
+    for &end in &ends {
+        let (row, neighbours) = (lists.empty(inner)?, &targets[start..end as usize]);
+        lists.push(graph, &[row])?;
+        lists.grow(row, neighbours.len())?.iter_mut().zip(neighbours).for_each(|(word, &to)| *word = to.into());
+        start = end as usize;
     }
     Ok(graph)
 }

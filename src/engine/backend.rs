@@ -62,7 +62,10 @@ fn function_of(machine: &mut Machine, unit: Unit) -> Result<(Arc<Function>, bool
     let mut function = machine.program.functions[id.0].clone();
     let is_straight = matches!(unit, Unit::Function(_)) && function.parameters.is_empty() && !has_loop(&function);
     let is_worth_it = !is_straight && ir::size(&function.body) <= LARGEST_COMPILED;
-    if is_worth_it && plan::chooses(Method::Rewrites, Question::Code, Facts::empty(), &machine.strategy) {
+    let is_rewritten = plan::chooses(Method::Rewrites, Question::Code, Facts::empty(), &machine.strategy);
+    if is_straight && is_rewritten {
+        passes::mark_last_uses(&mut Arc::make_mut(&mut function).body);
+    } else if is_worth_it && is_rewritten {
         evaluate_constants(machine, &function)?;
         function = Arc::new(passes::optimise(machine, id, goal, fixed.as_deref(), &machine.strategy.thresholds));
         machine.note(Method::Rewrites);

@@ -176,7 +176,7 @@ impl Translator<'_, '_> {
                 let Some(callee) = quick::for_routine(call) else { return in_general(self) };
                 let fast = |it: &mut Self, other| {
                     let mut arguments =
-                        [callee as usize as Word, 0, 0, 0, call.is_last_use.into()].map(|word| it.constant(word));
+                        [callee as usize as Word, 0, 0, 0, call.is_last_use_of(0).into()].map(|word| it.constant(word));
                     let callee = std::mem::replace(&mut arguments[0], it.machine_address);
                     arguments[1..=words.len()].copy_from_slice(&words);
                     let called = it.builder.ins().call_indirect(it.quick_signature, callee, &arguments);

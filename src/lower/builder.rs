@@ -399,7 +399,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         };
         self.emit(Op::Routine(Box::new(RoutineCall {
             has_effect,
-            is_last_use: false,
+            last_uses: 0,
             gives_list: result.is_counted(),
             routine,
             arguments: arguments.iter().flat_map(|argument| argument.words.iter().copied()).collect(),

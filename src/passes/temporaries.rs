@@ -18,15 +18,16 @@ fn visit(ops: &mut Vec<Op>, writes: &[u32], goal: Goal) {
     }
 }
 
-/// A call whose first argument is released straight after it may build its result in that list.
-fn mark_last_uses(ops: &mut [Op]) {
+/// A call whose argument is released straight after it may build its result in that list, or free it early.
+pub fn mark_last_uses(ops: &mut [Op]) {
     let mut released: Vec<Register> = Vec::new();
     for op in ops.iter_mut().rev() {
         match op {
             Op::Release(register) => released.push(*register),
             Op::Routine(call) => {
-                let first = call.arguments.first().and_then(|first| first.register());
-                call.is_last_use = first.is_some_and(|first| released.contains(&first));
+                let is_released = |word: &Operand| word.register().is_some_and(|it| released.contains(&it));
+                call.last_uses =
+                    call.arguments.iter().take(8).rev().fold(0, |bits, it| bits << 1 | u8::from(is_released(it)));
                 released.clear();
             }
             _ => released.clear(),

@@ -297,6 +297,15 @@ impl Lists {
         }
     }
 
+    /// Frees the words of a long list of numbers early, if the reference that is about to be released is the last.
+    pub fn discard(&mut self, list: Word) {
+        let object = &mut self.objects[list as usize];
+        if object.references == 1 && object.extra == 0 && object.capacity > Self::KEPT {
+            object.length = 0;
+            object.set_storage(Box::default());
+        }
+    }
+
     #[inline]
     pub fn truncate(&mut self, list: Word, words: usize) {
         self.objects[list as usize].length = words;
