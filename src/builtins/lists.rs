@@ -5,7 +5,7 @@ use hashbrown::HashTable;
 use super::{Adapter, Builtin, Call, Inline, Reduction, builtin, fail};
 use crate::ir::{Kind, Operation, Type, Word, to_size};
 use crate::limits::{Stop, Stopped};
-use crate::machine::Result;
+use crate::machine::{Key, Result};
 use crate::store::SHORT;
 use crate::theory::numbers;
 
@@ -201,10 +201,10 @@ pub fn splice(call: &mut Call, removed: usize) -> Result<Word> {
     }
     let (range, result, lists) = (start..start + removed * width, call.editable()?, &mut call.machine.store.lists);
     match (added, &call.site.argument_types[0]) {
-        (&[string], Type::Str) => match *lists.words(string) {
-            [code] => lists.splice(result, range, &[code])?,
-            ref codes => lists.splice(result, range, &codes.to_vec())?,
-        },
+        (&[string], Type::Str) => {
+            let codes = Key::from_slice(lists.words(string));
+            lists.splice(result, range, &codes)?
+        }
         _ => lists.splice(result, range, added)?,
     }
     Ok(result)

@@ -64,10 +64,11 @@ pub struct TablePlan {
     /// Hears of each key of a table of outcomes that a search has found to be lost.
     pub on_lost: Option<Solver<()>>,
     /// Ends a body that has marked a set. It takes the mex, unless it is given the result.
-    pub on_finish: Option<fn(&mut Machine, TableId, &[Word], Option<Word>) -> Word>,
+    pub on_finish: Option<Finisher>,
 }
 
 type Solver<T> = fn(&mut Machine, TableId, &[Word]) -> Result<T>;
+type Finisher = fn(&mut Machine, TableId, &[Word], Option<Word>) -> Word;
 
 /// The end of a line of play whose keys are all open.
 pub struct Descent {

@@ -42,6 +42,9 @@ pub fn explore<G: GameGraph>(game: &mut G, root: G::Node) -> Result<(Graph, Vec<
     Ok((graph, nodes))
 }
 
+/// What is kept of a node until its answer is combined, and the nodes whose answers that needs.
+pub type Expansion<Kept, Node> = (Kept, Vec<Node>);
+
 /// An answer for each node that follows from the answers for other nodes.
 pub trait Recurrence {
     type Node: Copy + Eq + Hash;
@@ -52,7 +55,7 @@ pub trait Recurrence {
 
     /// The answers so far, which `expand` and `combine` may add to.
     fn answers(&mut self) -> &mut HashMap<Self::Node, Self::Answer>;
-    fn expand(&mut self, node: Self::Node) -> Result<(Self::Kept, Vec<Self::Node>), Self::Error>;
+    fn expand(&mut self, node: Self::Node) -> Result<Expansion<Self::Kept, Self::Node>, Self::Error>;
     fn combine(
         &mut self,
         node: Self::Node,

@@ -77,8 +77,8 @@ fn random_question(kind: Kind, random: &mut Rng) -> String {
 /// The names of the shortcuts that were taken.
 fn compare(kind: Kind, seed: u64) -> Vec<&'static str> {
     let mut random = Rng::with_seed(seed);
-    let off: &[&str] = if seed % 3 == 0 { &["threads", "stand-ins"] } else { &["threads"] };
-    let eager = Options::new().strategy(true, off).jit(seed % 8 == 0);
+    let off: &[&str] = if seed.is_multiple_of(3) { &["threads", "stand-ins"] } else { &["threads"] };
+    let eager = Options::new().strategy(true, off).jit(seed.is_multiple_of(8));
     // A search of a whole sum would take too long, and `kinds` holds the values to that.
     let reference = if kind == Kind::Sums { Options::new().strategy(false, &["parts", "stand-ins"]) } else { plain() };
     let mut all = Sessions::with([eager, reference.jit(false)], &random_game(kind, &mut random));
