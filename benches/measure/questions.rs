@@ -66,7 +66,8 @@ pub fn records() -> usize {
     let yardstick = Baseline::build(&Sources::read("split_heap", false).cpp);
     let mut shares = Vec::new();
     let print = |question: &Question| {
-        let pairs: Vec<_> = (0..RUNS).map(|_| (ask(question).seconds, yardstick.run().seconds)).collect();
+        let pairs: Vec<_> =
+            (0..RUNS).map(|_| (ask(question).seconds, measure(&mut yardstick.command()).seconds)).collect();
         let (ratio, seconds) =
             (median(pairs.iter().map(|(ours, unit)| ours / unit)), median(pairs.iter().map(|pair| pair.0)));
         shares.push((question.0, ratio / question.3));
