@@ -9,6 +9,7 @@ mod conversions;
 mod effects;
 mod experiments;
 mod expressions;
+mod guess;
 mod hints;
 mod inference;
 mod items;

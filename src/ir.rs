@@ -324,9 +324,21 @@ pub enum Step {
     Table,
     Plot,
     Thermograph,
-    /// With how the expression follows from one position, and which argument of that is the variable.
-    Guess(Option<(View, usize)>),
+    /// Its arguments are those that the question takes after its parameters.
+    Guess(Box<Guess>),
     Explain,
+}
+
+#[derive(Clone, Debug)]
+pub struct Guess {
+    /// How the expression follows from one position, and which argument of that is the variable.
+    pub view: Option<(View, usize)>,
+    /// The number of the formula's parameters.
+    pub parameters: usize,
+    /// Takes those and the locals round the statement. It gives whether the clauses allow the case, and the expression.
+    pub question: Option<FunctionId>,
+    /// The built-ins whose names mean something else at the statement.
+    pub hidden: Vec<String>,
 }
 
 /// How the expression of a `guess` follows from the Grundy value of one position.

@@ -29,7 +29,10 @@ pub fn perform(machine: &mut Machine, world: &Shared, step: &Step, types: &[Type
         Step::Table => Event::Table(finish().rows),
         Step::Plot => Event::Plot(Box::new(Plot::new(&finish().rows).map_err(Diagnostic::new)?), file(machine)),
         Step::Thermograph => Event::Plot(Box::new(thermograph(machine, Value(words[0] as u32))?), file(machine)),
-        Step::Guess(view) => guess::guess(machine, &finish(), *view)?,
+        Step::Guess(statement) => {
+            let seed = world.borrow().random.seed();
+            guess::guess(machine, finish(), statement, words, seed)?
+        }
         Step::Explain => explain::explain(machine, Position(words[0]), words.get(1).copied().map(Side::from_word))?,
         Step::Claim => return Ok(world.borrow_mut().claim_case(machine).into()),
         Step::Confirm | Step::Begin(..) | Step::Row | Step::Subject | Step::Refute(..) => {

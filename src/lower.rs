@@ -7,6 +7,7 @@ mod comparisons;
 mod expressions;
 mod features;
 mod games;
+mod guess;
 mod moves;
 mod places;
 mod random;

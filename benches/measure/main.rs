@@ -4,6 +4,7 @@
 //! prints the groups, races and tables that are named. The races need `g++`. Times are CPU times of whole processes, and
 //! ratios are medians of runs made in turn.
 
+mod formulas;
 mod groups;
 mod judges;
 mod process;
@@ -17,7 +18,8 @@ use groups::GROUPS;
 /// Each prints its table, and returns the number of targets that were missed.
 type Table = fn() -> usize;
 
-const TABLES: [(&str, Table); 4] = [
+const TABLES: [(&str, Table); 5] = [
+    ("formulas", formulas::formulas),
     ("records", questions::records),
     ("immediate", questions::immediate),
     ("judges", judges::judges),
@@ -25,7 +27,7 @@ const TABLES: [(&str, Table); 4] = [
 ];
 
 /// What is printed when nothing is named.
-const USUAL: [&str; 4] = ["races", "records", "immediate", "judges"];
+const USUAL: [&str; 5] = ["races", "records", "immediate", "judges", "formulas"];
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();

@@ -146,6 +146,19 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.finish(|it| it.tabled_body(&game))
     }
 
+    /// A statement of this body as a function of some of its locals, which returns so many words.
+    pub fn closure(mut self, locals: &[Node], root: &Node, results: usize) -> Function {
+        self.function.results = self.registers(results);
+        for local in locals {
+            let NodeKind::Local(id) = local.kind else { unreachable!("a parameter is a local") };
+            let value = self.fresh(&self.ty(local), Ownership::Stable);
+            self.function.parameters.extend(value.words.iter().map(|word| register(*word)));
+            self.locals[id.0] = Some(value);
+        }
+        self.exit.first_inner = self.function.registers;
+        self.finish(|it| it.statement(root))
+    }
+
     pub fn definition(mut self) -> Function {
         let id = self.definition.expect("a definition is lowered with its number");
         let signature = self.context.checker.definitions[id.0].clone();

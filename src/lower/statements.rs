@@ -49,6 +49,7 @@ impl Builder<'_, '_> {
             Kind::End { ending, points, side } => self.end(*ending, points.as_deref(), side.as_deref(), node.span),
             Kind::Check { condition, shown } => self.check(condition, shown),
             Kind::Experiment { step, arguments } => match (step, arguments.as_slice()) {
+                (Step::Guess(guess), [question, locals @ ..]) => self.guess(guess, question, locals, node.span),
                 (Step::Show, [shown]) if self.ty(shown) == Type::Unit => self.statement(shown),
                 _ => {
                     let arguments = self.values(arguments);

@@ -166,13 +166,24 @@ impl Machine {
     /// The same for work that the program may not need. Its loops are bounded too, and it has no effects. It gives
     /// `None` in place of an error, which is not the user's, and in place of a request for too much memory.
     pub fn attempt<T>(&mut self, positions: u64, work: impl FnOnce(&mut Machine) -> Result<T>) -> Result<Option<T>> {
-        let wanted = STEPS_FOR_BATCH + STEPS_FOR_POSITION * positions.min(1 << 40) as i64;
+        let mut steps = STEPS_FOR_BATCH + STEPS_FOR_POSITION * positions.min(1 << 40) as i64;
+        self.attempt_within(positions, &mut steps, work)
+    }
+
+    /// An attempt with a number of steps of its own, from which those that it uses are taken.
+    pub fn attempt_within<T>(
+        &mut self,
+        positions: u64,
+        steps: &mut i64,
+        work: impl FnOnce(&mut Machine) -> Result<T>,
+    ) -> Result<Option<T>> {
         let outer = self.budget.steps_left();
-        let granted = outer.map_or(wanted, |outer| outer.min(wanted));
+        let granted = outer.map_or(*steps, |outer| outer.min(*steps));
         self.budget.give_steps(Some(granted));
         let result = self.take_turn(positions, work);
         let used = granted - self.budget.steps_left().unwrap_or(0);
         self.budget.give_steps(outer.map(|outer| outer - used));
+        *steps -= used;
         match result {
             Err(Fault::Error(_) | Fault::Loopy(_) | Fault::Signal(Signal::GivenUp)) => Ok(None),
             Err(Fault::Stopped(Stopped::Memory, _)) if self.stop.check().is_ok() => Ok(None),

@@ -135,7 +135,7 @@ pub static CONSTRUCTS: &[Construct] = &[
     Construct {
         keywords: &[("guess", Statement)],
         form: "guess sg(subtraction([1, 2, 3], n)) for n in 0..100",
-        help: "Looks for a formula, and prints it as a function that can be pasted.",
+        help: "Looks for a formula in numbers, lists, strings or trees, and prints it as a function to paste.",
     },
     Construct {
         keywords: &[("explain", Statement)],

@@ -1,62 +1,84 @@
-//! Finds a formula for a table of values: the mathematics behind `guess`.
+//! Finds a formula for the values of an expression: the mathematics behind `guess`.
 //!
-//! Each family of formulas proposes candidates from a part of the cases, and the smallest one that survives is
-//! returned. Two things are guaranteed of it. It gives the right value on every case, by an evaluator that mirrors
-//! the language's arithmetic. And it is much shorter than the data that it explains, so that the fit is unlikely to
-//! be chance (Rissanen's minimum description length principle). Neither is a proof beyond the cases.
+//! Tables in one or two integers are first held against the families in [`tables`]. Anything else is searched for in a
+//! typed [`grammar`] of features, on which a [`bank`] of arithmetic is built, which [`joins`] puts together.
+//!
+//! Three things are guaranteed of a formula. It gives the right value on every case, by an evaluator that mirrors the
+//! language. It is much shorter than the data that it explains, so that the fit is unlikely to be chance. And if there
+//! is an [`Oracle`], it has been right on larger cases that played no part in finding it. None of this is a proof.
+//! All work is counted, so the result does not depend on the clock.
 
-mod cases;
-mod enumeration;
+mod bank;
+mod domain;
+mod evidence;
 mod expression;
-mod features;
-mod grids;
-mod observations;
-mod piecewise;
+mod feature;
+mod functions;
+mod grammar;
+mod hints;
+mod joins;
+mod lanes;
+mod periods;
 mod printing;
-mod residues;
-mod search;
-mod self_similar;
-mod sparse;
+mod reductions;
+mod samples;
+mod steps;
+mod study;
+mod sums;
+mod synthesis;
+mod tables;
 #[cfg(test)]
 mod tests;
+mod tidying;
+mod trial;
 
-use cases::{Case, Cases};
-use expression::{Binary, Expr, Node, Unary};
-use search::{Effort, Formula, Search};
+pub use samples::{Datum, Input, Kind, Sample, Samples, Shape, Variable};
+pub use tables::periodic_formula;
+
+use domain::Domain;
+use evidence::FEWEST_CASES;
+use feature::Feature;
+use study::Study;
+use synthesis::{Found, ROUNDS, Round, Synthesis, mistakes};
+use trial::Trial;
 
 use crate::limits::{Stop, Stopped};
 
-/// The type of the values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    /// Any integers.
-    Int,
-    /// 0 is false and 1 is true.
-    Bool,
-    /// 0 is a loss, 1 a draw and 2 a win.
-    Outcome,
+/// For each formula in turn, the percentage of the oracle's usual work that goes to refuting it.
+const TRIALS: [u64; 4] = [100, 70, 50, 50];
+
+/// Lists, strings or graphs that hold fewer bits than this get larger cases before the search too.
+const SCANT_BITS: f64 = 150.0;
+
+/// Once a formula has been refuted, the next must be right on at least this many new cases.
+const FEWEST_AFTER_REFUTATION: usize = 40;
+
+/// Evaluates the expression on further cases.
+pub trait Oracle {
+    /// Grants this percentage of the work that a trial may take, in place of what is left.
+    fn allow(&mut self, percent: u64);
+
+    fn ask(&mut self, input: &Input) -> Result<Reply, Stopped>;
 }
 
-/// The values of an expression in one or two variables.
-#[derive(Clone, Debug)]
-pub struct Samples {
-    /// The variables' names.
-    pub names: Vec<String>,
-    /// The type of the values.
-    pub kind: Kind,
-    /// Distinct points, in any order, with their values. With one variable the second coordinate is 0.
-    pub points: Vec<([i64; 2], i64)>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reply {
+    Answer(i64),
+    /// The case is ruled out, or is an error.
+    NoAnswer,
+    /// The work that was granted is used up.
+    Exhausted,
 }
 
 /// What the search came to.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub enum Guess {
-    /// A formula fits every case.
     Found {
-        /// One line of the language, `fn guessed(n) = ...`.
-        formula: String,
-        /// A phrase such as "period 12 from n = 71".
+        formula: Formula,
+        /// A phrase such as "period 12 from n = 71", or nothing.
         description: String,
+        /// The cases that it fits besides the given ones.
+        further: Vec<Sample>,
     },
     /// No formula fits with enough evidence.
     NotFound {
@@ -65,127 +87,75 @@ pub enum Guess {
     },
 }
 
-/// Looks for the simplest formula that gives all the samples.
-pub fn guess(samples: &Samples, stop: &Stop) -> Result<Guess, Stopped> {
-    if samples.points.is_empty() {
-        return Ok(Guess::NotFound { noticed: vec!["there are no cases".into()] });
+#[derive(Clone, Debug)]
+pub struct Formula(Feature);
+
+impl Formula {
+    /// Definitions in the language, of which the last is `fn guessed`. Its result is the formula's, between two texts.
+    pub fn definitions(&self, variables: &[Variable], around: [&str; 2]) -> String {
+        steps::definitions(&self.0, variables, around)
     }
+}
+
+/// Looks for the simplest formula that gives all the samples. The seed picks the further cases.
+pub fn guess(samples: Samples, oracle: Option<&mut dyn Oracle>, seed: u64, stop: &Stop) -> Result<Guess, Stopped> {
+    // One number has few enough features for the last round to add little but time.
+    let is_sequence = matches!(&samples.variables[..], [only] if only.shape.is_number());
+    guess_within(&ROUNDS[..ROUNDS.len() - usize::from(is_sequence)], samples, oracle, seed, stop)
+}
+
+fn guess_within(
+    rounds: &[Round],
+    mut given: Samples,
+    mut oracle: Option<&mut dyn Oracle>,
+    seed: u64,
+    stop: &Stop,
+) -> Result<Guess, Stopped> {
     // The search holds a few copies of the cases at once.
-    stop.reserve::<[Case; 4]>(samples.points.len())?;
-    let cases = Cases::new(samples.names.clone(), samples.kind, samples.points.clone());
-    Ok(match find(&cases, stop)? {
-        Some(Formula { body, description, .. }) => {
-            Guess::Found { formula: printing::definition(&body, &cases.names), description }
-        }
-        None => Guess::NotFound { noticed: observations::notice(&cases, stop)? },
-    })
-}
-
-/// The formula and its description for a sequence whose period the caller has proved.
-///
-/// `values[i]` is the value at `first + i`, and from index `preperiod` on the values repeat with `period`, which is
-/// positive; there are at least `preperiod + period` of them. Both numbers are reduced to the least.
-pub fn periodic_formula(
-    name: &str,
-    kind: Kind,
-    first: i64,
-    values: &[i64],
-    preperiod: usize,
-    period: usize,
-) -> (String, String) {
-    let values = &values[..preperiod + period];
-    let (body, description) = match (kind, two_values(values.iter().copied())) {
-        (Kind::Outcome, Some(pair)) => {
-            let truths: Vec<i64> = values.iter().map(|&value| i64::from(value == pair[1])).collect();
-            let (body, description) = residues::proved(name, Kind::Bool, first, &truths, preperiod);
-            (from_condition(&body, kind, pair), description)
-        }
-        (Kind::Outcome, None) => {
-            let (body, description) = residues::proved(name, Kind::Int, first, values, preperiod);
-            (outcome_from_number(&body), description)
-        }
-        _ => residues::proved(name, kind, first, values, preperiod),
+    stop.reserve::<[Sample; 8]>(given.cases.len())?;
+    given.sort();
+    let (domain, mut random) = (Domain::new(&given), fastrand::Rng::with_seed(seed));
+    let mut further = |oracle: &mut dyn Oracle, known: &Samples, formula: Option<&Feature>, percent| {
+        Trial { given: &given, domain: &domain, oracle, random: &mut random, stop }.run(known, formula, percent)
     };
-    (printing::definition(&body, &[name.to_owned()]), description)
-}
-
-/// The families know only numbers and conditions, so outcomes are searched as one or the other, and numbers that
-/// take two values as both.
-fn find(cases: &Cases, stop: &Stop) -> Result<Option<Formula>, Stopped> {
-    if cases.kind == Kind::Bool {
-        return search::solve(cases, Effort::Full, stop);
-    }
-    let mut candidates = Vec::new();
-    let pair = two_values(cases.all.iter().map(|case| case.1));
-    if cases.kind == Kind::Int {
-        candidates.extend(search::solve(cases, Effort::Full, stop)?);
-    } else if pair.is_none() {
-        let numbers = Cases::new(cases.names.clone(), Kind::Int, cases.all.clone());
-        let found = search::solve(&numbers, Effort::Full, stop)?;
-        candidates.extend(found.map(|formula| formula.map(outcome_from_number)));
-        if candidates.is_empty() {
-            candidates.extend(draws_apart(cases, stop)?);
-        }
-    }
-    if let Some(pair) = pair
-        && candidates.is_empty()
+    let (mut known, mut synthesis, mut refutation) = (given.clone(), Synthesis::new(rounds, stop), None);
+    if let Some(oracle) = &mut oracle
+        && given.cases.len() >= FEWEST_CASES
+        && given.variables.iter().any(|variable| !variable.shape.is_number())
+        && Study::new(&given, &[]).information < SCANT_BITS
     {
-        let found = search::solve(&truths(cases, cases.all.iter(), pair[1]), Effort::Full, stop)?;
-        candidates.extend(found.map(|formula| formula.map(|body| from_condition(body, cases.kind, pair))));
+        known.cases.extend(further(*oracle, &given, None, TRIALS[2])?);
     }
-    match candidates.pop() {
-        Some(formula) if Search::holds(cases, &formula.body, stop)? => Ok(Some(formula)),
-        _ => Ok(None),
-    }
-}
-
-/// One condition for the draws, and another that tells wins from losses.
-fn draws_apart(cases: &Cases, stop: &Stop) -> Result<Option<Formula>, Stopped> {
-    let Some(draws) = search::solve(&truths(cases, cases.core.iter(), 1), Effort::Part, stop)? else { return Ok(None) };
-    let decided = truths(cases, cases.core.iter().filter(|case| case.1 != 1), 2);
-    let Some(wins) = search::solve(&decided, Effort::Part, stop)? else { return Ok(None) };
-    let draw = Expr::constant(Kind::Outcome, 1);
-    let body = Expr::choose(draws.body, draw, from_condition(&wins.body, Kind::Outcome, [0, 2]));
-    Ok(Some(Formula::new(body, "one rule for the draws and one for the wins".into())))
-}
-
-/// The cases of the condition that the value is `wanted`.
-fn truths<'a>(cases: &Cases, chosen: impl Iterator<Item = &'a Case>, wanted: i64) -> Cases {
-    let points = chosen.map(|&(point, value)| (point, i64::from(value == wanted))).collect();
-    Cases::new(cases.names.clone(), Kind::Bool, points)
-}
-
-/// The lower and the higher value, if there are exactly two.
-fn two_values(mut values: impl Iterator<Item = i64> + Clone) -> Option<[i64; 2]> {
-    let (low, high) = (values.clone().min()?, values.clone().max()?);
-    (low < high && values.all(|value| value == low || value == high)).then_some([low, high])
-}
-
-/// Turns a condition into a formula that gives `pair[1]` where it holds and `pair[0]` elsewhere.
-fn from_condition(condition: &Expr, kind: Kind, pair: [i64; 2]) -> Expr {
-    let [low, high] = pair.map(|value| Expr::constant(kind, value));
-    let as_condition = |part: &Expr| part.map_calls(&|call| call.with(Binary::Equal, high.clone()));
-    match condition.node() {
-        Node::Constant(_, truth) => Expr::constant(kind, pair[usize::from(*truth != 0)]),
-        Node::Call(_) => condition.clone(),
-        Node::If(test, yes, no) => {
-            Expr::choose(as_condition(test), from_condition(yes, kind, pair), from_condition(no, kind, pair))
+    for percent in TRIALS {
+        let Some(Found { formula, description }) = synthesis.find(&known, &domain, oracle.as_deref_mut())? else {
+            break;
+        };
+        let fresh = oracle.as_mut().map(|oracle| further(*oracle, &known, Some(&formula), percent)).transpose()?;
+        let (mut fresh, first) = (given.with_cases(fresh.unwrap_or_default()), known.cases.len());
+        // A formula's calls of itself are followed less deeply here than in the language.
+        if formula.is_recursive() {
+            fresh.cases.retain(|case| formula.number(&case.0).is_some());
         }
-        _ => Expr::choose(as_condition(condition), high.clone(), low),
-    }
-}
-
-/// Turns a formula whose values are 0, 1 and 2 into one that gives outcomes.
-fn outcome_from_number(number: &Expr) -> Expr {
-    let as_number = |part: &Expr| part.map_calls(&|call| call.apply(Unary::OutcomeNumber));
-    let is_outcome = |value: &i64| (0..=2).contains(value);
-    match number.node() {
-        Node::Constant(_, value) if is_outcome(value) => Expr::constant(Kind::Outcome, *value),
-        Node::Call(_) => number.clone(),
-        Node::If(test, yes, no) => Expr::choose(as_number(test), outcome_from_number(yes), outcome_from_number(no)),
-        Node::Table(_, items, index) if items.iter().all(is_outcome) => {
-            Expr::table(Kind::Outcome, items.clone(), as_number(index))
+        let wrong = mistakes(&formula, &fresh, stop)?;
+        if let Some(&place) = wrong.first() {
+            let (text, case) = (steps::inline(&formula, &given.variables), given.describe(&fresh.cases[place].0));
+            let subject = if text.len() <= 100 { text } else { "a formula".into() };
+            refutation.get_or_insert(format!("{subject} fits these cases, but fails at {case}"));
+        } else if refutation.is_some() && fresh.cases.len() < FEWEST_AFTER_REFUTATION {
+            break;
         }
-        _ => Expr::table(Kind::Outcome, vec![0, 1, 2], as_number(number)),
+        known.cases.extend(fresh.cases);
+        if wrong.is_empty() {
+            let further = known.cases.split_off(given.cases.len());
+            return Ok(Guess::Found { formula: Formula(formula), description, further });
+        }
+        synthesis.refuters.splice(0..0, wrong.iter().step_by(wrong.len().div_ceil(24)).map(|place| first + place));
     }
+
+    let mut noticed = given.table().map_or_else(|| Ok(hints::notice(&given)), |table| tables::notice(&table, stop))?;
+    if refutation.is_none() && given.cases.len() >= FEWEST_CASES {
+        noticed.extend(synthesis.approximate(&given)?);
+    }
+    noticed.extend(synthesis.noticed.into_iter().chain(refutation));
+    Ok(Guess::NotFound { noticed })
 }

@@ -37,6 +37,11 @@ impl Random {
         choice
     }
 
+    /// A seed for another stream. This one goes on as if it had not been asked.
+    pub fn seed(&self) -> u64 {
+        self.stream.get_seed()
+    }
+
     /// The choices that have been recorded.
     pub fn take_record(&mut self) -> Vec<u64> {
         self.record.take().unwrap_or_default()

@@ -9,8 +9,25 @@ use std::rc::Rc;
 use super::Kind;
 use crate::theory::numbers::nim_mul;
 
-/// The values of the variables.
+/// The values of one or two variables.
 pub(super) type Point = [i64; 2];
+
+/// Gives the value of each variable, if it has one.
+pub(super) trait Variables {
+    fn get(&self, axis: usize) -> Option<i64>;
+}
+
+impl<const N: usize> Variables for [i64; N] {
+    fn get(&self, axis: usize) -> Option<i64> {
+        Some(self[axis])
+    }
+}
+
+impl<F: Fn(usize) -> Option<i64>> Variables for F {
+    fn get(&self, axis: usize) -> Option<i64> {
+        self(axis)
+    }
+}
 
 /// A shared tree. Conditions evaluate to 0 or 1, and outcomes to 0, 1 or 2.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -87,19 +104,30 @@ impl Expr {
 
     /// The value of a formula that does not call itself.
     pub fn at(&self, point: Point) -> Option<i64> {
-        self.evaluate(self, point, &|_| None, 0)
+        self.evaluate(self, &point, &|_| None, 0)
+    }
+
+    /// The value of a formula in any number of variables. It may call itself if there are at most two.
+    pub fn of(&self, variables: &impl Variables) -> Option<i64> {
+        self.evaluate(self, variables, &|_| None, DEEPEST_CALL)
     }
 
     /// The value of a formula. A call takes its value from `known` where that has one.
     pub fn at_given(&self, point: Point, known: &impl Fn(Point) -> Option<i64>) -> Option<i64> {
-        self.evaluate(self, point, known, DEEPEST_CALL)
+        self.evaluate(self, &point, known, DEEPEST_CALL)
     }
 
-    fn evaluate(&self, body: &Expr, point: Point, known: &impl Fn(Point) -> Option<i64>, depth: usize) -> Option<i64> {
+    fn evaluate(
+        &self,
+        body: &Expr,
+        point: &impl Variables,
+        known: &impl Fn(Point) -> Option<i64>,
+        depth: usize,
+    ) -> Option<i64> {
         let value = |part: &Expr| part.evaluate(body, point, known, depth);
         match self.node() {
             Node::Constant(_, constant) => Some(*constant),
-            Node::Variable(axis) => Some(point[*axis]),
+            Node::Variable(axis) => point.get(*axis),
             Node::Unary(operator, operand) => operator.evaluate(value(operand)?),
             Node::Binary(operator, left, right) => match (operator, value(left)?) {
                 (Binary::And, 0) => Some(0),
@@ -118,7 +146,7 @@ impl Expr {
                 for (coordinate, argument) in target.iter_mut().zip(arguments) {
                     *coordinate = value(argument)?;
                 }
-                known(target).or_else(|| body.evaluate(body, target, known, depth.checked_sub(1)?))
+                known(target).or_else(|| body.evaluate(body, &target, known, depth.checked_sub(1)?))
             }
         }
     }
@@ -159,6 +187,41 @@ impl Expr {
             Node::Table(kind, items, index) => Expr::table(*kind, items.clone(), new(index)),
             Node::Call(arguments) => Node::Call(arguments.iter().map(new).collect()).into(),
         })
+    }
+
+    /// Visits this node and all those inside it.
+    pub fn walk(&self, visit: &mut impl FnMut(&Node)) {
+        visit(self.node());
+        match self.node() {
+            Node::Constant(..) | Node::Variable(_) => {}
+            Node::Unary(_, part) | Node::In(part, _) | Node::Reached(part, _) | Node::Table(_, _, part) => {
+                part.walk(visit)
+            }
+            Node::Binary(_, left, right) => [left, right].into_iter().for_each(|part| part.walk(visit)),
+            Node::If(test, yes, no) => [test, yes, no].into_iter().for_each(|part| part.walk(visit)),
+            Node::Call(arguments) => arguments.iter().for_each(|part| part.walk(visit)),
+        }
+    }
+
+    /// The variable at each place that names one, from left to right.
+    pub fn variables(&self) -> Vec<usize> {
+        let mut axes = Vec::new();
+        self.walk(&mut |node| axes.extend(if let Node::Variable(axis) = node { Some(*axis) } else { None }));
+        axes
+    }
+
+    pub fn is_comparison(&self) -> bool {
+        matches!(self.node(), Node::Binary(operator, ..) if operator.is_comparison())
+    }
+
+    pub fn is_recursive(&self) -> bool {
+        let mut has_call = false;
+        self.walk(&mut |node| has_call |= matches!(node, Node::Call(_)));
+        has_call
+    }
+
+    pub fn map_variables(&self, change: &impl Fn(usize) -> Expr) -> Expr {
+        self.rewrite(&|part| if let Node::Variable(axis) = part.node() { change(*axis) } else { part })
     }
 
     pub fn map_calls(&self, change: &impl Fn(Expr) -> Expr) -> Expr {
@@ -239,6 +302,11 @@ impl Unary {
 }
 
 impl Binary {
+    pub fn is_comparison(self) -> bool {
+        use Binary::*;
+        matches!(self, Equal | NotEqual | Less | AtMost | Greater | AtLeast)
+    }
+
     #[inline]
     pub fn evaluate(self, x: i64, y: i64) -> Option<i64> {
         let shift = || u32::try_from(y).ok().filter(|&count| count < 64);

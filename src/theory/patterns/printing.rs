@@ -23,17 +23,18 @@ enum Level {
 /// Words that may name a variable, but start a statement when they come first in a block.
 const STATEMENT_WORDS: [&str; 9] = ["left", "right", "score", "winner", "check", "table", "plot", "guess", "explain"];
 
-/// The line `fn guessed(..) = ..`.
-pub(super) fn definition(body: &Expr, names: &[String]) -> String {
-    format!("fn guessed({}) = {}", names.join(", "), text(body, names))
-}
-
 /// An expression on its own.
 pub(super) fn text(expr: &Expr, names: &[String]) -> String {
-    Printer { names }.form(expr).1
+    body_of("guessed", expr, names)
+}
+
+/// An expression that may call the function whose body it is.
+pub(super) fn body_of(function: &str, expr: &Expr, names: &[String]) -> String {
+    Printer { function, names }.form(expr).1
 }
 
 struct Printer<'a> {
+    function: &'a str,
     names: &'a [String],
 }
 
@@ -62,7 +63,7 @@ impl Printer<'_> {
             Node::Table(kind, items, index) => (Level::Atom, format!("{}[{}]", list(*kind, items), self.form(index).1)),
             Node::Call(arguments) => {
                 let arguments: Vec<String> = arguments.iter().map(|argument| self.form(argument).1).collect();
-                (Level::Atom, format!("guessed({})", arguments.join(", ")))
+                (Level::Atom, format!("{}({})", self.function, arguments.join(", ")))
             }
         }
     }
@@ -140,10 +141,14 @@ impl Printer<'_> {
     }
 
     fn block(&self, expr: &Expr) -> String {
-        let text = self.form(expr).1;
-        let word = text.split(' ').next().unwrap_or_default();
-        if STATEMENT_WORDS.contains(&word) { format!("{{ ({text}) }}") } else { format!("{{ {text} }}") }
+        format!("{{ {} }}", as_statement(&self.form(expr).1))
     }
+}
+
+/// An expression as the last statement of a block.
+pub(super) fn as_statement(text: &str) -> String {
+    let word = text.split([' ', '[']).next().unwrap_or_default();
+    if STATEMENT_WORDS.contains(&word) { format!("({text})") } else { text.into() }
 }
 
 /// A value as it is typed.

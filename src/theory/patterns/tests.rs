@@ -1,234 +1,304 @@
-//! Formulas are found on a small range and then held against brute force on five times that range.
+//! Formulas are planted in small cases, and what is found is then held against them on much larger ones.
 
-mod games;
+mod texts;
 
-use games::{GRIDS, SEQUENCES};
+use fastrand::Rng;
 
 use super::*;
+use crate::theory::enumerate;
 
-const KINDS: [Kind; 3] = [Kind::Int, Kind::Bool, Kind::Outcome];
+/// A formula in plain Rust, which shares no code with the search.
+type Rule = Box<dyn Fn(&Input) -> i64>;
 
-/// Grundy values as they are, or as whether the mover wins.
-fn seen_as(kind: Kind, value: i64) -> i64 {
-    match kind {
-        Kind::Int => value,
-        Kind::Bool => i64::from(value != 0),
-        Kind::Outcome => 2 * i64::from(value != 0),
+/// The variables of a question, its small cases, and a way to draw a large one.
+struct Family {
+    shapes: &'static [Shape],
+    small: fn() -> Vec<Input>,
+    large: fn(&mut Rng) -> Input,
+    /// Numbers that formulas are made of.
+    quantities: &'static [fn(&Input) -> i64],
+}
+
+fn words(lengths: std::ops::RangeInclusive<usize>, first: i64, letters: usize) -> Vec<Input> {
+    let words = lengths.flat_map(|length| enumerate::lists(length, letters));
+    words.map(|word| vec![word.into_iter().map(|letter| first + letter as i64).collect()]).collect()
+}
+
+fn word(random: &mut Rng, first: i64, letters: i64) -> Input {
+    vec![(0..random.usize(2..40)).map(|_| first + random.i64(0..letters)).collect()]
+}
+
+fn count(items: impl Iterator<Item = bool>) -> i64 {
+    items.map(i64::from).sum()
+}
+
+/// Trees in which each vertex hangs from an earlier one.
+fn tree(parents: impl Iterator<Item = usize>) -> Input {
+    vec![parents.enumerate().flat_map(|(child, parent)| [parent as i64, child as i64 + 1]).collect()]
+}
+
+fn depths(input: &Input) -> Vec<i64> {
+    let mut depths = vec![0];
+    input[0].items().chunks(2).for_each(|edge| depths.push(depths[edge[0] as usize] + 1));
+    depths
+}
+
+fn degree(input: &Input, vertex: i64) -> i64 {
+    count(input[0].items().iter().map(|&end| end == vertex))
+}
+
+const NUMBERS: Family = Family {
+    shapes: &[Shape::Int; 3],
+    small: || enumerate::lists(3, 9).map(|it| it.into_iter().map(|n| Datum::Number(n as i64 + 1)).collect()).collect(),
+    large: |random| (0..3).map(|_| Datum::Number(random.i64(1..200))).collect(),
+    quantities: &[
+        |it| it[0].number(),
+        |it| it[1].number() + it[2].number(),
+        |it| it[0].number() % it[2].number(),
+        |it| it[1].number().min(it[2].number()),
+        |it| it[0].number() / it[1].number(),
+    ],
+};
+
+const LISTS: Family = Family {
+    shapes: &[Shape::List],
+    small: || words(2..=4, 1, 5),
+    large: |random| {
+        let letters = random.i64(2..100);
+        word(random, 1, letters)
+    },
+    quantities: &[
+        |it| it[0].items().iter().sum(),
+        |it| it[0].items().iter().fold(0, |all, x| all ^ x),
+        |it| it[0].items().iter().copied().fold(0, i64::max),
+        |it| it[0].items()[0],
+        |it| count(it[0].items().iter().map(|&x| x == 1)),
+        |it| it[0].items().iter().step_by(2).sum(),
+    ],
+};
+
+const TEXTS: Family = Family {
+    shapes: &[Shape::Text],
+    small: || words(2..=8, 97, 2),
+    large: |random| word(random, 97, 2),
+    quantities: &[
+        |it| it[0].items().len() as i64,
+        |it| count(it[0].items().iter().map(|&code| code == 97)),
+        |it| count(it[0].items().windows(2).map(|pair| pair[0] != pair[1])),
+        |it| count(it[0].items().windows(2).map(|pair| pair == [98, 98])),
+    ],
+};
+
+const TREES: Family = Family {
+    shapes: &[Shape::Edges],
+    small: || {
+        let all = (1..=5).flat_map(|edges| enumerate::lists(edges, edges));
+        all.filter(|it| it.iter().zip(0..).all(|(&parent, last)| parent <= last))
+            .map(|it| tree(it.into_iter()))
+            .collect()
+    },
+    large: |random| tree((0..random.usize(1..40)).map(|last| random.usize(..=last))),
+    quantities: &[
+        |it| it[0].items().len() as i64 / 2,
+        |it| depths(it).into_iter().sum(),
+        |it| depths(it).into_iter().fold(0, i64::max),
+        |it| degree(it, 0),
+        |it| count((0..=it[0].items().len() as i64 / 2).map(|vertex| degree(it, vertex) == 1)),
+    ],
+};
+
+const FAMILIES: [Family; 4] = [NUMBERS, LISTS, TEXTS, TREES];
+
+impl Family {
+    /// A random short formula in two of the quantities.
+    fn plant(&self, random: &mut Rng) -> (Kind, Rule) {
+        let mut quantities = self.quantities.to_vec();
+        random.shuffle(&mut quantities);
+        let (x, y, constant) = (quantities[0], quantities[1], random.i64(0..3));
+        match random.u8(..5) {
+            0 => (Kind::Bool, Box::new(move |it| (x(it) % 3 == constant).into())),
+            1 => (Kind::Bool, Box::new(move |it| (x(it) + y(it) + constant) % 2)),
+            2 => (Kind::Bool, Box::new(move |it| (x(it) % 2 == 0 || y(it) % 2 == constant % 2).into())),
+            3 => (Kind::Int, Box::new(move |it| x(it) - y(it) + constant)),
+            _ => (Kind::Outcome, Box::new(move |it| if x(it) % 2 == 0 { 1 } else { 2 * (y(it) % 2) })),
+        }
+    }
+
+    fn samples(&self, kind: Kind, rule: impl FnMut(&Input) -> i64) -> Samples {
+        samples(self.shapes, (self.small)(), kind, rule)
+    }
+
+    #[track_caller]
+    fn assert_extends(&self, formula: &Formula, rule: &dyn Fn(&Input) -> i64, random: &mut Rng) {
+        for input in (0..200).map(|_| (self.large)(random)) {
+            let text = || steps::inline(&formula.0, &self.samples(Kind::Int, |_| 0).variables);
+            assert_eq!(formula.0.number(&input), Some(rule(&input)), "{} at {input:?}", text());
+        }
     }
 }
 
-fn sequence(kind: Kind, places: impl Iterator<Item = i64>, value: impl Fn(i64) -> i64) -> Samples {
-    Samples { names: vec!["n".into()], kind, points: places.map(|n| ([n, 0], value(n))).collect() }
+fn samples(shapes: &[Shape], inputs: Vec<Input>, kind: Kind, mut rule: impl FnMut(&Input) -> i64) -> Samples {
+    let variables = shapes.iter().zip(["x", "a", "i", "k"]).map(|(&shape, name)| Variable { name: name.into(), shape });
+    let cases = inputs.into_iter().map(|input| (input.clone(), rule(&input))).collect();
+    Samples { variables: variables.collect(), kind, cases, hidden: Vec::new() }
 }
 
-fn heaps(kind: Kind, values: &[i64], first: usize, last: usize) -> Samples {
-    sequence(kind, first as i64..=last as i64, |n| seen_as(kind, values[n as usize]))
+/// Answers a limited number of questions, and keeps them.
+struct Asked<'a> {
+    rule: &'a dyn Fn(&Input) -> i64,
+    left: u64,
+    inputs: Vec<Input>,
 }
 
-fn grid(kind: Kind, values: &[Vec<i64>], first: usize, last: usize) -> Samples {
-    let pairs = (first..=last).flat_map(|a| (first..=last).map(move |b| (a, b)));
-    let points = pairs.map(|(a, b)| ([a as i64, b as i64], seen_as(kind, values[a][b]))).collect();
-    Samples { names: vec!["a".into(), "b".into()], kind, points }
+impl<'a> Asked<'a> {
+    fn new(rule: &'a dyn Fn(&Input) -> i64) -> Asked<'a> {
+        Asked { rule, left: 0, inputs: Vec::new() }
+    }
 }
 
-fn formula_for(samples: &Samples) -> Option<Expr> {
-    let cases = Cases::new(samples.names.clone(), samples.kind, samples.points.clone());
-    find(&cases, &Stop::default()).unwrap().map(|formula| formula.body)
+impl Oracle for Asked<'_> {
+    fn allow(&mut self, percent: u64) {
+        self.left = 40 * percent;
+    }
+
+    fn ask(&mut self, input: &Input) -> Result<Reply, Stopped> {
+        let Some(left) = self.left.checked_sub(1) else { return Ok(Reply::Exhausted) };
+        self.left = left;
+        self.inputs.push(input.clone());
+        Ok(Reply::Answer((self.rule)(input)))
+    }
 }
 
-#[track_caller]
-fn assert_gives(name: &str, body: &Expr, samples: &Samples) {
-    let wrong = samples.points.iter().find(|&&(point, value)| body.at_given(point, &|_| None) != Some(value));
-    assert_eq!(wrong, None, "{name}: {}", printing::definition(body, &samples.names));
-}
-
-#[track_caller]
-fn assert_extends(name: &str, shown: &Samples, larger: &Samples) {
-    assert_gives(name, &formula_for(shown).unwrap_or_else(|| panic!("{name}: nothing as {:?}", shown.kind)), larger);
-}
-
-/// The formula with its description, or what was noticed.
-fn printed(samples: &Samples) -> String {
-    match guess(samples, &Stop::default()).unwrap() {
-        Guess::Found { formula, description } => format!("{formula} # {description}"),
-        Guess::NotFound { noticed } => noticed.join("; "),
+/// The search without its slowest round.
+fn search(samples: Samples, oracle: Option<&mut dyn Oracle>) -> Result<Formula, Vec<String>> {
+    match guess_within(&ROUNDS[..2], samples, oracle, 1, &Stop::default()).unwrap() {
+        Guess::Found { formula, .. } => Ok(formula),
+        Guess::NotFound { noticed } => Err(noticed),
     }
 }
 
 #[test]
-fn formulas_for_heaps_hold_on_five_times_the_range() {
-    for &(name, first, last, solve) in SEQUENCES {
-        let values = solve(5 * last);
-        for kind in KINDS {
-            assert_extends(name, &heaps(kind, &values, first, last), &heaps(kind, &values, first, 5 * last));
+fn planted_formulas_are_recovered() {
+    let mut random = Rng::with_seed(15);
+    for (round, family) in FAMILIES.iter().cycle().take(20).enumerate() {
+        let (kind, rule) = family.plant(&mut random);
+        let found = search(family.samples(kind, &rule), Some(&mut Asked::new(&rule)));
+        family.assert_extends(&found.unwrap_or_else(|it| panic!("round {round}: {it:?}")), &rule, &mut random);
+    }
+}
+
+#[test]
+fn noise_has_no_formula() {
+    let mut random = Rng::with_seed(16);
+    for (family, dense) in FAMILIES.iter().zip([Kind::Int, Kind::Bool, Kind::Int, Kind::Bool]) {
+        for (kind, rarity) in [(dense, 2), (Kind::Bool, 40)] {
+            let noise =
+                |_: &Input| if random.u8(..rarity) == 0 { 1 + random.i64(0..=i64::from(kind == Kind::Int)) } else { 0 };
+            let found = search(family.samples(kind, noise), None);
+            assert!(found.is_err(), "{:?}: {found:?}", family.shapes);
         }
     }
 }
 
 #[test]
-fn formulas_for_pairs_hold_on_five_times_the_range() {
-    for &(name, first, last, solve) in GRIDS {
-        let values = solve(5 * last);
-        for kind in [Kind::Int, Kind::Outcome] {
-            assert_extends(name, &grid(kind, &values, first, last), &grid(kind, &values, first, 5 * last));
+fn one_exception_is_neither_overlooked_nor_explained_away() {
+    let mut random = Rng::with_seed(17);
+    for (round, family) in FAMILIES.iter().cycle().take(8).enumerate() {
+        let ((kind, regular), small) = (family.plant(&mut random), (family.small)());
+        let exception = &small[random.usize(small.len() / 4..small.len())];
+        let rule = |input: &Input| if input == exception { i64::from(regular(input) == 0) } else { regular(input) };
+        let mut oracle = Asked::new(&rule);
+        if let Ok(formula) = search(family.samples(kind, rule), (round < 4).then_some(&mut oracle)) {
+            assert!(small.iter().all(|input| formula.0.number(input) == Some(rule(input))));
+            family.assert_extends(&formula, &rule, &mut random);
         }
     }
 }
 
 #[test]
-fn lost_pairs_are_found_on_squares_and_triangles() {
-    let games = [(games::wythoff(60, 1), 12), (games::wythoff(100, 2), 20), (games::euclid(100, 0), 20)];
-    for (values, last) in games {
-        let (mut shown, mut larger) = (grid(Kind::Bool, &values, 0, last), grid(Kind::Bool, &values, 0, 5 * last));
-        assert_extends("square", &shown, &larger);
-        shown.points.retain(|([a, b], _)| b <= a);
-        larger.points.retain(|([a, b], _)| b <= a);
-        assert_extends("triangle", &shown, &larger);
+fn a_formula_that_fails_just_past_the_cases_is_not_given() {
+    let changes_late = |input: &Input| {
+        let items = input[0].items();
+        i64::from(items.iter().sum::<i64>() % 2 == 0 && items.len() < 6)
+    };
+    let samples = LISTS.samples(Kind::Bool, changes_late);
+    let long: Input = vec![[2; 7].into_iter().collect()];
+    assert_eq!(search(samples.clone(), None).unwrap().0.number(&long), Some(1));
+    let mended = search(samples, Some(&mut Asked::new(&changes_late))).unwrap();
+    LISTS.assert_extends(&mended, &changes_late, &mut Rng::with_seed(1));
+}
+
+#[test]
+fn further_cases_keep_to_what_the_given_ones_share() {
+    type Property = fn(&Input) -> bool;
+    let ascending_and_odd: Property =
+        |it| it[0].items().is_sorted_by(|a, b| a < b) && it[0].items().iter().all(|x| x % 2 == 1);
+    let is_tree: Property =
+        |it| it[0].items().chunks(2).zip(1..).all(|(edge, child)| edge[0] < child && edge[1] == child);
+    let properties: [(&Family, Vec<Input>, Property); 4] = [
+        (&LISTS, words(1..=4, 1, 11), ascending_and_odd),
+        (&TEXTS, words(2..=6, 97, 3), |it| it[0].items().windows(2).all(|pair| pair[0] != pair[1])),
+        (&NUMBERS, (NUMBERS.small)(), |it| it[0].number() % 2 == 1 && it[1].number() < it[2].number()),
+        (&TREES, (TREES.small)(), is_tree),
+    ];
+    for (family, mut inputs, property) in properties {
+        inputs.retain(property);
+        let largest = inputs.iter().map(super::samples::size).max();
+        let mut oracle = Asked::new(&|_| 1);
+        assert!(search(samples(family.shapes, inputs, Kind::Bool, |_| 1), Some(&mut oracle)).is_ok());
+        assert_eq!(oracle.inputs.iter().find(|input| !property(input)), None);
+        assert!(oracle.inputs.len() > 100 && oracle.inputs.iter().map(super::samples::size).max() > largest);
     }
 }
 
 #[test]
-fn unsolved_games_have_no_formula() {
-    for values in [games::grundys_game(8000), games::octal(8000, &[6]), games::subtract_a_square(8000)] {
-        for last in [30, 32, 33, 40, 49, 100, 200, 269, 1000, 8000] {
-            for kind in [Kind::Int, Kind::Bool] {
-                assert_eq!(formula_for(&heaps(kind, &values, 0, last)), None, "to {last} as {kind:?}");
-            }
+fn a_heap_is_solved_alone_from_who_wins_sums() {
+    // The Grundy values of Lasker's Nim and of Mock Turtles (Winning Ways, chapters 4 and 14).
+    let heaps: [fn(i64) -> i64; 2] =
+        [|n| n + [-1, 0, 0, 1][n as usize % 4], |n| 2 * n - 1 - i64::from((n - 1).count_ones() % 2)];
+    for heap in heaps {
+        let rule = |input: &Input| i64::from(input[0].items().iter().fold(0, |all, &n| all ^ heap(n)) != 0);
+        let found = search(LISTS.samples(Kind::Bool, rule), Some(&mut Asked::new(&rule))).unwrap();
+        for (a, b, c) in (1..40).flat_map(|a| (a..40).flat_map(move |b| (b..70).map(move |c| (a, b, c)))) {
+            let input = vec![[a, b, c].into_iter().collect()];
+            assert_eq!(found.0.number(&input), Some(rule(&input)), "{input:?}");
         }
     }
 }
 
 #[test]
-fn random_data_has_no_formula() {
-    let mut random = fastrand::Rng::with_seed(7);
-    for round in 0..40 {
-        let kind = KINDS[round % 3];
-        let values: Vec<Vec<i64>> = (0..12).map(|_| (0..100).map(|_| random.i64(0..4)).collect()).collect();
-        let samples =
-            if round % 8 == 0 { grid(kind, &values, 0, 11) } else { heaps(kind, &values[0], 0, 20 + 2 * round) };
-        assert_eq!(formula_for(&samples), None, "round {round}");
-    }
-}
-
-#[test]
-fn exceptions_that_thin_out_are_not_taken_to_have_ended() {
-    let value = |n: i64| n % 5 + i64::from([3, 9, 27, 81].contains(&n));
-    assert_eq!(formula_for(&sequence(Kind::Int, 0..=240, value)), None);
-}
-
-#[test]
-fn ranges_may_start_anywhere_and_have_gaps() {
-    let value = |n: i64| n.div_euclid(3) * 2 + n.rem_euclid(3).pow(2);
-    let ranges: [fn(i64) -> i64; 5] = [|k| k - 30, |k| 1000 - k, |k| 7 * k, |k| k + k / 4, |k| 10_i64.pow(18) + k];
-    for place in ranges {
-        let samples = |count| sequence(Kind::Int, (0..count).map(place), value);
-        assert_extends("a rise of 2", &samples(60), &samples(300));
-    }
-}
-
-#[test]
-fn recursive_and_listed_formulas_reach_the_largest_heaps() {
-    let thirds = formula_for(&heaps(Kind::Int, &games::taking(100, |n, k| k <= n / 3), 0, 100)).unwrap();
-    assert!(thirds.at_given([10_i64.pow(18), 0], &|_| None).is_some());
-    // The 87th Fibonacci number, from OEIS A000045.
-    let fibonacci = 679_891_637_638_612_258;
-    let wins = formula_for(&heaps(Kind::Bool, &games::fibonacci_nim(100, 2), 1, 100)).unwrap();
-    assert_eq!([wins.at([fibonacci, 0]), wins.at([fibonacci + 1, 0])], [Some(0), Some(1)]);
-}
-
-#[test]
-fn outcomes_with_draws_are_found() {
-    let rules: [fn(i64) -> i64; 2] =
-        [|n| [0, 2, 1, 1, 2][n as usize % 5], |n| if n % 3 == 0 { 1 } else { 2 * i64::from(n.count_ones() % 2) }];
-    for rule in rules {
-        assert_extends("draws", &sequence(Kind::Outcome, 0..200, rule), &sequence(Kind::Outcome, 0..1000, rule));
-    }
-}
-
-#[test]
-fn formulas_print_as_they_are_typed() {
-    assert_eq!(
-        printed(&heaps(Kind::Int, &games::laskers_nim(40), 0, 40)),
-        "fn guessed(n) = if n == 0 { 0 } else { n + [-1, 0, 0, 1][n % 4] } # period 4 with a rise of 4 from n = 1"
+fn what_holds_is_said_when_there_is_no_formula() {
+    let scrambled = |x: i64| i64::from(Rng::with_seed(x as u64).bool());
+    let total = |input: &Input| input[0].items().iter().sum::<i64>();
+    let by_total = search(samples(&[Shape::List], words(2..=3, 1, 12), Kind::Bool, |it| scrambled(total(it))), None);
+    let noticed = by_total.unwrap_err().join("\n");
+    assert!(
+        noticed.contains("the order of the items does not matter") && noticed.contains("depends only on sum(x)"),
+        "{noticed}"
     );
-    assert_eq!(
-        printed(&heaps(Kind::Bool, &games::talent_show(200), 1, 200)),
-        "fn guessed(n) = n & 0x5555555555555555 == 0 # a function of the binary digits"
-    );
-    let (n, names) = (|| Expr::variable(0), ["left".to_owned()]);
-    let nested = n() - (n() - 1) / (n() * 2) + n().with(Binary::Xor, n() + 1).with(Binary::BitAnd, -3);
-    let body = Expr::choose(!n().among(vec![1, 2]), nested, i64::MIN.into());
-    assert_eq!(
-        printing::text(&body, &names),
-        "if left not in [1, 2] { (left - (left - 1) / (2 * left) + ((left ^ (left + 1)) & -3)) } \
-         else { (-9223372036854775807 - 1) }"
-    );
-}
 
-#[test]
-fn arithmetic_is_that_of_the_language() {
-    assert_eq!([Binary::Divide.evaluate(-7, 2), Binary::Remainder.evaluate(-7, 2)], [Some(-4), Some(1)]);
-    assert_eq!([Binary::Divide.evaluate(7, -2), Binary::Remainder.evaluate(7, -2)], [Some(-4), Some(-1)]);
-    assert_eq!([Binary::Divide.evaluate(i64::MIN, -1), Binary::ShiftLeft.evaluate(1, 64)], [None, None]);
-    // Turning Corners has the products of nimbers as its Grundy values (Winning Ways, chapter 14).
-    let mut products = [[0; 20]; 20];
-    for (a, b) in (0..20).flat_map(|a| (0..20).map(move |b| (a, b))) {
-        let corners = (0..a).flat_map(|x| (0..b).map(move |y| (x, y)));
-        let options: Vec<i64> = corners.map(|(x, y)| products[x][b] ^ products[a][y] ^ products[x][y]).collect();
-        products[a][b] = (0..1024).find(|value| !options.contains(value)).unwrap();
-        assert_eq!(Binary::NimMultiply.evaluate(a as i64, b as i64), Some(products[a][b]));
-    }
-}
-
-#[test]
-fn proved_periods_are_reduced_to_the_least() {
-    // Kayles has period 12 from 71 (OEIS A002186).
-    let kayles = games::octal(400, &[7, 7]);
-    assert_eq!(periodic_formula("n", Kind::Int, 0, &kayles, 100, 36).1, "period 12 from n = 71");
-    let (body, _) = residues::proved("n", Kind::Int, 5, &kayles[5..141], 100);
-    assert_gives("Kayles", &body, &heaps(Kind::Int, &kayles, 5, 400));
-    let outcomes: Vec<i64> = kayles.iter().map(|&value| seen_as(Kind::Outcome, value)).collect();
-    let (formula, description) = periodic_formula("k", Kind::Outcome, 0, &outcomes, 71, 12);
-    assert_eq!(formula, "fn guessed(k) = if k != 0 { win } else { lose }");
-    assert_eq!(description, "constant from k = 1");
-    assert_eq!(periodic_formula("n", Kind::Bool, 1, &[1, 1, 0, 1, 1, 0, 1], 1, 6).0, "fn guessed(n) = n % 3 != 0");
-    assert_eq!(periodic_formula("n", Kind::Outcome, 0, &[2], 0, 1).0, "fn guessed(n) = win");
-}
-
-#[test]
-fn what_is_noticed_is_true() {
-    // The values of subtract-a-square first leave their period at 25 (OEIS A014586).
-    let noticed = printed(&heaps(Kind::Int, &games::subtract_a_square(29), 0, 29));
-    assert!(noticed.contains("the values run from 0 to 5"), "{noticed}");
-    assert!(noticed.contains("period 5 holds at first, and fails at n = 25"), "{noticed}");
-    assert!(printed(&sequence(Kind::Int, 0..3, |n| n)).contains("too few cases"));
-    assert!(printed(&grid(Kind::Int, &games::wythoff(11, 1), 0, 11)).contains("symmetric in a and b"));
+    let exceptions = [[1, 4, 2], [3, 5, 1], [5, 2, 4]];
+    let nearly = |it: &Input| (total(it) % 2) ^ i64::from(exceptions.iter().any(|known| known == it[0].items()));
+    let noticed = search(LISTS.samples(Kind::Bool, nearly), None).unwrap_err().join("\n");
+    let expected = "false just where sum(x) % 2 == 0, but for 3 of 775 cases: [1, 4, 2], [3, 5, 1], [5, 2, 4]";
+    assert!(noticed.contains(expected), "{noticed}");
 }
 
 #[test]
 fn extreme_numbers_cause_no_overflow() {
-    let mut random = fastrand::Rng::with_seed(3);
-    let extremes = [i64::MIN, i64::MIN + 1, -1, 0, 1, i64::MAX - 1, i64::MAX];
-    for round in 0..60 {
-        let axis = |random: &mut fastrand::Rng, count: i64| -> Vec<i64> {
-            let (start, step) =
-                [(i64::MIN, 1), (i64::MAX - count, 1), (i64::MIN, u64::MAX / count as u64), (0, 1)][random.usize(..4)];
-            (0..=count as u64).map(|k| start.wrapping_add_unsigned(k * step)).collect()
+    let mut random = Rng::with_seed(3);
+    let extremes = [i64::MIN, i64::MIN + 1, -32768, -1, 0, 1, 32767, 65536, i64::MAX - 1, i64::MAX];
+    for shapes in [&[Shape::List, Shape::Int][..], &[Shape::Edges, Shape::Int], &[Shape::Int; 3], &[Shape::Int]] {
+        let mut draw = |shape: &Shape| match shape {
+            Shape::Int => Datum::Number(extremes[random.usize(..10)]),
+            _ => (0..2 * random.usize(..3)).map(|_| extremes[random.usize(..10)]).collect(),
         };
-        let (rows, columns) = if round % 4 == 0 {
-            (axis(&mut random, 7), axis(&mut random, 7))
-        } else {
-            (axis(&mut random, 40), vec![0])
-        };
-        let cycle: Vec<i64> = (0..[1, 2, 3, 64][random.usize(..4)]).map(|_| extremes[random.usize(..7)]).collect();
-        let points = rows.iter().flat_map(|&a| columns.iter().map(move |&b| [a, b]));
-        let points =
-            points.zip(cycle.iter().cycle()).map(|(point, value)| (point, value.wrapping_add(point[0] * (round % 2))));
-        let names = ["a", "b"][..columns.len().min(2)].iter().map(|&name| name.into()).collect();
-        let samples = Samples { names, kind: Kind::Int, points: points.collect() };
-        match formula_for(&samples) {
-            Some(body) => assert_gives("extremes", &body, &samples),
-            None => assert!(!printed(&samples).is_empty()),
+        let inputs: std::collections::BTreeSet<Input> =
+            (0..100).map(|_| shapes.iter().map(&mut draw).collect()).collect();
+        let rule = |input: &Input| input[input.len() - 1].number();
+        let cases = samples(shapes, inputs.iter().cloned().collect(), Kind::Int, rule);
+        if let Ok(formula) = search(cases, Some(&mut Asked::new(&rule))) {
+            assert!(inputs.iter().all(|input| formula.0.number(input) == Some(rule(input))));
         }
     }
 }
@@ -237,5 +307,8 @@ fn extreme_numbers_cause_no_overflow() {
 fn a_raised_flag_stops_the_search() {
     let stop = Stop::default();
     stop.raise(Stopped::Interrupted);
-    assert_eq!(guess(&sequence(Kind::Int, 0..100, |n| n % 7), &stop), Err(Stopped::Interrupted));
+    for family in &FAMILIES {
+        let samples = family.samples(Kind::Int, family.quantities[0]);
+        assert_eq!(guess(samples, None, 0, &stop).err(), Some(Stopped::Interrupted));
+    }
 }

@@ -6,7 +6,8 @@
 
 use std::collections::BTreeMap;
 
-use super::cases::{Case, Cases, constant_bits};
+use super::cases::{Case, Cases};
+use super::evidence::constant_bits;
 use super::expression::{Binary, Expr, Node};
 use super::piecewise::{self, Piece};
 use super::search::Search;

@@ -6,7 +6,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::cases::{Case, constant_bits};
+use super::cases::Case;
+use super::evidence::constant_bits;
 use super::expression::{Binary, Expr, Unary};
 use super::search::Search;
 use super::{Kind, piecewise};

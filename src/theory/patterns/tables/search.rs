@@ -1,19 +1,12 @@
 //! Runs the families of formulas, and judges what they propose.
 //!
-//! If a family has 2^b candidates as simple as the one it offers, and the data holds i bits, then one of them fits
-//! by chance with a probability of about 2^(b - i). A candidate is kept only if i - b is at least [`MARGIN`] and it
-//! gives every case.
+//! A candidate is kept only if it gives every case, and the cases hold [`MARGIN`] bits more than it cost to choose.
 
 use super::cases::{Case, Cases};
+use super::evidence::{FEWEST_CASES, MARGIN};
 use super::expression::Expr;
 use super::{Kind, enumeration, features, grids, piecewise, residues, self_similar, sparse};
 use crate::limits::{Stop, Stopped};
-
-/// The bits of evidence that a formula needs beyond its own cost.
-pub(super) const MARGIN: f64 = 12.0;
-
-/// Fewer cases than this confirm nothing.
-pub(super) const FEWEST_CASES: usize = 8;
 
 /// How many evaluations may go to candidates that turn out wrong. It bounds the time on data that nearly fits many.
 const PATIENCE: usize = 3_000_000;
@@ -28,7 +21,7 @@ pub(super) enum Effort {
     Full,
 }
 
-pub(super) struct Formula {
+pub struct Formula {
     pub body: Expr,
     pub description: String,
     /// The size by which it competes with others.

@@ -1,8 +1,7 @@
 //! The data to be explained, the part of it that formulas are fitted on, and how much evidence it holds.
 
-use std::f64::consts::{LN_2, TAU};
-
 use super::Kind;
+use super::evidence::information;
 use super::expression::Point;
 
 /// A point and the value there.
@@ -11,7 +10,7 @@ pub(super) type Case = (Point, i64);
 /// The most cases that the slower families look at before a candidate is checked on all.
 const CORE: usize = 6000;
 
-pub(super) struct Cases {
+pub struct Cases {
     pub names: Vec<String>,
     pub kind: Kind,
     /// In lexicographic order of the points.
@@ -73,36 +72,4 @@ impl Cases {
         let mirrored = || self.core.iter().filter_map(|&([a, b], value)| Some(self.value([b, a])? == value));
         self.arity() == 2 && mirrored().all(|same| same) && mirrored().count() * 2 > self.core.len()
     }
-}
-
-/// The length in bits of a sequence under the best of three codes that know no formula: by the frequencies of its
-/// values, by its runs, and by the gaps between the places where it leaves its commonest value.
-pub(super) fn information(values: &[i64]) -> f64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_unstable();
-    let groups = || sorted.chunk_by(|x, y| x == y);
-    let Some(commonest) = groups().max_by_key(|group| group.len()) else { return 0.0 };
-    let by_frequency = log_factorial(values.len()) - groups().map(|group| log_factorial(group.len())).sum::<f64>();
-    let per_change = ((groups().count() - 1).max(1) as f64).log2();
-
-    let changes = values.windows(2).filter(|pair| pair[0] != pair[1]).count();
-    let places = log_factorial(values.len() - 1) - log_factorial(changes) - log_factorial(values.len() - 1 - changes);
-    // Strict alternation would cost nothing by its runs, but it is a pattern like any other.
-    let by_runs = if 2 * changes < values.len() { places + changes as f64 * per_change } else { f64::INFINITY };
-
-    let gaps = values.split_inclusive(|&value| value != commonest[0]);
-    let by_gaps =
-        gaps.filter(|gap| gap.last() != commonest.first()).map(|gap| (gap.len() as f64).log2() + 2.0 + per_change);
-    by_frequency.min(by_runs).min(by_gaps.sum())
-}
-
-/// The binary logarithm of a factorial, by Stirling's formula.
-fn log_factorial(count: usize) -> f64 {
-    let x = count as f64;
-    if count < 2 { 0.0 } else { (x * x.ln() - x + (TAU * x).ln() / 2.0 + 1.0 / (12.0 * x)) / LN_2 }
-}
-
-/// What it costs, in bits, to have chosen a constant to fit the data.
-pub(super) fn constant_bits(value: i64) -> f64 {
-    1.5 * (value.unsigned_abs() as f64 + 1.0).log2()
 }

@@ -1,16 +1,16 @@
 //! What can be said of a table for which no formula was found. Every statement is checked on all the cases.
 
 use super::cases::{Case, Cases};
+use super::evidence::{FEWEST_CASES, MARGIN};
 use super::expression::Point;
 use super::printing::literal;
-use super::search::{FEWEST_CASES, MARGIN};
 use super::{Kind, residues};
 use crate::limits::{Stop, Stopped};
 
 /// How many places are listed.
 const LISTED: usize = 12;
 
-pub(super) fn notice(cases: &Cases, stop: &Stop) -> Result<Vec<String>, Stopped> {
+pub fn notice(cases: &Cases, stop: &Stop) -> Result<Vec<String>, Stopped> {
     let mut noticed = Vec::new();
     if cases.all.len() < 3 * FEWEST_CASES {
         noticed.push(format!("there are too few cases to confirm much: only {}", cases.all.len()));

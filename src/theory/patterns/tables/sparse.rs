@@ -2,9 +2,9 @@
 //! The places follow a linear recurrence, as the Fibonacci numbers do, or are the values of a quadratic.
 
 use super::Kind;
-use super::cases::constant_bits;
+use super::evidence::{MARGIN, constant_bits};
 use super::expression::{Binary, Expr, Node, Unary, gcd};
-use super::search::{Formula, MARGIN, Search};
+use super::search::{Formula, Search};
 use crate::limits::Stopped;
 
 /// The most terms that are written out. A recurrence that grows more slowly than this allows is passed over.

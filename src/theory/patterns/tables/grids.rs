@@ -3,7 +3,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::cases::{Case, Cases, constant_bits, information};
+use super::cases::{Case, Cases};
+use super::evidence::{constant_bits, information};
 use super::expression::{Binary, Expr, Node, Point, Unary};
 use super::search::{self, Effort, Formula, Search};
 use super::{Kind, piecewise, printing};
@@ -155,9 +156,9 @@ fn along<'a>(search: &Search, axis: usize, line: impl Iterator<Item = &'a Case>)
     let points = line.map(|&(point, value)| ([point[axis], 0], value)).collect();
     let sequence = Cases::new(vec![search.cases.names[axis].clone()], search.cases.kind, points);
     let found = search::solve(&sequence, Effort::Light, search.stop)?;
-    Ok(found.filter(|found| found.body.map_calls(&|_| 0.into()) == found.body).map(|found| {
-        found.body.rewrite(&|part| if matches!(part.node(), Node::Variable(_)) { Expr::variable(axis) } else { part })
-    }))
+    Ok(found
+        .filter(|found| !found.body.is_recursive())
+        .map(|found| found.body.map_variables(&|_| Expr::variable(axis))))
 }
 
 /// Tables whose period in one variable grows with the other, as when that one bounds what a move may take.

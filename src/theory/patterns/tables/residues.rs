@@ -4,10 +4,11 @@
 use std::collections::BTreeMap;
 
 use super::Kind;
-use super::cases::{Case, information};
+use super::cases::Case;
+use super::evidence::{MARGIN, information};
 use super::expression::{Expr, gcd};
 use super::piecewise::{self, Piece};
-use super::search::{Formula, MARGIN, Search};
+use super::search::{Formula, Search};
 use crate::limits::Stopped;
 
 /// Every modulus up to this is tried. A larger one must show as a period of the values or of their differences.

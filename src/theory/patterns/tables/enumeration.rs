@@ -6,7 +6,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Kind;
-use super::cases::{Case, constant_bits};
+use super::cases::Case;
+use super::evidence::constant_bits;
 use super::expression::{Binary, Expr, Unary};
 use super::search::{Effort, Formula, Search};
 use crate::limits::Stopped;
