@@ -49,6 +49,8 @@ pub struct Budget {
     granted: u64,
     /// The steps that an attempt has left for its later batches.
     spare_steps: Option<i64>,
+    /// The moves that scans have gone through without taking a step for each. It wraps round.
+    pub scanned: u64,
     pub progress: Progress,
 }
 
@@ -60,6 +62,7 @@ impl Default for Budget {
             allowance: None,
             granted: 0,
             spare_steps: None,
+            scanned: 0,
             progress: Progress::default(),
         }
     }
@@ -85,6 +88,11 @@ impl Budget {
     /// Takes steps off the budget, and leaves it to later work to find that there are none left.
     pub fn charge(&mut self, steps: i64) {
         self.steps -= steps;
+    }
+
+    #[inline]
+    pub fn count_scanned(&mut self, moves: i64) {
+        self.scanned = self.scanned.wrapping_add(moves as u64);
     }
 
     /// All the steps that the attempt in hand has left.

@@ -17,6 +17,9 @@ const LIST_FACTOR: u64 = 3;
 /// Under a small limit on memory, a trial has one position for each so many bytes.
 const BYTES_FOR_POSITION: usize = 4096;
 
+/// A scan goes through this many moves in the time of a step.
+const SCANNED_FOR_STEP: u64 = 4;
+
 /// What a case counts for, however quickly it is answered, and what one that fails does.
 const STEPS_FOR_CASE: i64 = 100;
 const STEPS_FOR_FAILURE: i64 = 20_000;
@@ -72,7 +75,7 @@ impl Oracle for Question<'_> {
             arguments.extend(lists.last());
         }
         arguments.extend(self.captured);
-        let (before, answer_type) = (machine.budget.positions(), self.answers.ty());
+        let (before, scanned, answer_type) = (machine.budget.positions(), machine.budget.scanned, self.answers.ty());
         let reply = machine.attempt_within(self.positions, &mut self.steps, |machine| {
             let mut results = [0; 2];
             machine.call(self.function, &arguments, &mut results)?;
@@ -80,6 +83,7 @@ impl Oracle for Question<'_> {
         });
         lists.into_iter().for_each(|list| machine.store.lists.release(list));
         self.positions = self.positions.saturating_sub(machine.budget.positions().saturating_sub(before));
+        self.steps -= (machine.budget.scanned.wrapping_sub(scanned) / SCANNED_FOR_STEP) as i64;
         self.steps -= if matches!(reply, Ok(Some(_))) { STEPS_FOR_CASE } else { STEPS_FOR_FAILURE };
         match reply {
             Ok(Some(Some(answer))) => Ok(Reply::Answer(self.answers.number(&answer))),

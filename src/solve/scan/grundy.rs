@@ -53,6 +53,7 @@ pub fn mark_run(machine: &mut Machine, own: TableId, run: &Run, words: &[Word]) 
             return Ok(());
         }
     }
+    machine.budget.count_scanned(moves.end);
     machine.tables[own].plan.on_finish = Some(state::finish);
     let (least_column, least_splits) =
         (machine.strategy.thresholds.least_column, machine.strategy.thresholds.least_splits);

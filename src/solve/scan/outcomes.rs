@@ -54,6 +54,7 @@ pub fn best_of_run(machine: &mut Machine, own: TableId, run: &Run, words: &[Word
     match &run.formula {
         Some(formula) => walk_offsets(machine, table, (run, formula), count as usize, words, &mut best)?,
         None => {
+            machine.budget.count_scanned(count);
             forward::count_scan(machine, own)?;
             walk_progression(machine, &Progression { table, first: words, steps: &run.steps[0] }, count, &mut best)?
         }
