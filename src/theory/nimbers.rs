@@ -217,8 +217,8 @@ impl<G: SplittingGame> Search<'_, G> {
             }
             self.rank_options(node)?;
         }
-        // Options that are settled cost nothing, so they come first. The others go by size, and gain two places if
-        // every smaller value has been ruled out, and two if their own options have been listed.
+        // Options that are settled cost nothing, so they come first. Next are those for which every smaller value has
+        // been ruled out, and those whose own options have been listed.
         let mut open = SmallVec::<[(u32, u32, u32); 64]>::new();
         for option in self.found.options_of(node) {
             let (total, unknown) = self.found.known_and_unknown(&option);
@@ -236,7 +236,7 @@ impl<G: SplittingGame> Search<'_, G> {
                 }
                 _ => 2,
             };
-            open.push((2 * work + u32::from(self.found.node(unknown[0]).size), option.start, option.end));
+            open.push((work, option.start, option.end));
         }
         if u32::from(self.found.node(node).size) >= self.large {
             for (work, start, end) in &mut open {
