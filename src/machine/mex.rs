@@ -2,7 +2,7 @@
 //!
 //! A set is an array of bytes in which a member holds the set's current stamp, so it is rarely cleared.
 
-use crate::ir::Word;
+use crate::ir::{Word, to_size};
 
 /// Values below this are marked in the array. They are also those that fit in a cell.
 pub const SMALL_VALUES: usize = 0x8000;
@@ -53,8 +53,8 @@ impl Set<'_> {
     /// Adds a value. A negative one stands for a move that is left out.
     #[inline(always)]
     pub fn mark(&mut self, value: Word) {
-        let above = (value as usize).wrapping_sub(SMALL_VALUES);
-        if let Some(mark) = self.marks.get_mut(value as usize) {
+        let above = to_size(value).wrapping_sub(SMALL_VALUES);
+        if let Some(mark) = self.marks.get_mut(to_size(value)) {
             *mark = self.stamp;
         } else if let Some(bits) = self.large.bits.get_mut(above / 64) {
             *bits |= 1 << (above % 64);

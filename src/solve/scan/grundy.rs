@@ -13,7 +13,7 @@ use super::progression::{Progression, mark_one};
 use super::splits::defer_splits;
 use super::state::{self, State};
 use super::{STRETCH, windows};
-use crate::ir::{Fold, Run, Word};
+use crate::ir::{Fold, Run, Word, to_size};
 use crate::machine::{Machine, MexSets, Result, TableId};
 use crate::solve::plan::{self, Facts, Question};
 use crate::store::Cells;
@@ -41,7 +41,7 @@ pub fn mark_run(machine: &mut Machine, own: TableId, run: &Run, words: &[Word]) 
     machine.note(Method::Scan);
     if let Some(formula) = &run.formula {
         let table = machine.resolve(Some(own), &run.parts[0].target, Fold::Grundy, &mut words);
-        return walk_offsets(machine, table, (run, formula), moves.end as usize, words, &mut Marker);
+        return walk_offsets(machine, table, (run, formula), to_size(moves.end), words, &mut Marker);
     }
     if let ([call], [steps]) = (&run.parts[..], &run.steps[..])
         && moves.end >= machine.strategy.thresholds.least_window

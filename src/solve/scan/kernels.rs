@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::ir::Word;
+use crate::ir::{Word, to_size};
 use crate::machine::{GRUNDY_BIT, LARGE, LARGE_MASK, MexSets, SMALL_VALUES, Stored, WON_CELL};
 
 /// The cells that a vector instruction takes at once.
@@ -118,7 +118,7 @@ impl Offsets {
             cells.iter().for_each(|&cell| marks[usize::from(cell) % SMALL_VALUES] = stamp);
             marked += AT_ONCE;
         }
-        let cells = offsets[marked..].iter().map_while(|&offset| row.get(base.wrapping_add(offset) as usize));
+        let cells = offsets[marked..].iter().map_while(|&offset| row.get(to_size(base.wrapping_add(offset))));
         let solved = cells.take_while(|&&cell| u64::from(cell) >= GRUNDY_BIT);
         marked + solved.map(|&cell| marks[usize::from(cell) % SMALL_VALUES] = stamp).count()
     }

@@ -7,7 +7,7 @@ use super::offsets::{Walker, walk_offsets};
 use super::progression::Progression;
 use super::{STRETCH, forward};
 use crate::data::Outcome;
-use crate::ir::{Run, Word};
+use crate::ir::{Run, Word, to_size};
 use crate::machine::{Machine, MexSets, Result, TableId};
 use crate::solve::table::lookup;
 use crate::store::SOLVED;
@@ -36,7 +36,7 @@ impl Walker for Best {
 
     #[inline(never)]
     fn scan(&mut self, _: &mut MexSets, row: &[u8], base: Word, offsets: &Offsets, rounds: Range<usize>) -> usize {
-        let is_won = |offset: &&Word| row.get(base.wrapping_add(**offset) as usize) == Some(&OPPONENT_WINS);
+        let is_won = |offset: &&Word| row.get(to_size(base.wrapping_add(**offset))) == Some(&OPPONENT_WINS);
         self.pass(offsets.words()[rounds].iter().take_while(is_won).count())
     }
 
@@ -52,7 +52,7 @@ pub fn best_of_run(machine: &mut Machine, own: TableId, run: &Run, words: &[Word
     let table = machine.resolve(Some(own), &run.parts[0].target, machine.tables[own].fold, &mut words);
     machine.note(Method::Scan);
     match &run.formula {
-        Some(formula) => walk_offsets(machine, table, (run, formula), count as usize, words, &mut best)?,
+        Some(formula) => walk_offsets(machine, table, (run, formula), to_size(count), words, &mut best)?,
         None => {
             machine.budget.count_scanned(count);
             forward::count_scan(machine, own)?;

@@ -110,7 +110,9 @@ fn go_deeper(machine: &mut Machine, base: usize) -> Result<()> {
 
 #[inline]
 fn set_budgets(machine: &mut Machine, stack: usize) {
-    machine.path.floor = stack::pointer().saturating_sub(stack);
+    // Half of what is left is kept for the calls that the deepest body makes.
+    let pointer = stack::pointer();
+    machine.path.floor = pointer - stack.min(pointer.saturating_sub(machine.stack_floor) / 2);
     machine.path.most_sets = machine.mex.depth() + SET_BUDGET;
 }
 
