@@ -173,7 +173,7 @@ fn start_sequence(machine: &mut Machine, table: TableId, mut rules: HeapRules) -
     let reach = rules.takes.iter().copied().max().unwrap_or(1);
     let base = rules.splits.iter().map(|split| split.least).fold(end - reach, Word::min);
     let mut values_of = |heaps: &mut dyn Iterator<Item = Word>| -> Result<Option<Vec<u16>>> {
-        let small = |value: Word| i16::try_from(value).ok().and_then(|it| it.try_into().ok());
+        let small = |value: Word| i16::try_from(value).ok().and_then(|it| u16::try_from(it).ok());
         heaps.map(|heap| lookup(machine, table, &[heap]).map(small)).collect()
     };
     let (initial, constants) = (values_of(&mut (base..end))?, values_of(&mut rules.constants.iter().copied())?);
