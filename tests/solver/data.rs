@@ -93,7 +93,7 @@ fn keys_that_a_set_nearly_settles() {
     );
     sessions.all("[(sg(g(0, target)), wins(g(0, target))) for target in [300, 301]]");
     assert!(sessions.sessions[1].shortcuts().contains(&("layers", true)));
-    sessions.all("[sg(g(0, target)) for target in [250, 302, 303, 304, 305, 306, 307, 308, 1e6, 300]]");
+    sessions.all("[sg(g(0, target)) for target in [250, 302, 303, 304, 305, 306, 307, 308, -1e6, 309, 300]]");
 }
 
 #[test]
