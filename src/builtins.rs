@@ -24,7 +24,7 @@ pub use scheme::Scheme;
 
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Operation, Primitive, Routine, RoutineCall, Step, Type, Word};
+use crate::ir::{Operation, Primitive, Routine, RoutineCall, Step, Type, Word, to_size};
 use crate::lab;
 use crate::machine::{Effects, Machine, Result};
 use crate::store::{Lists, Position};
@@ -298,8 +298,10 @@ impl Call<'_> {
 
     /// A count that is word number `index` of the arguments, if there is memory for that many `T`s.
     fn count<T>(&self, index: usize, what: &str) -> Result<usize> {
-        let count = usize::try_from(self.arguments[index])
-            .map_err(|_| Diagnostic::new(format!("{what} is negative: {}", self.arguments[index])))?;
+        if self.arguments[index] < 0 {
+            return fail(format!("{what} is negative: {}", self.arguments[index]));
+        }
+        let count = to_size(self.arguments[index]);
         self.machine.stop.reserve::<T>(count)?;
         Ok(count)
     }

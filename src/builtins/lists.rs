@@ -136,7 +136,8 @@ pub fn sorted_words(call: &Call) -> Result<Vec<Word>> {
 fn sort<T>(items: &mut [T], stop: &Stop, order: &impl Fn(&T, &T) -> std::cmp::Ordering) -> Result<(), Stopped> {
     if items.len() <= 1 << 18 {
         items.sort_unstable_by(order);
-        return Ok(());
+        // A comparison that runs out of stack raises the flag.
+        return stop.check();
     }
     stop.check()?;
     let (lower, _, upper) = items.select_nth_unstable_by(items.len() / 2, order);
@@ -216,6 +217,7 @@ fn columns(call: &mut Call, keys: bool) -> Result<Word> {
     let column = if keys { 0..shape.key_width } else { shape.key_width..shape.kinds.len() };
     let words =
         store.in_order(map).chunks(shape.kinds.len()).flat_map(|entry| &entry[column.clone()]).copied().collect();
+    call.machine.stop.check()?;
     call.list(words)
 }
 

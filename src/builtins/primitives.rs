@@ -37,7 +37,8 @@ fn run_rarer(call: &mut Call, primitive: Primitive) -> Result<Word> {
         }
         Primitive::Order => {
             let (a, b) = words.split_at(words.len() / 2);
-            store.compare(&call.machine.program.shapes[site.shapes[0].0 as usize].kinds, a, b) as Word
+            let order = store.compare(&call.machine.program.shapes[site.shapes[0].0 as usize].kinds, a, b);
+            call.machine.stop.check().map(|()| order as Word)?
         }
         Primitive::Contains => match (words.split_at(words.len() - 1), &site.argument_types[1]) {
             ((key, map), Type::Map(..)) => store.lists.find(map[0], key).is_some().into(),
@@ -47,7 +48,7 @@ fn run_rarer(call: &mut Call, primitive: Primitive) -> Result<Word> {
             store.lists.extend(words[0], words[1], 0..store.lists.words(words[1]).len()).map(|()| 0)?
         }
         Primitive::Repeat => repeat(call)?,
-        Primitive::Progression => fill(call, 1, words[1] as usize, |index, cell| cell[0] = words[0] + index as Word)?,
+        Primitive::Progression => fill(call, 1, to_size(words[1]), |index, cell| cell[0] = words[0] + index as Word)?,
         Primitive::Format => text::format(call)?,
         Primitive::MapFind => match store.lists.find(words[0], &words[1..]) {
             Some(offset) => offset as Word,
@@ -68,6 +69,7 @@ fn run_rarer(call: &mut Call, primitive: Primitive) -> Result<Word> {
         }
         Primitive::MapEntries => {
             let entries = store.in_order(words[0]).into_owned();
+            call.machine.stop.check()?;
             call.list(entries)?
         }
         Primitive::Enumerate(row) => cases::start(call, row)?,

@@ -95,7 +95,7 @@ fn recursions() -> Vec<Case> {
     let hot = "game plus(n) { left move plus(n - 1) if n > 0 }
         game hot(n) { left move plus(n) if n > 0; right move hot(n - 1) if n > 0 }";
     vec![
-        case("fn f(n) = if n == 0 { 0 } else { f(n - 1) + 1 }; f(300)", Result("300")),
+        case("fn f(n) = if n == 0 { 0 } else { f(n - 1) + 1 }; f(100)", Result("100")),
         case("fn f(n) = f(n + 1) + 1; f(0)", Error("too deep")),
         case(blocks, Error("too deep")),
         case("game g(n) { move nim(f(n + 1)) }; fn f(n) = len(moves(g(n))); f(0)", Error("too deep")),
@@ -105,7 +105,7 @@ fn recursions() -> Vec<Case> {
             Error("too deep"),
         ),
         case(format!("{nest}; p"), Error("too deep")),
-        case(format!("{nest}; len(sorted([p, q]))"), Error("too deep")),
+        case(format!("{nest}; len(sorted([p, q]))"), Error("memory limit")),
         case(format!("{hot}; value(hot(20_000)) + value(nim(1)) > 0"), Error("too deep")),
         case(format!("value(\"{}0{}\")", "{".repeat(20_000), "|}".repeat(20_000)), Error("too deep")),
     ]

@@ -3,8 +3,8 @@
 //! That stack is the host's, which has about a megabyte in a browser or in Node, and to pass its end is a trap. The
 //! address of a local lies in another stack, in the module's memory, which holds only the locals whose addresses are
 //! taken. So an address does not tell how much is left. But the two stacks grow together, and a budget on the second
-//! keeps the first within its size. `tests/wasm/` runs each kind of recursion to the end of this budget, on half of the
-//! host's usual stack.
+//! keeps the first within its size. `tests/wasm/` runs each kind of recursion to the end of this budget, on two thirds
+//! of the host's usual stack.
 
 use std::cell::Cell;
 
