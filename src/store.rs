@@ -24,7 +24,15 @@ pub use lists::{Lists, Object, SHORT};
 pub use positions::{Compound, Derivation, InstanceId, Position, PositionView, Positions, Term, Terms};
 
 use crate::limits::Stop;
+use crate::platform::memory;
 use crate::theory::partisan::Values;
+
+/// Zeros for a table that is about to be written all over, as one is that takes in the keys of another.
+pub fn zeroed<T: Clone + Default>(length: usize) -> Vec<T> {
+    let mut items = vec![T::default(); length];
+    memory::populate(&mut items);
+    items
+}
 
 pub struct Store {
     pub lists: Lists,

@@ -17,6 +17,7 @@ pub use self::rows::RowEdits;
 use super::keys::Keys;
 use crate::ir::{Kind, Literal, Shape, ShapeId, Word};
 use crate::limits::{Stop, Stopped};
+use crate::platform::memory;
 
 /// The count of an object that is never freed.
 pub(super) const IMMORTAL: i64 = 1 << 62;
@@ -319,6 +320,7 @@ impl Lists {
         } else {
             vec![0; capacity].into()
         };
+        memory::populate(&mut storage[..object.length]);
         let pieces = storage.chunks_mut(1 << 20).zip(object.storage[..object.length].chunks(1 << 20));
         for (to, from) in pieces {
             stop.check()?;

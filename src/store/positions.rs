@@ -279,7 +279,7 @@ impl Positions {
     #[cold]
     fn grow_index(&mut self) -> Result<(), Stopped> {
         self.stop.reserve::<(u32, u32)>(2 * self.index.len())?;
-        let mut index = vec![(0, 0); 2 * self.index.len()];
+        let mut index = super::zeroed::<(u32, u32)>(2 * self.index.len());
         for &(number, hash) in self.index.iter().filter(|(number, _)| *number != 0) {
             self.stop.check()?;
             let mut slot = hash as usize & (index.len() - 1);

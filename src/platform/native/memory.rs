@@ -40,6 +40,22 @@ pub fn spare_address_space() {
     }
 }
 
+/// Gives memory to the pages of items that are all about to be written. Left to themselves they would take a page fault
+/// each, or two if they are read first.
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+pub fn populate<T>(items: &mut [T]) {
+    #[cfg(target_os = "linux")]
+    if size_of_val(items) >= 16 << 10 {
+        let (start, margin) = (items.as_mut_ptr().cast::<u8>(), items.as_ptr().addr() % 4096);
+        // SAFETY: This advice changes no contents, and the range lies within pages that hold the items. A system that
+        // lacks it, or has larger pages, refuses it, which does no harm.
+        #[allow(unsafe_code)]
+        unsafe {
+            libc::madvise(start.wrapping_sub(margin).cast(), size_of_val(items) + margin, libc::MADV_POPULATE_WRITE)
+        };
+    }
+}
+
 /// Makes freed memory count no more. glibc keeps its pages unless it is asked for them.
 pub fn give_back() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -19,6 +19,9 @@ pub fn in_use(_limit: usize) -> usize {
 /// Memory stops counting as soon as it is freed.
 pub fn give_back() {}
 
+/// The pages of a module have their memory from the start.
+pub fn populate<T>(_items: &mut [T]) {}
+
 /// The usual allocator, with a count.
 struct Counting;
 

@@ -6,7 +6,7 @@
 use crate::ir::Word;
 use crate::limits::{Charge, Stop};
 use crate::platform::cache::prefetch;
-use crate::store::hash_words;
+use crate::store::{hash_words, zeroed};
 
 /// Stored bounds are smaller than this in magnitude.
 pub const LARGEST: Word = (1 << 23) - 1;
@@ -164,7 +164,7 @@ impl Bounds {
             self.room = usize::MAX;
             return;
         }
-        let old = std::mem::replace(&mut self.words, vec![0; words]);
+        let old = std::mem::replace(&mut self.words, zeroed(words));
         (self.room, self.slots, self.charge) = (((slots - self.slots) * 5).div_ceil(8), slots, None);
         for slot in old.chunks_exact(width + 1).filter(|slot| slot[0] != 0) {
             let (Ok(place) | Err(place)) = self.find(&slot[1..]);

@@ -9,8 +9,8 @@ use super::layers::{Layers, MOST_LAYERS};
 use super::{Cell, Cells, UNSEEN, is_blank};
 use crate::ir::Word;
 use crate::limits::{Stop, Stopped};
-use crate::store::hash_words;
 use crate::store::layout::{Layout, MOST_AXES};
+use crate::store::{hash_words, zeroed};
 
 /// In bytes: a box that may be mostly empty, and one that a caller is about to fill.
 const LARGEST_SPARSE_BOX: u64 = 8 << 30;
@@ -220,7 +220,7 @@ impl Cells {
         }
         loop {
             stop.reserve::<u64>(slots.saturating_mul(self.axes + 1))?;
-            let storage = vec![0; slots * (self.axes + 1)];
+            let storage = zeroed(slots * (self.axes + 1));
             let mut new = Cells { storage, slots, buckets, ..Cells::new(self.axes, self.cell_bytes) };
             let set = |key: &[Word], raw| new.find_place::<C>(key).map(|place| new.write::<C>(place, raw)).is_some();
             if self.all::<C>(stop, set)? {
@@ -238,7 +238,7 @@ impl Cells {
     fn move_slots(&mut self, slots: usize, stop: &Stop) -> Result<(), Stopped> {
         let width = self.axes + 1;
         stop.reserve::<u64>(slots.saturating_mul(width))?;
-        let mut storage = vec![0; slots * width];
+        let mut storage = zeroed::<u64>(slots * width);
         for old in self.slots_in_use() {
             stop.check()?;
             let mut slot = hash_words(bytemuck::cast_slice(&old[..self.axes])) as usize & (slots - 1);
