@@ -6,7 +6,7 @@ use super::{Builtin, Call, builtin};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Word;
 use crate::limits::Stopped;
-use crate::machine::Result;
+use crate::machine::{Fault, Result};
 use crate::theory::graphs;
 
 pub const ROWS: &[Builtin] = &[
@@ -61,13 +61,21 @@ pub const ROWS: &[Builtin] = &[
     .runs(essential),
 ];
 
-#[inline]
+#[inline(always)]
 fn vertex(word: Word, count: usize) -> Result<u32> {
-    u32::try_from(word).ok().filter(|&vertex| (vertex as usize) < count).ok_or_else(|| {
-        let error = Diagnostic::new(format!("the vertex {word} is outside 0..{count}"));
-        let help = "vertices count from 0: subtract 1 from each, or make room with `n + 1`";
-        (if word == count as Word { error.help(help) } else { error }).into()
-    })
+    u32::try_from(word).ok().filter(|&vertex| (vertex as usize) < count).ok_or_else(|| no_vertex(word, count))
+}
+
+#[cold]
+fn no_vertex(word: Word, count: usize) -> Fault {
+    let error = Diagnostic::new(format!("the vertex {word} is outside 0..{count}"));
+    let help = "vertices count from 0: subtract 1 from each, or make room with `n + 1`";
+    (if word == count as Word { error.help(help) } else { error }).into()
+}
+
+#[inline(always)]
+fn zeros(count: usize) -> SmallVec<[u32; 32]> {
+    if count <= 32 { SmallVec::from_buf_and_len([0; 32], count) } else { vec![0; count].into() }
 }
 
 /// A loop makes its vertex its own neighbour once.
@@ -76,31 +84,42 @@ fn neighbours(call: &mut Call, both_ways: bool) -> Result<Word> {
     let (edges, [outer, inner], lists) = (call.arguments[1], call.site.shapes, &mut call.machine.store.lists);
     u32::try_from(lists.words(edges).len()).map_err(|_| Stopped::Memory)?;
     // A counting sort. Each item first marks the start of its vertex's neighbours, and rises to their end.
-    let mut ends = SmallVec::<[u32; 32]>::from_elem(0, count);
+    let ends = &mut zeros(count)[..];
     for &[from, to] in lists.words(edges).as_chunks().0 {
         let (from, to) = (vertex(from, count)?, vertex(to, count)?);
         ends[from as usize] += 1;
         ends[to as usize] += u32::from(both_ways && from != to);
     }
     let total = ends.iter_mut().fold(0, |start, degree| start + std::mem::replace(degree, start));
-    let mut targets = SmallVec::<[u32; 64]>::from_elem(0, total as usize);
+    let targets = &mut zeros(total as usize)[..];
     for &[from, to] in lists.words(edges).as_chunks().0 {
-        for (from, to) in [(from, to), (to, from)].into_iter().take(1 + usize::from(both_ways && from != to)) {
+        let mut add = |from: Word, to: Word| {
             targets[ends[from as usize] as usize] = to as u32;
             ends[from as usize] += 1;
+        };
+        add(from, to);
+        if both_ways && from != to {
+            add(to, from);
         }
     }
     if call.site.is_last_use_of(1) {
         lists.discard(edges);
     }
     lists.reserve(count)?;
-    let (graph, mut start) = (lists.with_room(outer, count)?, 0);
-    for &end in &ends {
-        let (row, neighbours) = (lists.empty(inner)?, &targets[start..end as usize]);
-        lists.push(graph, &[row])?;
+    // The vertices without neighbours share one list.
+    let (graph, none, mut start) = (lists.with_room(outer, count)?, lists.empty(inner)?, 0);
+    for &end in &*ends {
+        let neighbours = &targets[std::mem::replace(&mut start, end as usize)..end as usize];
+        let row = if neighbours.is_empty() {
+            lists.retain(none);
+            none
+        } else {
+            lists.empty(inner)?
+        };
+        lists.grow(graph, 1)?[0] = row;
         lists.grow(row, neighbours.len())?.iter_mut().zip(neighbours).for_each(|(word, &to)| *word = to.into());
-        start = end as usize;
     }
+    lists.release(none);
     Ok(graph)
 }
 

@@ -104,7 +104,8 @@ pub struct Positions {
     /// once before it reaches the entry.
     index: Vec<(u32, u32)>,
     instances: Vec<Instance>,
-    instance_index: HashTable<InstanceId>,
+    /// Each with its hash, so that the index can grow without a look at the instances.
+    instance_index: HashTable<(InstanceId, u32)>,
     stop: Stop,
 }
 
@@ -200,19 +201,17 @@ impl Positions {
     }
 
     pub fn instance_of(&mut self, game_id: GameId, game: &Arc<Game>, fixed: &[Word]) -> InstanceId {
-        let hash = |game: GameId, fixed: &[Word]| mix(hash_words(fixed), game.0 as Word);
-        let instances = &mut self.instances;
-        let same = |id: &InstanceId| {
-            let instance = &instances[id.0 as usize];
-            instance.game_id == game_id && instance.fixed.iter().eq(fixed)
+        let (hash, spread) = (mix(hash_words(fixed), game_id.0 as Word) as u32, |hash: u32| mix(0, hash.into()));
+        let same = |&(id, its_hash): &(InstanceId, u32)| {
+            let instance = &self.instances[id.0 as usize];
+            its_hash == hash && instance.game_id == game_id && instance.fixed.iter().eq(fixed)
         };
-        if let Some(&id) = self.instance_index.find(hash(game_id, fixed), same) {
+        if let Some(&(id, _)) = self.instance_index.find(spread(hash), same) {
             return id;
         }
-        let id = InstanceId(instances.len() as u32);
-        instances.push(Instance { game_id, game: game.clone(), fixed: fixed.into() });
-        let rehash = |id: &InstanceId| hash(instances[id.0 as usize].game_id, &instances[id.0 as usize].fixed);
-        self.instance_index.insert_unique(hash(game_id, fixed), id, rehash);
+        let id = InstanceId(self.instances.len() as u32);
+        self.instances.push(Instance { game_id, game: game.clone(), fixed: fixed.into() });
+        self.instance_index.insert_unique(spread(hash), (id, hash), |&(_, hash)| spread(hash));
         id
     }
 

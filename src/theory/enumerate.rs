@@ -111,7 +111,7 @@ fn cases(first: Vec<usize>, advance: impl Fn(&mut Vec<usize>) -> Option<()> + 's
 /// Joins each vertex of the code to the least leaf that is left, in linear time.
 pub(super) fn tree_from_pruefer_code(code: &[usize]) -> Vec<usize> {
     let n = code.len() + 2;
-    let mut children = vec![0isize; n];
+    let children = &mut smallvec::SmallVec::<[isize; 16]>::from_elem(0, n)[..];
     code.iter().for_each(|&parent| children[parent] += 1);
     let mut edges = Vec::with_capacity(n - 1);
     let mut scanned = 0;
