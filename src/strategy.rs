@@ -66,6 +66,8 @@ pub struct Thresholds {
     pub scans_before_marking: u32,
     /// The fewest moves of a run whose values are kept for the next run on its line. It is at least 2.
     pub least_window: i64,
+    /// The fewest moves to `n - f(k)` that are marked for several heaps at once.
+    pub least_lookahead: usize,
     /// The fewest splits in a run that is left to the take-and-break kernel.
     pub least_splits: i64,
     /// The shortest column for which a table is transposed.
@@ -102,6 +104,7 @@ impl Default for Strategy {
             moves_before_scan: 8,
             scans_before_marking: 500,
             least_window: 48,
+            least_lookahead: 64,
             least_splits: 200,
             least_column: 100,
             patience: Duration::from_millis(40),
@@ -138,6 +141,7 @@ impl Strategy {
             moves_before_scan: 1,
             scans_before_marking: 1,
             least_window: 2,
+            least_lookahead: 1,
             least_splits: 2,
             least_column: 1,
             patience: Duration::ZERO,

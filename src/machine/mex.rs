@@ -77,13 +77,10 @@ impl LargeValues {
 
 impl MexSets {
     /// Starts an empty set.
-    #[inline]
+    #[inline(always)]
     pub fn open(&mut self) {
         if self.depth == self.stamps.len() {
-            self.blocks.push(vec![0; SPACING * SETS_PER_BLOCK].into_boxed_slice());
-            self.stamps.resize(self.depth + SETS_PER_BLOCK, 0);
-            self.large.resize_with(self.depth + SETS_PER_BLOCK, LargeValues::default);
-            self.bits.resize_with(self.depth + SETS_PER_BLOCK, Vec::new);
+            self.add_block();
         }
         self.depth += 1;
         if self.stamps[self.depth - 1] == u8::MAX {
@@ -95,13 +92,21 @@ impl MexSets {
         (self.marks_address, self.stamp) = (marks.as_mut_ptr().expose_provenance(), stamp);
     }
 
+    #[cold]
+    fn add_block(&mut self) {
+        self.blocks.push(vec![0; SPACING * SETS_PER_BLOCK].into_boxed_slice());
+        self.stamps.resize(self.depth + SETS_PER_BLOCK, 0);
+        self.large.resize_with(self.depth + SETS_PER_BLOCK, LargeValues::default);
+        self.bits.resize_with(self.depth + SETS_PER_BLOCK, Vec::new);
+    }
+
     /// The number of sets that are open.
     #[inline]
     pub fn depth(&self) -> usize {
         self.depth
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn innermost(&mut self) -> Set<'_> {
         let level = self.depth - 1;
         let marks = self.blocks[level / SETS_PER_BLOCK][level % SETS_PER_BLOCK * SPACING..].first_chunk_mut();
@@ -125,11 +130,13 @@ impl MexSets {
     }
 
     /// Adds the values whose bits are set, which are all below [`SMALL_VALUES`].
-    #[inline]
+    #[inline(always)]
     pub fn mark_bits(&mut self, values: &[u64]) {
         let bits = &mut self.bits[self.depth - 1];
         bits.iter_mut().zip(values).for_each(|(bits, values)| *bits |= values);
-        bits.extend_from_slice(values.get(bits.len()..).unwrap_or_default());
+        if bits.len() < values.len() {
+            bits.extend(values[bits.len()..].iter().copied());
+        }
     }
 
     /// Marks those values in the array too.
@@ -153,7 +160,7 @@ impl MexSets {
     }
 
     /// The least value that is not marked in the innermost set.
-    #[inline]
+    #[inline(always)]
     pub fn least_missing(&mut self) -> Word {
         let (level, stamp) = (self.depth - 1, self.stamps[self.depth - 1]);
         let marks = &self.blocks[level / SETS_PER_BLOCK][level % SETS_PER_BLOCK * SPACING..][..SMALL_VALUES];
@@ -187,7 +194,7 @@ impl MexSets {
         (SMALL_VALUES + 64 * full) as Word + Word::from(bits[full].trailing_ones())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn close(&mut self) {
         let large = &mut self.large[self.depth - 1];
         large.bits.clear();

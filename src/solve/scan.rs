@@ -8,6 +8,8 @@
 mod forward;
 mod grundy;
 mod kernels;
+mod lines;
+mod lookahead;
 mod offsets;
 mod outcomes;
 mod progression;

@@ -3,6 +3,8 @@
 //! Lost positions are few where the loops of moves are long, so this is far less work than a scan from each key. It
 //! needs only that each move in the summary is a move. Keys that it misses are solved as usual.
 
+use std::ops::Range;
+
 use crate::data::Outcome;
 use crate::ir::Word;
 use crate::machine::{Machine, Result, Stored, TableId};
@@ -23,6 +25,7 @@ struct Forward {
     /// The lost keys, end to end, and how many of their words have been marked from in the box of this epoch.
     lost: Vec<Word>,
     marked: usize,
+    layout: Layout,
     epoch: u32,
 }
 
@@ -59,52 +62,81 @@ fn mark_from(machine: &mut Machine, id: TableId, key: &[Word]) -> Result<()> {
         return Ok(());
     }
     forward.lost.extend_from_slice(key);
-    if forward.epoch != cells.epoch {
-        (forward.epoch, forward.marked) = (cells.epoch, 0);
-    }
     if cells.layout.cell_count(key.len()) <= SMALL_BOX.max(SPARSEST * cells.count() as u64) {
-        for lost in forward.lost[forward.marked..].chunks(key.len()) {
-            machine.stop.check()?;
-            forward.families.iter().for_each(|family| mark_line(cells, family, lost));
-            forward.marked += key.len();
+        // The marks in an earlier box have moved with its cells.
+        let (old, new) = (forward.layout, cells.layout);
+        let has_grown = |axis: usize| (old.origin[axis], old.extent[axis]) != (new.origin[axis], new.extent[axis]);
+        for family in &forward.families {
+            let reaches_further = forward.epoch != cells.epoch
+                && (0..key.len()).any(|axis| has_grown(axis) && (family.offset[axis], family.step[axis]) != (0, 0));
+            let first = if reaches_further { 0 } else { forward.marked };
+            for (start, lost) in (first..).step_by(key.len()).zip(forward.lost[first..].chunks(key.len())) {
+                machine.stop.check()?;
+                mark_line(cells, family, lost, (start < forward.marked).then_some(&old));
+            }
         }
+        (forward.marked, forward.layout, forward.epoch) = (forward.lost.len(), cells.layout, cells.epoch);
         machine.note(Method::Forward);
     }
     Ok(())
 }
 
-/// Marks the keys `lost - offset - t * step` that have the move with that `t`.
-fn mark_line(cells: &mut Cells, family: &Family, lost: &[Word]) {
-    let Layout { origin, extent, .. } = cells.layout;
-    let start = |axis: usize| i128::from(lost[axis]) - i128::from(family.offset[axis]);
-    let (mut first, mut last) = (i128::from(Word::MIN), i128::from(Word::MAX));
-    let mut at_least_zero = |value: i128, slope: i128| match slope {
-        0 => last = if value < 0 { i128::from(Word::MIN) - 1 } else { last },
-        // The common slopes need no division, which is slow for numbers of this size.
-        1 => first = first.max(-value),
-        -1 => last = last.min(value),
-        2.. => first = first.max(-value.div_euclid(slope)),
-        _ => last = last.min(value.div_euclid(-slope)),
-    };
-    for (axis, &step) in family.step.iter().enumerate() {
-        let along = start(axis) - i128::from(origin[axis]);
-        at_least_zero(along, (-step).into());
-        at_least_zero(i128::from(extent[axis]) - 1 - along, step.into());
+/// Marks the keys `lost - offset - t * step` that have the move with that `t`, but for those in the box that is `done`.
+fn mark_line(cells: &mut Cells, family: &Family, lost: &[Word], done: Option<&Layout>) {
+    let (Layout { origin, extent, .. }, moves) = (cells.layout, rounds_with_move(family, lost));
+    let all = rounds_within(&cells.layout, family, lost, moves.clone());
+    let skipped = done.map(|done| rounds_within(done, family, lost, moves)).filter(|rounds| !rounds.is_empty());
+    let skipped = skipped.unwrap_or(all.end..all.end);
+    for rounds in [all.start..skipped.start.min(all.end), skipped.end.max(all.start)..all.end] {
+        if rounds.is_empty() {
+            continue;
+        }
+        let (mut index, mut step) = (0, 0usize);
+        for axis in 0..lost.len() {
+            let along = first_word(family, lost, axis)
+                - rounds.start * i128::from(family.step[axis])
+                - i128::from(origin[axis]);
+            index = index * extent[axis] as usize + along as usize;
+            step = step.wrapping_mul(extent[axis] as usize).wrapping_sub(family.step[axis] as usize);
+        }
+        cells.set_unseen(index, step, (rounds.end - rounds.start) as usize, u8::encode(Outcome::Win as Word) as u8);
     }
-    for function in &family.domain {
+}
+
+/// A word of such a key for `t = 0`.
+#[inline(always)]
+fn first_word(family: &Family, lost: &[Word], axis: usize) -> i128 {
+    i128::from(lost[axis]) - i128::from(family.offset[axis])
+}
+
+/// The `t` for which such a key has the move.
+fn rounds_with_move(family: &Family, lost: &[Word]) -> Range<i128> {
+    family.domain.iter().fold(Word::MIN.into()..i128::from(Word::MAX) + 1, |rounds, function| {
         let terms = || function.coefficients.iter().map(|&it| i128::from(it)).zip(0..lost.len());
-        let value = terms().map(|(coefficient, axis)| coefficient * start(axis)).sum::<i128>();
+        let value = terms().map(|(coefficient, axis)| coefficient * first_word(family, lost, axis)).sum::<i128>();
         let slope = terms().map(|(coefficient, axis)| coefficient * i128::from(family.step[axis])).sum::<i128>();
-        at_least_zero(value + i128::from(function.constant), i128::from(function.coefficients[ROUND]) - slope);
+        at_least_zero(rounds, value + i128::from(function.constant), i128::from(function.coefficients[ROUND]) - slope)
+    })
+}
+
+/// Those of them for which it is in a box.
+fn rounds_within(layout: &Layout, family: &Family, lost: &[Word], rounds: Range<i128>) -> Range<i128> {
+    family.step.iter().enumerate().fold(rounds, |rounds, (axis, &step)| {
+        let along = first_word(family, lost, axis) - i128::from(layout.origin[axis]);
+        let rounds = at_least_zero(rounds, along, (-step).into());
+        at_least_zero(rounds, i128::from(layout.extent[axis]) - 1 - along, step.into())
+    })
+}
+
+/// Those for which `value + slope * t` is not negative.
+#[inline(always)]
+fn at_least_zero(Range { start, end }: Range<i128>, value: i128, slope: i128) -> Range<i128> {
+    match slope {
+        0 => start..if value < 0 { start } else { end },
+        // The common slopes need no division, which is slow for numbers of this size.
+        1 => start.max(-value)..end,
+        -1 => start..end.min(value + 1),
+        2.. => start.max(-value.div_euclid(slope))..end,
+        _ => start..end.min(value.div_euclid(-slope) + 1),
     }
-    if first > last {
-        return;
-    }
-    let (mut index, mut step) = (0, 0usize);
-    for axis in 0..lost.len() {
-        let along = start(axis) - first * i128::from(family.step[axis]) - i128::from(origin[axis]);
-        index = index * extent[axis] as usize + along as usize;
-        step = step.wrapping_mul(extent[axis] as usize).wrapping_sub(family.step[axis] as usize);
-    }
-    cells.set_unseen(index, step, (last - first + 1) as usize, u8::encode(Outcome::Win as Word) as u8);
 }

@@ -7,10 +7,11 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::kernels::{Offsets, scan_strides, scan_wide, small_splits};
-use super::offsets::{Walker, walk_offsets};
+use super::kernels::{scan_strides, scan_wide};
+use super::lookahead::Row;
+use super::offsets::{Tabulated, Walker, walk_offsets};
 use super::progression::{Progression, mark_one};
-use super::splits::defer_splits;
+use super::splits::{defer_splits, mark_small_splits};
 use super::state::{self, State};
 use super::{STRETCH, windows};
 use crate::ir::{Fold, Run, Word, to_size};
@@ -25,9 +26,8 @@ struct Marker;
 impl Walker for Marker {
     type Cell = u16;
 
-    fn scan(&mut self, mex: &mut MexSets, row: &[u16], base: Word, offsets: &Offsets, rounds: Range<usize>) -> usize {
-        let (marks, stamp) = mex.marks();
-        offsets.scan(rounds, row, base, marks, stamp)
+    fn scan(&mut self, mex: &mut MexSets, row: Row<u16>, offsets: &mut Tabulated, rounds: Range<usize>) -> usize {
+        offsets.lookahead.mark(mex, row, &offsets.offsets, rounds)
     }
 
     fn take(&mut self, machine: &mut Machine, value: Word) -> bool {
@@ -36,8 +36,9 @@ impl Walker for Marker {
     }
 }
 
+#[inline]
 pub fn mark_run(machine: &mut Machine, own: TableId, run: &Run, words: &[Word]) -> Result<()> {
-    let (mut moves, mut words) = (0..words[0], &words[1..]);
+    let (moves, mut words) = (0..words[0], &words[1..]);
     machine.note(Method::Scan);
     if let Some(formula) = &run.formula {
         let table = machine.resolve(Some(own), &run.parts[0].target, Fold::Grundy, &mut words);
@@ -54,6 +55,20 @@ pub fn mark_run(machine: &mut Machine, own: TableId, run: &Run, words: &[Word]) 
         }
     }
     machine.budget.count_scanned(moves.end);
+    if mark_small_splits(machine, own, run, moves.end, words).is_some() {
+        return Ok(());
+    }
+    mark_by_strides(machine, own, run, moves, words)
+}
+
+#[inline(never)]
+fn mark_by_strides(
+    machine: &mut Machine,
+    own: TableId,
+    run: &Run,
+    mut moves: Range<Word>,
+    mut words: &[Word],
+) -> Result<()> {
     machine.tables[own].plan.on_finish = Some(state::finish);
     let (least_column, least_splits) =
         (machine.strategy.thresholds.least_column, machine.strategy.thresholds.least_splits);
@@ -129,19 +144,7 @@ fn scan(machine: &mut Machine, parts: &[Progression], first: Word, last: Word) -
     let ((marks, stamp), count) = (machine.mex.marks(), (last - first + 1) as usize);
     let marked = match parts {
         [a] => scan_strides([stride(a)?], count, marks, stamp),
-        [a, b] => {
-            let (strides, are_small) = ([stride(a)?, stride(b)?], state.is_none_or(|state| !state.has_large_values));
-            match are_small.then(|| small_splits(strides[0], strides[1], count)).flatten() {
-                Some(mut bits) => {
-                    while bits != 0 {
-                        marks[bits.trailing_zeros() as usize] = stamp;
-                        bits &= bits - 1;
-                    }
-                    count
-                }
-                None => scan_strides(strides, count, marks, stamp),
-            }
-        }
+        [a, b] => scan_strides([stride(a)?, stride(b)?], count, marks, stamp),
         [a, b, c] => scan_strides([stride(a)?, stride(b)?, stride(c)?], count, marks, stamp),
         _ => return None,
     };

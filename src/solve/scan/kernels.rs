@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::ir::{Word, to_size};
 use crate::machine::{GRUNDY_BIT, LARGE, LARGE_MASK, MexSets, SMALL_VALUES, Stored, WON_CELL};
+use crate::theory::heaps::with_vectors;
 
 /// The cells that a vector instruction takes at once.
 const WIDTH: usize = 16;
@@ -146,57 +147,59 @@ pub fn scan_wide<const PARTS: usize>(
     count
 }
 
-/// The values of `count` splits whose parts lie side by side, one rising and one falling, as the bits of a word.
+/// The values of the splits into each rising part and the falling one that is as far from its end, as the bits of a word.
 /// `None` unless all are solved and small, and the machine can shift each item of a vector by its own amount.
-#[inline]
-pub fn small_splits(a: Stride, b: Stride, count: usize) -> Option<u32> {
-    let (rising, falling) = match (a.step, b.step) {
-        (1, usize::MAX) => (a, b),
-        (usize::MAX, 1) => (b, a),
-        _ => return None,
-    };
-    let mut rising = rising.cells.get(rising.index..)?.get(..count)?;
-    let mut falling = falling.cells.get((falling.index + 1).checked_sub(count)?..=falling.index)?;
+#[inline(always)]
+pub fn small_splits(mut rising: &[u16], mut falling: &[u16]) -> Option<u32> {
     // The smallest parts are the ones that may win at once, and a move to one is left out.
     while let ([first, later @ ..], [earlier @ .., last]) = (rising, falling)
         && [*first, *last].contains(&(WON_CELL as u16))
     {
         (rising, falling) = (later, earlier);
     }
-    if rising.len() < WIDTH { None } else { with_vectors(rising, falling) }
+    (rising.len() >= WIDTH).then_some(())?;
+    with_shifts(
+        #[inline(always)]
+        move || gather_bits(rising, falling),
+    )?
 }
 
-#[cfg(target_arch = "x86_64")]
-#[allow(unsafe_code)]
-fn with_vectors(rising: &[u16], falling: &[u16]) -> Option<u32> {
-    #[target_feature(enable = "avx2")]
-    fn with_avx2(rising: &[u16], falling: &[u16]) -> Option<u32> {
-        gather_bits(rising, falling)
-    }
-    // SAFETY: the processor has just been found to have these instructions.
-    is_x86_feature_detected!("avx2").then(|| unsafe { with_avx2(rising, falling) })?
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn with_vectors(rising: &[u16], falling: &[u16]) -> Option<u32> {
-    cfg!(target_arch = "aarch64").then(|| gather_bits(rising, falling))?
+/// Runs a job, which must be inlined, if the machine can shift each item of a vector by its own amount.
+#[inline(always)]
+pub fn with_shifts<R>(job: impl FnOnce() -> R) -> Option<R> {
+    let can_shift = cfg_select! {
+        target_arch = "x86_64" => is_x86_feature_detected!("avx2"),
+        _ => cfg!(target_arch = "aarch64"),
+    };
+    can_shift.then(|| with_vectors(job))
 }
 
 /// The last vector overlaps the one before it, which does no harm to a set.
 #[inline(always)]
 fn gather_bits(rising: &[u16], falling: &[u16]) -> Option<u32> {
-    let (mut bits, mut solved, mut values) = ([0u32; WIDTH], [u16::MAX; WIDTH], [0u16; WIDTH]);
-    let mut add = |a: &[u16; WIDTH], b: &[u16; WIDTH]| {
-        for index in 0..WIDTH {
-            let (a, b) = (a[index], b[WIDTH - 1 - index]);
-            solved[index] &= a & b;
-            values[index] |= a ^ b;
-            bits[index] |= 1u32.wrapping_shl(u32::from(a ^ b));
+    // The cells are taken in pairs, since the shifts are of 32 bits.
+    const PAIRS: usize = WIDTH / 2;
+    const SOLVED: u32 = GRUNDY_BIT as u32 * 0x1_0001;
+    let (mut bits, mut solved, mut values) = ([0u32; PAIRS], [u32::MAX; PAIRS], [0u32; PAIRS]);
+    let (falling, last, mut next) = (&falling[..rising.len()], rising.len() - WIDTH, 0);
+    while next < rising.len() {
+        let start = next.min(last);
+        let a: [u32; PAIRS] = bytemuck::cast(*rising[start..].first_chunk::<WIDTH>()?);
+        let b: [u32; PAIRS] = bytemuck::cast(*falling[last - start..].first_chunk::<WIDTH>()?);
+        for index in 0..PAIRS {
+            let both = a[index] ^ b[PAIRS - 1 - index].rotate_left(16);
+            solved[index] &= a[index];
+            values[index] |= both;
+            bits[index] |= 1u32.wrapping_shl(both) | 1u32.wrapping_shl(both >> 16);
         }
-    };
-    add(rising.last_chunk()?, falling.first_chunk()?);
-    rising.as_chunks().0.iter().zip(falling.as_rchunks().1.iter().rev()).for_each(|(a, b)| add(a, b));
-    let is_plain = u64::from(solved.iter().fold(u16::MAX, |all, it| all & it)) >= GRUNDY_BIT
-        && values.iter().fold(0, |all, it| all | it) < 32;
-    is_plain.then(|| bits.iter().fold(0, |all, it| all | it))
+        next += WIDTH;
+        // This keeps the compiler from making vectors across the rounds, which would need many shuffles.
+        std::hint::black_box(());
+    }
+    // A cell that differs little from a solved one is solved too.
+    let (mut faults, mut all) = (0, 0);
+    for index in 0..PAIRS {
+        (faults, all) = (faults | !solved[index] & SOLVED | values[index] & !0x1f_001f, all | bits[index]);
+    }
+    (faults == 0).then_some(all)
 }

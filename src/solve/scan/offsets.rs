@@ -4,10 +4,12 @@
 use std::ops::Range;
 
 use super::kernels::Offsets;
+use super::lookahead::{Lookahead, Row};
 use crate::ir::{Formula, Run, Word};
 use crate::machine::{Key, Machine, MexSets, Result, TableId};
 use crate::solve::table::lookup;
 use crate::store::Cell;
+use crate::strategy::{Method, Shortcut};
 
 /// The formulas are kept for this many rounds, and worked out afresh for later ones.
 const MOST_KEPT: usize = 1 << 20;
@@ -20,14 +22,33 @@ struct Formulas(hashbrown::HashMap<usize, Tabulated>);
 
 /// The first rounds of one run.
 #[derive(Default)]
-struct Tabulated {
-    offsets: Offsets,
+pub struct Tabulated {
+    pub offsets: Offsets,
+    pub lookahead: Lookahead,
     gaps: Vec<Word>,
     /// For how many rounds the gaps have not risen.
     falling: usize,
 }
 
 impl Tabulated {
+    #[inline(never)]
+    fn extend<'a>(
+        &mut self,
+        run: &Run,
+        formula: &Formula,
+        rounds: usize,
+        words_of: impl Fn(Word) -> &'a [Word] + Copy,
+    ) {
+        for round in self.offsets.words().len()..rounds {
+            self.offsets.push(formula.at(round as Word, words_of));
+            if let Some(gap) = run.guard.as_ref().map(|guard| guard.formula.at(round as Word, words_of)) {
+                let falls = gap.unsigned_abs() <= MODERATE && self.gaps.last().is_none_or(|&last| gap <= last);
+                self.falling += usize::from(self.falling == round && falls);
+                self.gaps.push(gap);
+            }
+        }
+    }
+
     /// The first rounds within `rounds` that a guard lets through one after another.
     fn stretch(&self, rounds: Range<usize>, base: Word, breaks: bool) -> Range<usize> {
         let (gaps, holds) = (&self.gaps[rounds.clone()], |gap: &Word| base.wrapping_add(*gap) >= 0);
@@ -43,15 +64,9 @@ impl Tabulated {
 pub trait Walker {
     type Cell: Cell;
 
-    /// Takes the moves to `row[base + offset]` in these rounds until one needs a closer look, and returns how many.
-    fn scan(
-        &mut self,
-        mex: &mut MexSets,
-        row: &[Self::Cell],
-        base: Word,
-        offsets: &Offsets,
-        rounds: Range<usize>,
-    ) -> usize;
+    /// Takes the moves of these rounds until one needs a closer look, and returns how many.
+    fn scan(&mut self, mex: &mut MexSets, row: Row<Self::Cell>, offsets: &mut Tabulated, rounds: Range<usize>)
+    -> usize;
 
     /// Takes a move with this result for the next player, and returns whether the rest can be skipped.
     fn take(&mut self, machine: &mut Machine, result: Word) -> bool;
@@ -68,18 +83,21 @@ pub fn walk_offsets<W: Walker>(
 ) -> Result<()> {
     let (key, guard) = (&words[..run.steps[0].len()], run.guard.as_ref().zip(words.last()));
     let (address, kept, last) = (std::ptr::from_ref(run).addr(), count.min(MOST_KEPT), key.len() - 1);
-    tabulate(machine, address, run, formula, kept);
     // The rounds up to `passed` are known to pass the guard.
     let (mut round, mut passed) = (0, if guard.is_some() { 0 } else { count });
     while round < count {
         machine.spend(1)?;
-        let tabulated = &machine.caches.find::<Formulas>().expect("it has just been tabulated").0[&address];
+        let words_of = |list| machine.store.lists.words(list);
+        let tabulated = machine.caches.get::<Formulas>().0.entry(address).or_default();
+        if tabulated.offsets.words().len() < kept {
+            tabulated.extend(run, formula, kept, words_of);
+        }
         if let (Some((guard, &base)), true) = (guard, round == passed) {
             let (stretch, looked) = if round < kept {
                 (tabulated.stretch(round..kept, base, guard.breaks), kept)
             } else {
                 (
-                    round..round + usize::from(base.wrapping_add(formula_at(machine, &guard.formula, round)) >= 0),
+                    round..round + usize::from(base.wrapping_add(guard.formula.at(round as Word, words_of)) >= 0),
                     round + 1,
                 )
             };
@@ -90,35 +108,23 @@ pub fn walk_offsets<W: Walker>(
             (round, passed) = (stretch.start, stretch.end);
         }
         if round < kept
-            && let Some((row, origin)) = machine.tables[table].cells.row(&key[..last])
+            && let Some((cells, origin)) = machine.tables[table].cells.row(&key[..last])
         {
-            let base = key[last].wrapping_sub(origin);
-            round += walker.scan(&mut machine.mex, row, base, &tabulated.offsets, round..passed.min(kept));
+            let era = (table, machine.tables[table].cells.epoch);
+            let looks_ahead = machine.strategy.allows(Shortcut::Lookahead);
+            let least_shared = if looks_ahead { machine.strategy.thresholds.least_lookahead } else { usize::MAX };
+            let row = Row { cells, base: key[last].wrapping_sub(origin), era, least_shared };
+            round += walker.scan(&mut machine.mex, row, tabulated, round..passed.min(kept));
+            if tabulated.lookahead.has_run {
+                machine.record.methods.insert(Method::Lookahead);
+            }
         }
         if round < passed {
             let (mut key, offset) = (Key::from_slice(key), tabulated.offsets.words().get(round).copied());
-            key[last] = key[last].wrapping_add(offset.unwrap_or_else(|| formula_at(machine, formula, round)));
+            key[last] = key[last].wrapping_add(offset.unwrap_or_else(|| formula.at(round as Word, words_of)));
             let result = lookup(machine, table, &key)?;
             round = if walker.take(machine, result) { count } else { round + 1 };
         }
     }
     Ok(())
-}
-
-fn formula_at(machine: &Machine, formula: &Formula, round: usize) -> Word {
-    formula.at(round as Word, |list| machine.store.lists.words(list))
-}
-
-#[inline]
-fn tabulate(machine: &mut Machine, address: usize, run: &Run, formula: &Formula, rounds: usize) {
-    let (it, words_of) =
-        (machine.caches.get::<Formulas>().0.entry(address).or_default(), |list| machine.store.lists.words(list));
-    for round in it.offsets.words().len()..rounds {
-        it.offsets.push(formula.at(round as Word, words_of));
-        if let Some(gap) = run.guard.as_ref().map(|guard| guard.formula.at(round as Word, words_of)) {
-            let falls = gap.unsigned_abs() <= MODERATE && it.gaps.last().is_none_or(|&last| gap <= last);
-            it.falling += usize::from(it.falling == round && falls);
-            it.gaps.push(gap);
-        }
-    }
 }

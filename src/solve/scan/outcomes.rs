@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::kernels::{Offsets, Stride};
-use super::offsets::{Walker, walk_offsets};
+use super::kernels::Stride;
+use super::lookahead::Row;
+use super::offsets::{Tabulated, Walker, walk_offsets};
 use super::progression::Progression;
 use super::{STRETCH, forward};
 use crate::data::Outcome;
@@ -35,9 +36,9 @@ impl Walker for Best {
     type Cell = u8;
 
     #[inline(never)]
-    fn scan(&mut self, _: &mut MexSets, row: &[u8], base: Word, offsets: &Offsets, rounds: Range<usize>) -> usize {
-        let is_won = |offset: &&Word| row.get(to_size(base.wrapping_add(**offset))) == Some(&OPPONENT_WINS);
-        self.pass(offsets.words()[rounds].iter().take_while(is_won).count())
+    fn scan(&mut self, _: &mut MexSets, row: Row<u8>, offsets: &mut Tabulated, rounds: Range<usize>) -> usize {
+        let is_won = |offset: &&Word| row.cells.get(to_size(row.base.wrapping_add(**offset))) == Some(&OPPONENT_WINS);
+        self.pass(offsets.offsets.words()[rounds].iter().take_while(is_won).count())
     }
 
     fn take(&mut self, _: &mut Machine, result: Word) -> bool {

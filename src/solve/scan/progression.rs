@@ -14,12 +14,14 @@ pub struct Progression<'a> {
     pub steps: &'a [Word],
 }
 
+/// The step between the cells of a line, and the index that place 0 would have.
+pub type LineName = (usize, usize);
+
 /// Where the cells of a run lie on a row, a column or a diagonal of a dense table. The places of a line count up with
 /// the indices of its cells, from the edge of the box.
 #[derive(Clone, Copy)]
 pub struct Line {
-    /// The step between its cells, and the index that place 0 would have.
-    pub name: (usize, usize),
+    pub name: LineName,
     /// The lowest place of the run, and whether that is its first move.
     pub first: usize,
     pub rises: bool,
@@ -42,6 +44,15 @@ impl Progression<'_> {
     /// The line of `count` moves, if they are two or more, go to different cells, and stay in the box.
     #[inline(always)]
     pub fn line(&self, cells: &Cells, count: Word) -> Option<Line> {
+        // Keys of two words get code without loops.
+        match (self.first, self.steps) {
+            (first @ [_, _], steps @ [_, _]) => Progression { first, steps, ..*self }.any_line(cells, count),
+            _ => self.any_line(cells, count),
+        }
+    }
+
+    #[inline(always)]
+    fn any_line(&self, cells: &Cells, count: Word) -> Option<Line> {
         let pivot = self.steps.iter().position(|&step| step != 0).filter(|_| count > 1)?;
         let stride = self.stride::<u8>(&[], &cells.layout, 0..self.steps.len(), 0, count - 1)?;
         let (rises, pace) = (self.steps[pivot] > 0, self.steps[pivot].unsigned_abs() as usize);

@@ -8,6 +8,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
+use super::lines::Lines;
 use super::progression::{Line, Progression};
 use crate::ir::{Fold, Gain, Run, Word};
 use crate::machine::{Machine, Result, Stored, Table, TableId};
@@ -19,12 +20,12 @@ use crate::theory::heaps::with_vectors;
 
 /// Scores up to this size cannot overflow when they are taken from the gain of a run.
 const MODERATE: u64 = 1 << 61;
+/// The moves that are taken at once.
+const LANES: usize = 16;
 
 #[derive(Default)]
-struct Lines {
-    /// That of the cells that the indices refer to.
-    epoch: u32,
-    copies: HashMap<(usize, usize), Copied>,
+struct Kept {
+    copies: Lines<Copied>,
     /// The sums of the first items of the list that a gain reads, by the gain's address, which lasts as long as the machine.
     sums: HashMap<usize, Vec<Word>>,
 }
@@ -39,7 +40,7 @@ struct Copied {
 
 impl Copied {
     /// Takes in these places, or as far as a cell that is not plainly solved, whose place it then gives.
-    #[inline]
+    #[inline(always)]
     fn cover(&mut self, places: Range<usize>, score: impl Fn(usize) -> Option<Word>) -> Result<&[Word], usize> {
         if self.places.is_empty() || places.start > self.places.end || places.end < self.places.start {
             self.places = places.start..places.start;
@@ -80,6 +81,7 @@ impl Gains<'_> {
     }
 
     /// The same from the last of `count` rounds to the first.
+    #[inline(always)]
     fn reversed(self, count: Word) -> Self {
         let (first, start) = (self.first + self.slope * (count - 1), self.start + self.step * (count - 1));
         Gains { first, slope: -self.slope, start, step: -self.step, ..self }
@@ -88,25 +90,56 @@ impl Gains<'_> {
     /// The greatest of the gains less these scores.
     #[inline(always)]
     fn best(&self, scores: &[Word]) -> Word {
-        let (start, flip) = (self.start as usize, self.sign >> 1);
-        let rest = (0..).zip(scores).map(|(round, score): (Word, _)| self.slope.wrapping_mul(round) - score);
-        let with = |best: Word, (item, rest): (&Word, Word)| best.max((item ^ flip) - flip + rest);
-        match self.step {
-            0 => self.at(0) + rest.fold(Word::MIN, Word::max),
-            1 if self.slope == 0 => {
-                let items = &self.items[start..][..scores.len()];
-                self.first + items.iter().zip(scores).map(|(item, score)| (item, -score)).fold(Word::MIN, with)
+        let (start, count) = (self.start as usize, scores.len());
+        let items = match self.step {
+            _ if count < LANES || (self.slope != 0 && self.step != 0) => return self.best_in_general(scores),
+            0 if self.slope == 0 => return self.at(0) + greatest::<0, 0>(scores, scores, 0),
+            0 => return self.at(0) + greatest::<0, 0>(scores, scores, self.slope),
+            1 => &self.items[start..][..count],
+            -1 => &self.items[start + 1 - count..=start],
+            _ => return self.best_in_general(scores),
+        };
+        self.first
+            + match (self.step, self.sign) {
+                (1, 1) => greatest::<1, 1>(scores, items, 0),
+                (1, _) => greatest::<1, -1>(scores, items, 0),
+                (_, 1) => greatest::<-1, 1>(scores, items, 0),
+                _ => greatest::<-1, -1>(scores, items, 0),
             }
-            -1 if self.slope == 0 => {
-                let items = self.items[start + 1 - scores.len()..=start].iter().rev();
-                self.first + items.zip(scores).map(|(item, score)| (item, -score)).fold(Word::MIN, with)
-            }
-            _ => (0..).zip(scores).map(|(round, score)| self.at(round) - score).fold(Word::MIN, Word::max),
-        }
+    }
+
+    fn best_in_general(&self, scores: &[Word]) -> Word {
+        (0..).zip(scores).map(|(round, score)| self.at(round) - score).fold(Word::MIN, Word::max)
     }
 }
 
+/// The greatest of `slope * round + SIGN * item - score`, where the items are read forwards or backwards as `STEP` says.
+/// The last lanes overlap those before them.
+#[inline(always)]
+fn greatest<const STEP: Word, const SIGN: Word>(scores: &[Word], items: &[Word], slope: Word) -> Word {
+    let (last, mut best, mut next) = (scores.len() - LANES, [Word::MIN; LANES], 0);
+    while next < scores.len() {
+        let round = next.min(last);
+        let (scores, items) =
+            (&scores[round..][..LANES], &items[if STEP < 0 { last - round } else { round }..][..LANES]);
+        let rise = slope * round as Word;
+        for lane in 0..LANES {
+            let item = items[if STEP < 0 { LANES - 1 - lane } else { lane }];
+            best[lane] = best[lane].max(rise + slope * lane as Word + SIGN * item - scores[lane]);
+        }
+        next += LANES;
+        // This keeps the compiler from making vectors across the rounds, which would need many shuffles.
+        std::hint::black_box(());
+    }
+    let mut most = Word::MIN;
+    for total in best {
+        most = most.max(total);
+    }
+    most
+}
+
 /// `words` are those of the gain's operands.
+#[inline(always)]
 fn gains<'a>(gain: &Gain, words: &[Word], sums: &'a HashMap<usize, Vec<Word>>, list: &'a [Word]) -> Gains<'a> {
     let plain = Gains { first: words[0], slope: gain.slope, sign: 1, items: &[0], start: 0, step: 0 };
     let Some(items) = &gain.items else { return plain };
@@ -127,28 +160,27 @@ pub fn best_score(machine: &mut Machine, own: TableId, run: &Run, gain: &Gain, w
     let mut stuck = None;
     loop {
         let Table { caches, cells, .. } = &mut machine.tables[table];
-        let (Lines { epoch, copies, sums }, items) = (caches.get(), machine.store.lists.words(list));
+        let (Kept { copies, sums }, items) = (caches.get(), machine.store.lists.words(list));
         if words.len() > 2
             && let Entry::Vacant(entry) = sums.entry(std::ptr::from_ref(gain).addr())
         {
             let partial = items.iter().scan(0, |sum, item| Some(std::mem::replace(sum, *sum + item)));
             entry.insert(partial.chain([items.iter().sum()]).collect());
         }
-        if std::mem::replace(epoch, cells.epoch) != cells.epoch {
-            copies.clear();
-        }
+        copies.renew(cells.epoch);
         // An end that lies outside the box is solved first, which may mend that.
         let round = match part.line(cells, count) {
             Some(line @ Line { rises, first, .. }) => {
                 let raw = |place| Some(cells.dense::<u64>()[line.index(place)]).filter(|&raw| raw >= SOLVED);
                 let score = |place| raw(place).map(u64::decode).filter(|score| score.unsigned_abs() <= MODERATE);
-                let gains = gains(gain, words, sums, items);
-                let gains = if rises { gains } else { gains.reversed(count) };
-                match copies.entry(line.name).or_default().cover(first..first + count as usize, score) {
+                match copies.get(line.name).cover(first..first + count as usize, score) {
                     Ok(scores) => {
                         return Ok(with_vectors(
                             #[inline(always)]
-                            || gains.best(scores),
+                            || {
+                                let gains = gains(gain, words, sums, items);
+                                if rises { gains } else { gains.reversed(count) }.best(scores)
+                            },
                         ));
                     }
                     Err(place) => line.round(place, count),
@@ -165,7 +197,7 @@ pub fn best_score(machine: &mut Machine, own: TableId, run: &Run, gain: &Gain, w
     }
     (0..count).try_fold(Word::MIN, |best, round| {
         let rest = lookup(machine, table, &part.key(round))?;
-        let Lines { sums, .. } = machine.tables[table].caches.get();
+        let Kept { sums, .. } = machine.tables[table].caches.get();
         let gain_of_move = gains(gain, words, sums, machine.store.lists.words(list)).at(round);
         Ok(best.max(after_gain(gain_of_move, false, rest).map_err(|fault| fault.at(gain.span))?))
     })

@@ -4,9 +4,10 @@ use smallvec::SmallVec;
 
 use super::kernels::Stride;
 use super::progression::Progression;
-use crate::ir::Word;
+use crate::ir::{Word, to_size};
 use crate::machine::{Deferred, Machine, MexSets, SMALL_VALUES, Stored, Table, TableId};
 use crate::solve::plan::{self, Facts, Question};
+use crate::store::Cells;
 use crate::strategy::Method;
 use crate::theory::heaps::{Run, Splits};
 
@@ -30,6 +31,17 @@ struct Columns {
 pub struct SplitCache {
     pub base: Word,
     pub splits: Splits,
+}
+
+impl State {
+    /// The cells of a key's column in the transposed copy, if that is up to date, and the key's place among them.
+    #[inline(always)]
+    pub fn column(&self, cells: &Cells, [row, column]: [Word; 2]) -> Option<(&[u16], usize)> {
+        let (columns, layout) = (self.columns.as_ref().filter(|it| it.epoch == cells.epoch)?, &cells.layout);
+        let (rows, column) = (layout.extent[0] as usize, to_size(column.wrapping_sub(layout.origin[1])));
+        let cells = columns.cells.get(column.checked_mul(rows)?..)?.get(..rows)?;
+        Some((cells, to_size(row.wrapping_sub(layout.origin[0]))))
+    }
 }
 
 /// Brings the transposed copy up to date with the table's box, if the keys fill enough of that.

@@ -5,8 +5,7 @@
 
 use std::ops::Range;
 
-use hashbrown::HashMap;
-
+use super::lines::Lines;
 use super::progression::Progression;
 use crate::ir::Word;
 use crate::machine::{GRUNDY_BIT, Machine, Result, TableId, WON_CELL};
@@ -23,9 +22,7 @@ const LEAST_BYTES: usize = 8 << 20;
 
 #[derive(Default)]
 struct Windows {
-    /// That of the cells that the indices refer to.
-    epoch: u32,
-    lines: HashMap<(usize, usize), Window>,
+    lines: Lines<Window>,
     bytes: usize,
     /// The work that has been saved.
     credit: i64,
@@ -68,8 +65,20 @@ impl Window {
         }
     }
 
+    /// The commonest slide, by one more place at the end, if that needs no more memory.
+    #[inline(always)]
+    fn lengthen(&mut self, to: &Range<usize>, cell: impl Fn(usize) -> u16) -> bool {
+        if (self.places.start, self.places.end + 1) != (to.start, to.end) || self.counts.is_some() {
+            return false;
+        }
+        let value = usize::from(cell(self.places.end)).wrapping_sub(GRUNDY_BIT as usize);
+        let Some(bits) = self.bits.get_mut(value / 64) else { return false };
+        (*bits, self.places.end) = (*bits | 1 << (value % 64), to.end);
+        true
+    }
+
     /// Moves the window to these places, or as far as a cell that it cannot take, whose place it then gives.
-    #[inline]
+    #[inline(never)]
     fn slide(&mut self, to: Range<usize>, cell: impl Fn(usize) -> u16, moves: &mut usize) -> Result<(), usize> {
         let kept = self.places.start.max(to.start)..self.places.end.min(to.end);
         if self.places.is_empty() {
@@ -106,12 +115,19 @@ pub fn mark_by_window(machine: &mut Machine, part: &Progression, count: Word) ->
         let table = &mut machine.tables[part.table];
         let (windows, cells) = (table.caches.get::<Windows>(), table.cells.dense::<u16>());
         let Some(line) = part.line(&table.cells, count).filter(|_| !windows.is_given_up) else { return Ok(false) };
-        if windows.epoch != table.cells.epoch {
-            (windows.epoch, windows.lines, windows.bytes) = (table.cells.epoch, HashMap::new(), 0);
+        if windows.lines.renew(table.cells.epoch) {
+            windows.bytes = 0;
         }
-        let (window, cell) = (windows.lines.entry(line.name).or_default(), |place| cells[line.index(place)]);
+        let (window, cell) = (windows.lines.get(line.name), |place| cells[line.index(place)]);
+        let places = line.first..line.first + count as usize;
+        if window.lengthen(&places, cell) {
+            windows.credit += count - window.bits.len() as i64 / 2 - COST_OF_LOOK - COST_OF_MOVE;
+            machine.mex.mark_bits(&window.bits);
+            machine.note(Method::Windows);
+            return Ok(true);
+        }
         let (before, mut moves) = (if window.places.is_empty() { 0 } else { window.bytes() }, 0);
-        let slid = window.slide(line.first..line.first + count as usize, cell, &mut moves);
+        let slid = window.slide(places, cell, &mut moves);
         windows.bytes = (windows.bytes + window.bytes()).saturating_sub(before);
         windows.credit -= COST_OF_LOOK + COST_OF_MOVE * moves as i64;
         if slid.is_ok() {
