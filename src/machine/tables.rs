@@ -63,8 +63,8 @@ pub struct TablePlan {
     pub may_search: bool,
     /// Solves a key from which play returns to an open one. Without it, a cycle is an error.
     pub on_cycle: Option<Solver<Word>>,
-    /// May solve what a descent is heading for, when that has used up its stack.
-    pub on_descent: Option<fn(&mut Machine, &Descent) -> Result<()>>,
+    /// May solve what a descent is heading for, when that has used up its stack. It gives whether it has.
+    pub on_descent: Option<fn(&mut Machine, &Descent) -> Result<bool>>,
     /// Hears of each key of a table of outcomes that a search has found to be lost.
     pub on_lost: Option<Solver<()>>,
     /// Ends a body that has marked a set. It takes the mex, unless it is given the result.

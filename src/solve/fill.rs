@@ -4,89 +4,62 @@
 //! no stack. The far end is found by bisection, so the positions between are only a guess: their errors are ignored,
 //! only bodies that do bounded work are run, and the length is kept in proportion to what is known to be needed.
 
-use super::moves::listing;
+mod lines;
+mod strips;
+
+use self::lines::Line;
+use self::strips::Strip;
 use super::plan::{self, Facts, Question};
-use super::table::{fold_body, lookup_in, undriven};
-use crate::ir::{Word, to_size};
-use crate::machine::{Descent, Destination, Key, LARGE, Machine, Mode, Result, Stored, TableId, with_cell};
+use super::table::undriven;
+use crate::ir::Word;
+use crate::machine::{Descent, Machine, Mode, Result, with_cell};
 use crate::strategy::Method;
 
 /// A fill may be this many times as long as the path that has led to it.
 const RATIO: usize = 256;
-const BATCH: Word = 512;
+/// After this many rows have been filled one after another, the table is taken to be filling a box.
+const TRUSTED_ROWS: u32 = 8;
 
-/// Fills that come to nothing are tried less and less often.
+/// Fills that come to nothing are tried less and less often. The next line is likely to be as long as the last.
 #[derive(Default)]
-struct Backoff {
+struct History {
     failures: u32,
     wait: u32,
+    length: Word,
+    /// The lines that have been filled since the last failure.
+    streak: u32,
+    has_lost_strip: bool,
 }
 
-/// The keys `from + distance * step`.
-struct Line {
-    table: TableId,
-    from: Key,
-    step: Key,
-}
-
-impl Line {
-    /// The line that a descent is on, from its last keys, deepest first. One counter may go by uneven steps.
-    fn through(table: TableId, keys: &[Key]) -> Option<Line> {
-        let step_to = |pair: &[Key]| {
-            pair[0].iter().zip(&pair[1]).map(|(to, from)| to.checked_sub(*from)).collect::<Option<Key>>()
-        };
-        let steps: Vec<Key> = keys.windows(2).map(step_to).collect::<Option<_>>()?;
-        let step = match steps.first()?.as_slice() {
-            _ if steps.iter().all(|step| *step == steps[0]) => steps[0].clone(),
-            &[first] if steps.iter().all(|step| step[0].signum() == first.signum() && step[0].unsigned_abs() <= 32) => {
-                Key::from_elem(first.signum(), 1)
-            }
-            _ => return None,
-        };
-        Some(Line { table, from: keys[0].clone(), step })
-    }
-
-    fn key(&self, distance: Word) -> Option<Key> {
-        self.from.iter().zip(&self.step).map(|(from, step)| from.checked_add(step.checked_mul(distance)?)).collect()
-    }
-}
-
-/// Tries to solve what a descent is heading for.
-pub fn meet_descent(machine: &mut Machine, &Descent { table, ref keys, depth }: &Descent) -> Result<()> {
+/// Tries to solve what a descent is heading for, and gives whether it has.
+pub fn meet_descent(machine: &mut Machine, &Descent { table, ref keys, depth }: &Descent) -> Result<bool> {
     let is_bounded = machine.body(table, Mode::Fold(machine.tables[table].fold))?.is_bounded();
     if !plan::chooses(Method::Fill, Question::Descent, Facts::BOUNDED_BODY.when(is_bounded), &machine.strategy) {
         machine.tables[table].plan.on_descent = None;
-        return Ok(());
+        return Ok(false);
     }
-    let backoff = machine.tables[table].caches.get::<Backoff>();
-    if backoff.wait > 0 {
-        backoff.wait -= 1;
-        return Ok(());
+    let history = machine.tables[table].caches.get::<History>();
+    if history.wait > 0 {
+        history.wait -= 1;
+        return Ok(false);
     }
     let most = (RATIO * depth).max(machine.tables[table].cells.count()) as Word;
-    let is_filled = Line::through(table, keys).map_or(Ok(false), |line| fill_line(machine, &line, most))?;
-    let backoff = machine.tables[table].caches.get::<Backoff>();
-    backoff.failures = if is_filled { 0 } else { (backoff.failures + 1).min(6) };
-    backoff.wait = (1 << backoff.failures) - 1;
-    Ok(())
+    let is_filled = match Line::through(table, keys) {
+        Some(line) => fill_strip(machine, &line, depth, most)? || fill_line(machine, &line, most)?,
+        None => false,
+    };
+    let history = machine.tables[table].caches.get::<History>();
+    history.failures = if is_filled { 0 } else { (history.failures + 1).min(6) };
+    history.streak = if is_filled { history.streak.saturating_add(1) } else { 0 };
+    history.wait = (1 << history.failures) - 1;
+    Ok(is_filled)
 }
 
 fn fill_line(machine: &mut Machine, line: &Line, most: Word) -> Result<bool> {
-    let shortest = machine.strategy.thresholds.shortest_fill;
-    let (mut near, mut far) = (0, shortest);
-    while goes_on(machine, line, far)? {
-        (near, far) = (far, 2 * far);
-        if near > most {
-            return Ok(false);
-        }
-    }
-    while far - near > 1 {
-        let middle = near.midpoint(far);
-        *(if goes_on(machine, line, middle)? { &mut near } else { &mut far }) = middle;
-    }
-    let (Some(start), true, fold) = (line.key(near), near >= shortest, machine.tables[line.table].fold) else {
-        return Ok(false);
-    };
+    let likely = machine.tables[line.table].caches.get::<History>().length;
+    let Some(length) = line.length(machine, likely, most)? else { return Ok(false) };
+    machine.tables[line.table].caches.get::<History>().length = length;
+    let (Some(start), fold) = (line.key(length), machine.tables[line.table].fold) else { return Ok(false) };
     if let ([end], [from]) = (start.as_slice(), line.from.as_slice()) {
         // The margin is for the last few positions, which the far end moves to.
         let (low, high) = (end.min(from).saturating_sub(64), end.max(from).saturating_add(64));
@@ -95,77 +68,27 @@ fn fill_line(machine: &mut Machine, line: &Line, most: Word) -> Result<bool> {
             return Ok(false);
         }
     }
+    if machine.tables[line.table].caches.get::<History>().streak == TRUSTED_ROWS && line.step_along_row() == Some(-1) {
+        with_cell!(fold, C => machine.tables[line.table].cells.reach_zero::<C>(&start, &machine.stop))?;
+    }
+    try_to_fill(machine, length, |it| line.fill(it, length))
+}
+
+/// Fills the lines beside this one too, if the path shows that they are needed and no strip has failed before.
+fn fill_strip(machine: &mut Machine, line: &Line, depth: usize, most: Word) -> Result<bool> {
+    if machine.tables[line.table].caches.get::<History>().has_lost_strip {
+        return Ok(false);
+    }
+    let Some(strip) = Strip::beside(machine, line, depth, most)? else { return Ok(false) };
+    let is_filled = strip.has_room && try_to_fill(machine, strip.most_keys(), |it| strip.fill(it))?;
+    machine.tables[line.table].caches.get::<History>().has_lost_strip = !is_filled;
+    if is_filled {
+        machine.note(Method::Strips);
+    }
+    Ok(is_filled)
+}
+
+fn try_to_fill(machine: &mut Machine, keys: Word, fill: impl FnOnce(&mut Machine) -> Result<()>) -> Result<bool> {
     machine.note(Method::Fill);
-    let work = |it: &mut Machine| {
-        undriven(it, |it| {
-            with_cell!(fold, C => match start.len() {
-                1 => fill::<C, 1>(it, line, start, near),
-                2 => fill::<C, 2>(it, line, start, near),
-                _ => fill::<C, 0>(it, line, start, near),
-            })
-        })
-    };
-    Ok(machine.attempt(4 * near as u64 + 256, work)? == Some(true))
-}
-
-#[inline(never)]
-fn fill<C: Stored, const WIDTH: usize>(machine: &mut Machine, line: &Line, mut key: Key, count: Word) -> Result<()> {
-    let (key, step) = if WIDTH > 0 { (&mut key[..WIDTH], &line.step[..WIDTH]) } else { (&mut key[..], &line.step[..]) };
-    // The body is run directly where it can be. Its key need not be marked open: if play comes back to it, it is
-    // visited in the usual way.
-    let is_direct = machine.tables[line.table].plan.theorem.is_none();
-    let keys = machine.tables[line.table].cells.count().saturating_add(to_size(count));
-    let (mut left, mut is_native) = (count, is_direct && keys >= machine.strategy.thresholds.least_compiled_fill);
-    let back: Key = step.iter().map(|step| step.wrapping_neg()).collect();
-    let advance = |key: &mut [Word], keys: Word| key.iter_mut().zip(step).for_each(|(word, step)| *word -= step * keys);
-    while left > 0 {
-        let mut batch = left.min(BATCH);
-        left -= batch;
-        machine.count_positions(if is_direct { batch as usize } else { 0 })?;
-        while batch > 0 {
-            if is_native {
-                let filled = machine.fill_natively(line.table, key, &back, batch - 1)?;
-                advance(key, filled.unwrap_or(0));
-                (batch, is_native) = (batch - filled.unwrap_or(0), filled.is_some());
-            }
-            if is_direct {
-                let result = fold_body(machine, line.table, key)?;
-                let raw = C::encode(result);
-                if raw == LARGE || !machine.tables[line.table].cells.set_fresh::<C>(key, raw) {
-                    machine.set_result(line.table, key, result)?;
-                }
-            } else {
-                lookup_in::<C, WIDTH>(machine, line.table, key)?;
-            }
-            advance(key, 1);
-            batch -= 1;
-        }
-    }
-    Ok(())
-}
-
-/// Whether the key at this distance is unsolved, and has a move further along the line.
-fn goes_on(machine: &mut Machine, line: &Line, distance: Word) -> Result<bool> {
-    let Some(key) = line.key(distance) else { return Ok(false) };
-    // Few games go below zero, though many would go on for ever if they were put there.
-    if key.iter().zip(&line.from).any(|(word, from)| *word < 0 && *from >= 0) {
-        return Ok(false);
-    }
-    let is_further = |next: &[Word]| {
-        next.iter().zip(&key).zip(&line.step).all(|((next, word), step)| next.cmp(word) == step.cmp(&0))
-    };
-    let has_further_move = |it: &mut Machine, _, first: usize| {
-        let listing = &it.listing;
-        Ok(listing.moves[first..].iter().any(|listed| match listed.destination {
-            Destination::Key(table, start, width) => {
-                table == line.table && is_further(&listing.words[start..][..width as usize])
-            }
-            Destination::Keys(..) | Destination::Position(_) => false,
-        }))
-    };
-    if machine.attempt(1, |it| listing::list(it, line.table, &key, false, has_further_move))? != Some(true) {
-        return Ok(false);
-    }
-    with_cell!(machine.tables[line.table].fold, C => machine.tables[line.table].cells.touch::<C>(&key));
-    Ok(machine.tables[line.table].result(&key).is_none())
+    Ok(machine.attempt(4 * keys as u64 + 256, |it| undriven(it, fill))? == Some(true))
 }

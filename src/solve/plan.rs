@@ -49,6 +49,12 @@ bitflags::bitflags! {
         const STATES_STAND_INS = 1 << 21;
         /// Some parameters are passed on unchanged by every move.
         const FIXED_PARAMETERS = 1 << 13;
+        /// Its keys are a set and a running total of its items, in layers without tags.
+        const RUNNING_TOTAL = 1 << 16;
+        /// Each of its moves passes some words of the key on, and does not otherwise depend on them.
+        const CARRIED_WORDS = 1 << 17;
+        /// A descent has turned from a row of its table, whose other keys wait to go the same way.
+        const WAITING_LINES = 1 << 18;
         /// The summary of its moves has loops of them that lead along a line of its own table.
         const LINES = 1 << 14;
         /// It is `position(v)` for a value that always ends.
@@ -86,6 +92,8 @@ pub enum Question {
     LostKey,
     /// How to go on with a descent that has used up its stack.
     Descent,
+    /// How a line that crosses the rows of a table is filled.
+    Line,
     /// How the positions of a game with cycles are listed.
     Cycles,
     /// How a function or a body is prepared, and the body of a table that has had much work.
@@ -209,6 +217,9 @@ rows! {
     }
     Question::Descent => {
         Fill if BOUNDED_BODY,
+    }
+    Question::Line => {
+        Strips if WAITING_LINES,
     }
     Question::Cycles => {
         Boxes if BOUNDED_BODY & DENSE_KEYS,

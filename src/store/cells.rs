@@ -16,6 +16,7 @@ use super::keys::{HASH_SEED, mix};
 use super::layout::{Layout, MOST_AXES};
 use crate::ir::Word;
 use crate::limits::{Charge, Stop, Stopped};
+use crate::platform::memory;
 
 pub const UNSEEN: u64 = 0;
 /// The key is on the path that is being solved.
@@ -174,6 +175,13 @@ impl Cells {
     pub fn row<C: Cell>(&self, prefix: &[Word]) -> Option<(&[C], Word)> {
         let (origin, extent) = (*self.layout.origin.get(prefix.len())?, self.layout.extent[prefix.len()] as usize);
         Some((self.dense().get(self.layout.index(prefix)? * extent..)?.get(..extent)?, origin))
+    }
+
+    /// Gives memory to the cells from one key to another in its row, which are about to be filled.
+    pub fn populate<C: Cell>(&mut self, one: &[Word], other: &[Word]) {
+        if let (Some(one), Some(other)) = (self.layout.index(one), self.layout.index(other)) {
+            memory::populate(&mut bytemuck::cast_slice_mut::<_, C>(&mut self.storage)[one.min(other)..=one.max(other)]);
+        }
     }
 
     /// Gives the page of a cell that is about to be filled its memory. Reading it first would cost two page faults.

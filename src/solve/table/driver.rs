@@ -102,11 +102,13 @@ fn go_deeper(machine: &mut Machine, base: usize) -> Result<()> {
     let last = pending.iter().take(depth.min(thresholds.descent_sample)).take_while(|(other, _)| *other == table);
     let keys: Vec<Key> = last.map(|(_, key)| key.into()).collect();
     let is_bounded = machine.body(table, Mode::Fold(machine.tables[table].fold))?.is_bounded();
-    set_budgets(machine, thresholds.stack_budgets[usize::from(!is_bounded)]);
-    match machine.tables[table].plan.on_descent {
-        Some(meet) if keys.len() == thresholds.descent_sample => meet(machine, &Descent { table, keys, depth }),
-        _ => Ok(()),
-    }
+    let is_met = match machine.tables[table].plan.on_descent {
+        Some(meet) if keys.len() == thresholds.descent_sample => meet(machine, &Descent { table, keys, depth })?,
+        _ => false,
+    };
+    // After one fill the next descent is likely to end in another, and need only show its direction.
+    set_budgets(machine, thresholds.stack_budgets[usize::from(!is_bounded)] / if is_met { 4 } else { 1 });
+    Ok(())
 }
 
 #[inline]
