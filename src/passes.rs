@@ -10,6 +10,7 @@ mod inline;
 mod intervals;
 mod names;
 mod parts;
+mod projections;
 mod ranges;
 mod runs;
 mod simplify;
@@ -21,6 +22,7 @@ mod ties;
 mod unroll;
 
 pub use heap_rules::{HeapRules, Split, Verdict, heap_rules};
+pub use projections::{Site, sites_of};
 pub use summary::{Family, ROUND};
 pub use temporaries::mark_last_uses;
 
@@ -56,6 +58,8 @@ pub enum Goal {
     },
     /// One move that a survey has deferred.
     Replay(u8),
+    /// The moves of one site without the endings, or else the endings alone.
+    Projection(Option<u8>),
     Other,
 }
 
@@ -86,6 +90,7 @@ pub fn adapt(program: &Program, id: FunctionId, goal: Goal) -> Function {
         Goal::Replay(site) => {
             function = surveys::replay(program, &function, site.into()).expect("its survey has found a replay");
         }
+        Goal::Projection(site) => projections::project(program, &mut function, site.map(usize::from)),
         _ => {}
     }
     function

@@ -88,6 +88,7 @@ fn goal_of(machine: &Machine, mode: Mode) -> Goal {
         Mode::Count { ends_at_victory } => Goal::Count { ends_at_victory },
         Mode::Survey { ends_at_victory, defers } => Goal::Survey { ends_at_victory, defers },
         Mode::Replay(site) => Goal::Replay(site),
+        Mode::Projection(site) => Goal::Projection(site),
         Mode::List { labels: false } => Goal::Survey { ends_at_victory: false, defers: false },
         Mode::Fold(_) | Mode::Fill(_) | Mode::Edges | Mode::StandIn => Goal::Other,
     }

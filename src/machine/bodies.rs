@@ -80,19 +80,22 @@ impl Machine {
     }
 
     /// What the body has folded or counted, or else the ending that it has reached.
-    #[inline]
+    #[inline(always)]
     pub fn run_body(&mut self, body: &Body, key: &[Word]) -> Result<Result<Word, End>> {
         // Native code writes through the addresses of the innermost set and of the boxes.
         assert!(!body.code.needs_set || self.mex.depth() > 0);
         assert!(body.frame.mode != Mode::Edges || self.listing.edges.box_count() > body.links);
-        self.holding_tables(|it| match body.code.entry {
-            Entry::Native(entry) => it.run_native(entry, body.frame.table, key),
-            Entry::Evaluated(evaluate) => {
-                let mut results = [0];
-                let finish = evaluate(it, &body.code.function, Some(body.frame), key, &mut results)?;
-                Ok(it.finished(finish, results[0]))
-            }
-        })
+        self.holding_tables(
+            #[inline(always)]
+            |it| match body.code.entry {
+                Entry::Native(entry) => it.run_native(entry, body.frame.table, key),
+                Entry::Evaluated(evaluate) => {
+                    let mut results = [0];
+                    let finish = evaluate(it, &body.code.function, Some(body.frame), key, &mut results)?;
+                    Ok(it.finished(finish, results[0]))
+                }
+            },
+        )
     }
 
     /// The same for the fold of a table whose body has been compiled and needs no set. This saves the look-up of

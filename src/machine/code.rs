@@ -25,6 +25,9 @@ pub enum Mode {
         defers: bool,
     },
     Replay(u8),
+    /// To list the moves of one site whether or not the game has ended, or else only to reach its ending; see
+    /// `passes/projections.rs`.
+    Projection(Option<u8>),
     /// To list its moves, with or without their labels.
     List {
         labels: bool,
@@ -133,7 +136,8 @@ impl Prepared {
                     Mode::StandIn => 9,
                     Mode::Fold(fold) => 10 + fold as usize,
                     Mode::Fill(fold) => 10 + Fold::COUNT + fold as usize,
-                    Mode::Replay(site) => 10 + 2 * Fold::COUNT + usize::from(site),
+                    Mode::Replay(site) => 10 + 2 * Fold::COUNT + 2 * usize::from(site),
+                    Mode::Projection(site) => 11 + 2 * Fold::COUNT + site.map_or(0, |site| 2 * usize::from(site) + 2),
                 },
             ),
             Unit::Instance(_) => unreachable!("a table keeps the code of its instance"),

@@ -222,6 +222,7 @@ rows! {
         Strips if WAITING_LINES,
     }
     Question::Cycles => {
+        Product if BOUNDED_BODY & CARRIED_WORDS,
         Boxes if BOUNDED_BODY & DENSE_KEYS,
         Retrograde,
     }

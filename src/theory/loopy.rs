@@ -4,11 +4,13 @@
 //! by which [`sum_outcome`] solves a sum. Nothing here recurses, so a graph may be of any depth.
 
 mod predecessors;
+mod product;
 mod retrograde;
 mod smith;
 #[cfg(test)]
 mod tests;
 
+pub use product::{Family, Product};
 pub use retrograde::{outcomes, remoteness};
 pub use smith::{Smith, smith, sum_outcome};
 

@@ -3,10 +3,12 @@
 
 mod boxes;
 mod exploration;
+mod products;
 
 use self::exploration::{Exploration, Numbering, OfPosition};
 use crate::ir::Word;
 use crate::machine::{Machine, NodeBox, Result, Stored, TableId};
+use crate::platform::memory;
 use crate::store::SOLVED;
 use crate::strategy::Method;
 use crate::theory::loopy;
@@ -29,17 +31,23 @@ pub fn solve(machine: &mut Machine, table: TableId, key: &[Word], of_position: O
     while exploration.waiting() > 0 {
         machine.isolated(|machine| exploration.explore(machine, size))?;
         size = size.saturating_mul(2);
-        if let Some(boxes) = boxes::being_filled(machine, &exploration)? {
+        if products::solve(machine, &exploration)? {
+            return Ok(machine.tables[table].result(key).expect("the boxes hold every key that was met"));
+        } else if let Some(boxes) = boxes::being_filled(machine, &exploration)? {
             // The boxes are a guess. If they fail, or lead far outside themselves, only what is reached will do.
             size = u32::MAX;
-            if let Some(whole) = boxes::explore(machine, Exploration::new(exploration.fold, of_position), &boxes)? {
+            if let Some(whole) = boxes::explore(machine, &exploration, &boxes)? {
                 exploration = whole;
                 root = exploration.node(machine, table, key)?;
             }
         }
     }
     let Exploration { graph, numbering, .. } = exploration;
+    // A large graph would leave its memory with the allocator, in pieces that are of little use.
+    let is_large = graph.edges.len() >= 1 << 20;
+    is_large.then(memory::give_back);
     let outcomes = loopy::outcomes(graph, &machine.stop)?;
+    is_large.then(memory::give_back);
     let cell = |node: usize| u8::encode(outcomes[node] as Word);
     for Numbering { table, boxed, met } in numbering {
         let table = &mut machine.tables[table];

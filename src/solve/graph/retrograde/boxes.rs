@@ -21,7 +21,7 @@ pub fn being_filled(machine: &mut Machine, search: &Exploration) -> Result<Optio
     // Finding the least boxes reads the tables, so it waits until their own boxes leave some hope.
     let most = (SPARSEST * u64::from(search.nodes)).min(u64::from(AGAIN / 2));
     let shrunk = search.numbering.iter().map(|it| it.met.layout.cell_count(it.met.axes()) >> it.met.axes());
-    let is_hopeful = 8 * search.waiting() >= search.nodes as usize && shrunk.sum::<u64>() <= most;
+    let is_hopeful = search.is_spreading() && shrunk.sum::<u64>() <= most;
     let mut facts = Facts::BOUNDED_BODY | Facts::DENSE_KEYS.when(is_hopeful);
     for Numbering { table, met, .. } in &search.numbering {
         if !met.is_dense() || met.axes() == 0 || machine.tables[*table].cells.count() >= 2 * met.count() {
@@ -43,12 +43,13 @@ fn cell_count(machine: &Machine, table: TableId, layout: &Layout) -> u64 {
     layout.cell_count(machine.tables[table].cells.axes())
 }
 
-/// Gives an empty exploration the boxes and all that they lead to, unless a body fails or they lead to too much.
+/// An exploration, in place of a search, of the boxes and all that they lead to, unless a body fails or they lead to too much.
 pub fn explore(
     machine: &mut Machine,
-    mut whole: Exploration,
+    search: &Exploration,
     boxes: &[(TableId, Layout)],
 ) -> Result<Option<Exploration>> {
+    let mut whole = Exploration::new(search.fold, search.of_position);
     for &(table, layout) in boxes {
         let index = whole.enter(machine, table);
         whole.numbering[index].boxed = Some(NodeBox { layout, first: whole.nodes });
@@ -56,6 +57,11 @@ pub fn explore(
     }
     whole.graph.starts.reserve(whole.nodes as usize);
     whole.graph.ends.reserve(whole.nodes as usize);
+    // Room that is never used costs nothing, while an array that is outgrown may keep its memory.
+    let edges = (search.graph.edges.len() / search.graph.ends.len() + 2).saturating_mul(whole.nodes as usize);
+    if machine.stop.reserve::<[u32; 2]>(edges).is_ok() {
+        whole.graph.edges.reserve(edges);
+    }
     let mark = machine.listing.mark();
     let listed = machine.attempt(2 * u64::from(whole.nodes), |machine| {
         boxes.iter().try_for_each(|(table, layout)| list_box(machine, &mut whole, *table, layout))?;

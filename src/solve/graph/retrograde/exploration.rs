@@ -41,7 +41,7 @@ pub struct Exploration {
     indices: hashbrown::HashMap<TableId, usize>,
     /// The nodes whose moves are still to be listed: the index of the numbering, and then the key.
     queue: VecDeque<Word>,
-    of_position: OfPosition,
+    pub of_position: OfPosition,
 }
 
 /// The nodes of the keys of one table.
@@ -67,6 +67,11 @@ impl Exploration {
 
     pub fn waiting(&self) -> usize {
         self.nodes as usize - self.graph.ends.len()
+    }
+
+    /// Whether it seems to be far from its end.
+    pub fn is_spreading(&self) -> bool {
+        8 * self.waiting() >= self.nodes as usize
     }
 
     /// Lists nodes until none is waiting, or there are `most` of them.
