@@ -204,6 +204,9 @@ impl Translator<'_, '_> {
         let layers = self.load(table, abi::table::LAYERS);
         let is_other = self.is(layers, 0);
         self.divert(is_other, miss);
+        let tags = self.load(layers, abi::layers::TAGS);
+        let has_none = self.is(tags, 0);
+        self.divert(has_none, miss);
         let mut totals = [0, 1].map(|start| self.constant(start));
         for (axis, &word) in key.iter().enumerate() {
             let along = self.index_in_box(

@@ -63,6 +63,9 @@ impl Machine {
             if table.cells.has_had_layers {
                 stats.record.methods.insert(Method::Layers);
             }
+            if table.cells.has_had_totals {
+                stats.record.methods.insert(Method::Totals);
+            }
             if table.cells.has_had_buckets {
                 stats.record.methods.insert(Method::Buckets);
             }

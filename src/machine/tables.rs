@@ -178,6 +178,7 @@ impl Machine {
             let from = |shortcut, keys| if self.strategy.allows(shortcut) { keys } else { usize::MAX };
             let least = LeastKeys {
                 layered: from(Shortcut::Layers, self.strategy.thresholds.least_layered),
+                totalled: from(Shortcut::Totals, self.strategy.thresholds.least_layered),
                 bucketed: from(Shortcut::Buckets, self.strategy.thresholds.least_bucketed),
             };
             tables.all.push(Box::new(Table {

@@ -6,6 +6,7 @@ mod buckets;
 mod bulk;
 mod growth;
 mod layers;
+mod totals;
 
 use bytemuck::Pod;
 
@@ -48,6 +49,7 @@ cells!(u8, u16, u32, u64);
 #[derive(Clone, Copy)]
 pub struct LeastKeys {
     pub layered: usize,
+    pub totalled: usize,
     pub bucketed: usize,
 }
 
@@ -65,6 +67,7 @@ pub struct Cells {
     least: LeastKeys,
     /// Whether it has had each of those layouts, though it may have outgrown them.
     pub has_had_layers: bool,
+    pub has_had_totals: bool,
     pub has_had_buckets: bool,
     axes: usize,
     cell_bytes: usize,
@@ -87,8 +90,9 @@ impl Cells {
             layers: None,
             occupied: 0,
             buckets: Buckets::default(),
-            least: LeastKeys { layered: usize::MAX, bucketed: usize::MAX },
+            least: LeastKeys { layered: usize::MAX, totalled: usize::MAX, bucketed: usize::MAX },
             has_had_layers: false,
+            has_had_totals: false,
             has_had_buckets: false,
             axes,
             cell_bytes,
@@ -122,7 +126,7 @@ impl Cells {
     }
 
     pub fn bytes(&self) -> usize {
-        self.storage.len() * 8 + self.layers.as_ref().map_or(0, |layers| layers.len() * 2)
+        self.storage.len() * 8 + self.layers.as_ref().map_or(0, |layers| layers.len() * layers.tag_bytes())
     }
 
     #[inline]
@@ -133,6 +137,12 @@ impl Cells {
     #[inline]
     pub fn is_layered(&self) -> bool {
         self.layers.is_some()
+    }
+
+    /// The layers, if they have no tags. They stay as they are, but for new ones, until the epoch changes.
+    #[inline]
+    pub fn totalled(&self) -> Option<&Layers> {
+        self.layers.as_deref().filter(|layers| layers.totals.is_some())
     }
 
     /// The cells of a dense table.
@@ -156,7 +166,7 @@ impl Cells {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read<C: Cell>(&self, place: usize) -> u64 {
         match self.dense::<C>()[place].into() {
             VACATED if self.slots > 0 => UNSEEN,
@@ -164,7 +174,7 @@ impl Cells {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write<C: Cell>(&mut self, place: usize, raw: u64) {
         let raw = if raw == UNSEEN && self.slots > 0 { VACATED } else { raw };
         bytemuck::cast_slice_mut(&mut self.storage)[place] = C::narrow(raw);
@@ -223,7 +233,7 @@ impl Cells {
     pub fn reset<C: Cell>(&mut self, key: &[Word]) {
         if let Some(place) = self.known_place::<C>(key).filter(|&place| self.read::<C>(place) == OPEN) {
             self.write::<C>(place, UNSEEN);
-            self.count -= usize::from(self.is_dense());
+            self.count -= usize::from(self.is_dense() || self.totalled().is_some());
         }
     }
 
@@ -241,15 +251,18 @@ impl Cells {
     #[inline(always)]
     fn find_place<C: Cell>(&mut self, key: &[Word]) -> Option<usize> {
         if self.slots == 0 {
-            if let Some(layers) = &mut self.layers {
-                let (place, tag) = layers.find(key).ok()?;
-                if layers.is_free(place) {
-                    self.count += 1;
-                    return Some(layers.occupy::<C>(place, tag, bytemuck::cast_slice_mut(&mut self.storage)));
+            let index = match &mut self.layers {
+                None => self.layout.index(key)?,
+                Some(layers) if layers.totals.is_some() => layers.find(key).ok()?.0,
+                Some(layers) => {
+                    let (place, tag) = layers.find(key).ok()?;
+                    if layers.is_free(place) {
+                        self.count += 1;
+                        return Some(layers.occupy::<C>(place, tag, bytemuck::cast_slice_mut(&mut self.storage)));
+                    }
+                    return Some(place);
                 }
-                return Some(place);
-            }
-            let index = self.layout.index(key)?;
+            };
             self.count += usize::from(self.dense::<C>()[index].into() == UNSEEN);
             return Some(index);
         }
@@ -336,8 +349,10 @@ mod tests {
     #[test]
     fn keys_that_one_word_settles_get_layers_and_outgrow_them() {
         let (stop, mut random, mut expected) = (Stop::default(), fastrand::Rng::with_seed(2), HashMap::new());
-        let (mut cells, mut layouts) =
-            (Cells::new(3, 1).with_layouts_from(LeastKeys { layered: 1, bucketed: 1 }), Vec::new());
+        let (mut cells, mut layouts) = (
+            Cells::new(3, 1).with_layouts_from(LeastKeys { layered: 1, totalled: usize::MAX, bucketed: 1 }),
+            Vec::new(),
+        );
         for round in 0..60_000 {
             let set = random.i64(0..1 << 13);
             let variants = if round < 50_000 { 1 + round / 20_000 } else { 500 };
@@ -353,9 +368,29 @@ mod tests {
     }
 
     #[test]
+    fn running_totals_get_layers_without_tags_until_they_stop_adding_up() {
+        let (stop, mut random, mut expected) = (Stop::default(), fastrand::Rng::with_seed(4), HashMap::new());
+        let mut cells = Cells::new(2, 2).with_layouts_from(LeastKeys { layered: 1, totalled: 1, bucketed: 1 });
+        let total = |set: Word| (0..14).map(|bit| (set >> bit & 1) * (bit * bit - 40)).sum::<Word>();
+        for (rounds, starts, is_totalled) in [(20_000, 0..1, true), (40_000, 0..4, true), (9_000, 0..900, false)] {
+            for _ in 0..rounds {
+                let set = random.i64(0..1 << 14);
+                let key = [random.i64(starts.clone()) + total(set), set];
+                assert_eq!(cells.get::<u16>(&key), expected.get(&key).copied().unwrap_or(UNSEEN));
+                let raw = random.u64(SOLVED..60_000);
+                cells.set::<u16>(&key, raw, &stop).unwrap();
+                expected.insert(key, raw);
+            }
+            assert!(expected.iter().all(|(key, raw)| cells.get::<u16>(key) == *raw));
+            assert_eq!((cells.totalled().is_some(), cells.count()), (is_totalled, expected.len()));
+        }
+    }
+
+    #[test]
     fn keys_that_differ_in_a_few_bits_share_slots_until_other_bits_do_better() {
         let (stop, mut random, mut expected) = (Stop::default(), fastrand::Rng::with_seed(3), HashMap::new());
-        let mut cells = Cells::new(2, 2).with_layouts_from(LeastKeys { layered: usize::MAX, bucketed: 1 });
+        let mut cells =
+            Cells::new(2, 2).with_layouts_from(LeastKeys { layered: usize::MAX, totalled: usize::MAX, bucketed: 1 });
         for (groups, axis, shift) in [(2_000, 1, 7), (40_000, 0, 58)] {
             for _ in 0..groups {
                 let mut key = [random.i64(..), random.i64(..)];

@@ -2,18 +2,20 @@
 //!
 //! That word is an index into an array, so options that are close in it share the cache, as they do in a dense table.
 //! The other words are a short tag beside the cell. Keys with the same index go in further layers of the array.
+//! Where the other words are a running total, the layers need no tags; see `totals.rs`.
 
+use super::totals::Totals;
 use super::{Cell, OPEN, UNSEEN};
 use crate::ir::Word;
 use crate::store::layout::{Layout, MOST_AXES};
 
-pub const MOST_LAYERS: usize = 8;
+const MOST_LAYERS: usize = 8;
 
 pub struct Layers {
     /// The axis that gives the index, and its extent.
-    axis: usize,
+    pub axis: usize,
     pub extent: usize,
-    /// The box of the keys. Native code reads it, and the rest of these fields but the last.
+    /// The box of the keys. Native code reads it, and the next three fields. Without tags their address is zero.
     pub(crate) keys: Layout,
     /// What a step along each axis adds to the index of a key, and to its tag.
     pub(crate) index_steps: [u64; MOST_AXES],
@@ -21,6 +23,7 @@ pub struct Layers {
     pub(crate) tags_address: usize,
     /// For each cell, one more than the index of its key's other words in their box; zero if it has no key.
     tags: Vec<u16>,
+    pub totals: Option<Totals>,
 }
 
 impl Layers {
@@ -52,38 +55,61 @@ impl Layers {
         }
         (keys.origin[axis], keys.extent[axis], index_steps[axis]) = (origin, end.abs_diff(origin), 1);
         let extent = keys.extent[axis].try_into().ok()?;
-        Some(Layers { axis, extent, keys, index_steps, tag_steps, tags_address: 0, tags: Vec::new() })
+        Some(Layers { axis, extent, keys, index_steps, tag_steps, tags_address: 0, tags: Vec::new(), totals: None })
     }
 
     /// The number of cells in all the layers.
     pub fn len(&self) -> usize {
-        self.tags.len()
+        self.totals.as_ref().map_or(self.tags.len(), |totals| totals.count() * self.extent)
     }
 
-    pub fn add_layer(&mut self) {
-        self.tags.reserve_exact(self.extent);
-        self.tags.resize(self.len() + self.extent, 0);
-        self.tags_address = self.tags.as_mut_ptr().expose_provenance();
+    /// What a cell takes beside its result.
+    pub fn tag_bytes(&self) -> usize {
+        if self.totals.is_some() { 0 } else { size_of::<u16>() }
     }
 
+    /// Adds a layer with a place for a key that has none, unless there are too many.
+    pub fn add_layer(&mut self, key: &[Word]) -> bool {
+        match (self.index_and_tag(key), &mut self.totals) {
+            (Some((index, tag)), Some(totals)) => totals.add_layer(index, tag),
+            (Some(_), None) if self.tags.len() < MOST_LAYERS * self.extent => {
+                self.tags.reserve_exact(self.extent);
+                self.tags.resize(self.len() + self.extent, 0);
+                self.tags_address = self.tags.as_mut_ptr().expose_provenance();
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// For layers with tags.
     #[inline(always)]
     pub fn is_free(&self, place: usize) -> bool {
         self.tags[place] == 0
+    }
+
+    /// `None` outside the box.
+    #[inline(always)]
+    pub fn index_and_tag(&self, key: &[Word]) -> Option<(usize, u16)> {
+        let (mut index, mut tag) = (0, 1);
+        for (axis, word) in key.iter().enumerate().take(MOST_AXES) {
+            let along = word.wrapping_sub(self.keys.origin[axis]) as u64;
+            if along >= self.keys.extent[axis] {
+                return None;
+            }
+            (index, tag) = (index + along * self.index_steps[axis], tag + along * self.tag_steps[axis]);
+        }
+        Some((index as usize, tag as u16))
     }
 
     /// The place of a key, or else the free one where it belongs, and its tag. `Err` says whether a new layer would
     /// have such a place.
     #[inline(always)]
     pub fn find(&self, key: &[Word]) -> Result<(usize, u16), bool> {
-        let (mut index, mut tag) = (0, 1);
-        for (axis, word) in key.iter().enumerate().take(MOST_AXES) {
-            let along = word.wrapping_sub(self.keys.origin[axis]) as u64;
-            if along >= self.keys.extent[axis] {
-                return Err(false);
-            }
-            (index, tag) = (index + along * self.index_steps[axis], tag + along * self.tag_steps[axis]);
+        let (mut place, tag) = self.index_and_tag(key).ok_or(false)?;
+        if let Some(totals) = &self.totals {
+            return Ok((totals.layer(place, tag).ok_or(true)? * self.extent + place, tag));
         }
-        let (mut place, tag) = (index as usize, tag as u16);
         while ![0, tag].contains(self.tags.get(place).ok_or(true)?) {
             place += self.extent;
         }
@@ -109,7 +135,9 @@ impl Layers {
     pub fn key(&self, place: usize, key: &mut [Word]) {
         let mut others = self.keys;
         others.extent[self.axis] = 1;
-        others.key(u64::from(self.tags[place] - 1), key);
-        key[self.axis] += (place % self.extent) as Word;
+        let (layer, index) = (place / self.extent, place % self.extent);
+        let tag = self.totals.as_ref().map_or_else(|| self.tags[place], |totals| totals.tag(layer, index));
+        others.key(u64::from(tag - 1), key);
+        key[self.axis] += index as Word;
     }
 }
