@@ -9,6 +9,7 @@ mod arithmetic;
 mod callbacks;
 mod calls;
 mod copies;
+mod descents;
 mod fills;
 mod listing;
 mod lists;
@@ -17,6 +18,7 @@ mod moves;
 mod quick;
 mod rows;
 mod tables;
+mod totals;
 mod translate;
 
 cfg_select! {
@@ -54,7 +56,8 @@ impl Compiler {
 
     /// `None` if the code cannot be made. The machine must keep the code.
     pub fn compile(&self, machine: &mut Machine, unit: Unit, function: Arc<Function>) -> Option<Code> {
-        let (unit, fills) = match unit {
+        let instance = if let Unit::Instance(table) = unit { Some(table) } else { None };
+        let (unit, fills) = match machine.as_body(unit) {
             Unit::Body(game, Mode::Fill(fold)) => (Unit::Body(game, Mode::Fold(fold)), true),
             unit => (unit, false),
         };
@@ -65,8 +68,9 @@ impl Compiler {
         if fills && (is_grundy != takes_mex || !function.owners.is_empty()) {
             return None;
         }
-        let (address, owner) = (self.target)
-            .compile(|builder| translate::translate(builder, self, machine, unit, &function, takes_mex, fills))?;
+        let (address, owner) = (self.target).compile(|builder| {
+            translate::translate(builder, self, machine, (unit, instance), &function, takes_mex, fills)
+        })?;
 
         let arguments = if fills { 2 * function.parameters.len() + 1 } else { function.parameters.len() };
         let results = if let Unit::Function(_) = unit { function.results.len() } else { 1 };

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::eval;
-use crate::ir::{self, Fold, Function, GameId, Op};
+use crate::ir::{self, Fold, Function, Op};
 use crate::machine::{Code, Entry, Machine, Mode, Prepare, Result, Unit};
 use crate::passes::{self, Goal};
 use crate::solve::plan::{self, Facts, Question};
@@ -19,21 +19,21 @@ pub fn choose(no_jit: bool) -> Prepare {
     use crate::jit::Compiler;
     let compiler: std::cell::LazyCell<Option<Compiler>> = std::cell::LazyCell::new(Compiler::new);
     Rc::new(move |machine, unit| {
-        let (function, is_worth_it, unit) = function_of(machine, unit)?;
+        let (function, is_worth_it) = function_of(machine, unit)?;
         let Some(compiler) = (if is_worth_it && !no_jit { compiler.as_ref() } else { None }) else {
-            return Ok(evaluated(unit, function));
+            return Ok(evaluated(machine.as_body(unit), function));
         };
         let start = crate::platform::clock::Instant::now();
         let code = compiler.compile(machine, unit, function.clone());
         machine.record.compiled += 1;
         machine.record.compile_time += start.elapsed();
-        Ok(code.unwrap_or_else(|| evaluated(unit, function)))
+        Ok(code.unwrap_or_else(|| evaluated(machine.as_body(unit), function)))
     })
 }
 
 #[cfg(not(feature = "jit"))]
 pub fn choose(_no_jit: bool) -> Prepare {
-    Rc::new(|machine, unit| function_of(machine, unit).map(|(function, _, unit)| evaluated(unit, function)))
+    Rc::new(|machine, unit| function_of(machine, unit).map(|(function, _)| evaluated(machine.as_body(unit), function)))
 }
 
 fn evaluated(unit: Unit, function: Arc<Function>) -> Code {
@@ -42,22 +42,17 @@ fn evaluated(unit: Unit, function: Arc<Function>) -> Code {
     Code { function, entry: Entry::Evaluated(eval::evaluate), needs_set, is_bounded, _owner: None }
 }
 
-/// The function that a unit runs, rewritten if the plan allows, whether it is worth compiling, and the unit as the
-/// back ends see it.
-fn function_of(machine: &mut Machine, unit: Unit) -> Result<(Arc<Function>, bool, Unit)> {
-    let body =
-        |game: GameId, mode| (machine.program.games[game.0].body, goal_of(machine, mode), Unit::Body(game, mode));
-    let ((id, goal, unit), fixed) = match unit {
-        Unit::Function(id) => ((id, Goal::Other, unit), None),
+/// The function that a unit runs, rewritten if the plan allows, and whether it is worth compiling.
+fn function_of(machine: &mut Machine, unit: Unit) -> Result<(Arc<Function>, bool)> {
+    let fixed = if let Unit::Instance(table) = unit { Some(machine.tables[table].fixed.clone()) } else { None };
+    let (unit, games) = (machine.as_body(unit), &machine.program.games);
+    let (id, goal) = match unit {
+        Unit::Function(id) => (id, Goal::Other),
         Unit::Body(game, Mode::StandIn) => {
-            let id = machine.program.games[game.0].stand_in.expect("only a stated stand-in is looked for");
-            ((id, Goal::Other, unit), None)
+            (games[game.0].stand_in.expect("only a stated stand-in is looked for"), Goal::Other)
         }
-        Unit::Body(game, mode) => (body(game, mode), None),
-        Unit::Instance(table) => {
-            let table = &machine.tables[table];
-            (body(table.game, Mode::Fold(table.fold)), Some(table.fixed.clone()))
-        }
+        Unit::Body(game, mode) => (games[game.0].body, goal_of(machine, mode)),
+        Unit::Instance(_) => unreachable!("it has become a body"),
     };
     let mut function = machine.program.functions[id.0].clone();
     let is_straight = matches!(unit, Unit::Function(_)) && function.parameters.is_empty() && !has_loop(&function);
@@ -72,7 +67,7 @@ fn function_of(machine: &mut Machine, unit: Unit) -> Result<(Arc<Function>, bool
     } else if matches!(unit, Unit::Body(..)) {
         function = Arc::new(passes::adapt(&machine.program, id, goal));
     }
-    Ok((function, is_worth_it, unit))
+    Ok((function, is_worth_it))
 }
 
 fn goal_of(machine: &Machine, mode: Mode) -> Goal {

@@ -18,8 +18,8 @@ impl Translator<'_, '_> {
             return self.perform(op, &[a, b], 1)[0];
         }
         if check.is_some() {
-            let (result, fails) = self.test(operation, a, b);
-            self.fail_if(fails, |it| drop(it.perform(op, &[a, b], 1)));
+            let (result, fails) = self.test(operation, a, b, right);
+            self.fail_at(fails, op, [a, b]);
             if let Some(result) = result {
                 return result;
             }
@@ -28,8 +28,18 @@ impl Translator<'_, '_> {
     }
 
     /// Whether the operation fails, and its result if that falls out of the test.
-    fn test(&mut self, operation: Operation, a: Value, b: Value) -> (Option<Value>, Value) {
+    fn test(&mut self, operation: Operation, a: Value, b: Value, right: Operand) -> (Option<Value>, Value) {
         let ins = self.builder.ins();
+        // A comparison is quicker than a look at the processor's flag.
+        match (operation, right) {
+            (Operation::Add, Operand::Constant(added @ 0..)) => {
+                return (None, ins.icmp_imm_s(IntCC::SignedGreaterThan, a, Word::MAX - added));
+            }
+            (Operation::Subtract, Operand::Constant(taken @ 0..)) => {
+                return (None, ins.icmp_imm_s(IntCC::SignedLessThan, a, Word::MIN + taken));
+            }
+            _ => {}
+        }
         let (result, fails) = match operation {
             Operation::Add => ins.sadd_overflow(a, b),
             Operation::Subtract => ins.ssub_overflow(a, b),

@@ -53,8 +53,15 @@ callbacks! {
         tables::lookup_in::<C, WIDTH>(machine, own(table), key).map(|result| results[0] = result)
     }
 
-    fn query(machine, table, query: &Query, key, results) {
-        step::ask_table(machine, own(table), query, key).map(|result| results[0] = result)
+    /// The inputs are a key, and the status and the word that its body has just returned.
+    fn finish_descent[C: Stored](machine, table, _: usize, words, results) {
+        let (key, returned) = words.split_at(words.len() - 2);
+        tables::finish_plain_run::<C>(machine, own(table), key, None, (returned[0] as u32, returned[1]))
+            .map(|result| results[0] = result)
+    }
+
+    fn query[C: Stored, const WIDTH: usize](machine, table, query: &Query, key, results) {
+        step::ask_table(machine, own(table), query, key, tables::lookup_in::<C, WIDTH>).map(|result| results[0] = result)
     }
 
     fn worth(machine, table, option: &Move, words, results) {

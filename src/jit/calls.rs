@@ -96,12 +96,26 @@ impl Translator<'_, '_> {
         inputs: usize,
         outputs: usize,
     ) -> Value {
+        let subject = self.constant(subject as Word);
+        self.call_about(callee, table, subject, words, inputs, outputs)
+    }
+
+    /// The same where the subject is not known until the code runs.
+    pub fn call_about(
+        &mut self,
+        callee: *const (),
+        table: Option<Value>,
+        subject: Value,
+        words: Value,
+        inputs: usize,
+        outputs: usize,
+    ) -> Value {
         let table = match table {
             Some(address) => self.builder.ins().uload32(MemFlagsData::trusted(), address, abi::table::ID as i32),
             None => self.constant(callbacks::NO_TABLE as Word),
         };
-        let [callee, subject, inputs, outputs] =
-            [callee.expose_provenance(), subject, inputs, outputs].map(|word| self.constant(word as Word));
+        let [callee, inputs, outputs] =
+            [callee.expose_provenance(), inputs, outputs].map(|word| self.constant(word as Word));
         self.call(self.callback_signature, callee, &[self.machine_address, table, subject, words, inputs, outputs])
     }
 

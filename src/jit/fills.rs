@@ -7,12 +7,11 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::{Block, InstBuilder, Value};
 
 use super::translate::Translator;
-use crate::ir::{self, Call, Fold, Function, Op, Part, Target, Word};
-use crate::machine::{GRUNDY_BIT, Unit, abi, cell_bytes, status};
-use crate::store::SOLVED;
+use crate::ir::{self, Call, Fold, Function, Op, Operand, Operation, Part, Register, Target};
+use crate::machine::{Unit, abi, status};
 
 #[derive(Clone, Copy)]
 pub struct FillLoop {
@@ -20,6 +19,8 @@ pub struct FillLoop {
     pub solved: Block,
     /// Leaves that key to the solver.
     pub stopped: Block,
+    /// The place and the cell of the key before.
+    previous: [Value; 2],
 }
 
 fn needs_no_calls(fold: Fold, body: &[Op]) -> bool {
@@ -31,39 +32,41 @@ fn needs_no_calls(fold: Fold, body: &[Op]) -> bool {
 }
 
 impl Translator<'_, '_> {
-    /// Emits the loop round `body`, which must go to one of the blocks of the [`FillLoop`].
-    pub fn fill_loop(&mut self, fold: Fold, function: &Function, arguments: Value, body: impl FnOnce(&mut Self)) {
+    /// Emits the loop round the body, which goes to one of the blocks of the [`FillLoop`].
+    pub fn fill_loop(&mut self, fold: Fold, function: &Function, arguments: Value) {
         let may_be_dense = matches!(self.unit, Unit::Body(game, _) if self.has_dense_keys(game));
         let (key, calls_nothing) = (&function.parameters, needs_no_calls(fold, &function.body) && may_be_dense);
         self.own_box = calls_nothing.then(|| self.read_box(self.context, key.len()));
+        let leading = function.body.iter().take_while(|op| matches!(op, Op::LoadFixed(..))).count();
+        let (loads, body) = function.body.split_at(leading);
+        self.ops(loads);
         let [head, solved, stopped] = self.blocks();
+        self.builder.set_cold_block(stopped);
         let (done, result) = (self.builder.append_block_param(head, I64), self.builder.append_block_param(solved, I64));
-        let zero = self.constant(0);
-        self.builder.ins().jump(head, &[zero.into()]);
+        let previous = [(); 2].map(|()| self.builder.append_block_param(head, I64));
+        let (zero, nowhere) = (self.constant(0), self.constant(-1));
+        self.builder.ins().jump(head, &[zero.into(), nowhere.into(), zero.into()]);
 
         self.builder.switch_to_block(head);
         let count = self.load(arguments, 16 * key.len());
         let is_done = self.builder.ins().icmp(IntCC::Equal, done, count);
         self.divert(is_done, stopped);
-        self.fill = Some(FillLoop { solved, stopped });
-        body(self);
+        self.fill = Some(FillLoop { solved, stopped, previous });
+        self.whole_body(body);
 
         self.builder.switch_to_block(solved);
         let raw = self.encode(fold, result, stopped);
         let words: Vec<Value> = key.iter().map(|&word| self.get(word.into())).collect();
-        let address = self.cell_address(self.context, &words, fold, stopped);
-        match cell_bytes(fold) {
-            1 => self.builder.ins().istore8(MemFlagsData::trusted(), raw, address, 0),
-            2 => self.builder.ins().istore16(MemFlagsData::trusted(), raw, address, 0),
-            _ => self.builder.ins().store(MemFlagsData::trusted(), raw, address, 0),
-        };
+        let (index, cells) = self.cell_index(self.context, &words, stopped);
+        let address = self.address_among(cells, index, fold);
+        self.write_cell(raw, address, fold);
         for (axis, &register) in key.iter().enumerate() {
             let (word, step) = (self.get(register.into()), self.load(arguments, 8 * (key.len() + axis)));
             let next = self.builder.ins().iadd(word, step);
             self.set(register, next);
         }
         let more = self.builder.ins().iadd_imm_s(done, 1);
-        self.builder.ins().jump(head, &[more.into()]);
+        self.builder.ins().jump(head, &[more.into(), index.into(), raw.into()]);
 
         self.builder.switch_to_block(stopped);
         let before = self.load(self.context, abi::table::COUNT);
@@ -73,20 +76,28 @@ impl Translator<'_, '_> {
         self.leave_with(status::DONE);
     }
 
-    /// The cell for a result, as `Stored::encode` gives it. Goes to `other` if that would be a mark.
-    fn encode(&mut self, fold: Fold, result: Value, other: Block) -> Value {
-        let (raw, is_mark) = match fold {
-            Fold::Outcome | Fold::Misere => return self.builder.ins().iadd_imm_s(result, SOLVED as Word),
-            Fold::Grundy => (
-                self.builder.ins().bor_imm_s(result, GRUNDY_BIT as Word),
-                self.builder.ins().icmp_imm_s(IntCC::UnsignedGreaterThanOrEqual, result, GRUNDY_BIT as Word),
-            ),
-            Fold::Score | Fold::Memo => {
-                let raw = self.builder.ins().bxor_imm_s(result, Word::MIN);
-                (raw, self.builder.ins().icmp_imm_s(IntCC::UnsignedLessThan, raw, SOLVED as Word))
-            }
+    /// The cell of a call in a fill that calls nothing, if its key is next to the body's own. That may well be the cell that
+    /// has just been written, and the next key would then wait for it to come back from memory.
+    pub fn neighbouring_cell(&mut self, call: &Call, fold: Fold, miss: Block) -> Option<Value> {
+        let (fill, key) = (self.own_box.as_ref().and(self.fill)?, &self.function.parameters);
+        let is_near = |(&word, &own): (&Operand, &Register)| {
+            word == own.into()
+                || ir::any(&self.function.body, &|op| {
+                    matches!(*op, Op::Compute { result, operation: Operation::Add | Operation::Subtract, left, right: Operand::Constant(1), .. }
+                        if word == result.into() && left == own.into())
+                })
         };
-        self.divert(is_mark, other);
-        raw
+        call.key.iter().zip(key).all(is_near).then_some(())?;
+        let ([other, done], [place, last], words) = (self.blocks(), fill.previous, self.key(call));
+        let (raw, (index, cells)) =
+            (self.builder.append_block_param(done, I64), self.cell_index(self.context, &words, miss));
+        let is_last = self.builder.ins().icmp(IntCC::Equal, index, place);
+        self.builder.ins().brif(is_last, done, &[last.into()], other, &[]);
+        self.builder.switch_to_block(other);
+        let address = self.address_among(cells, index, fold);
+        let read = self.read_cell(address, fold);
+        self.builder.ins().jump(done, &[read.into()]);
+        self.builder.switch_to_block(done);
+        Some(raw)
     }
 }

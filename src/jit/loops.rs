@@ -11,7 +11,7 @@ use crate::machine::{Unit, abi};
 use crate::platform::watchdog;
 
 /// A loop of no more rounds than this leaves it to its surroundings to look at the stop flag.
-const UNWATCHED_ROUNDS: u64 = 64;
+const UNWATCHED_ROUNDS: u64 = 80;
 /// Loops that call nothing count their rounds in a register, and look at the flag after this many.
 const COUNTED_ROUNDS: Word = 256;
 const STRETCH: Word = 1 << 16;
@@ -30,8 +30,9 @@ impl Translator<'_, '_> {
         self.counting_rounds(body, |it| {
             let [head] = it.blocks();
             it.continue_in(head);
-            it.start_round();
             it.ops(body);
+            // Many loops are left in their first round.
+            it.count_round();
             it.go(head);
         });
     }
@@ -52,7 +53,7 @@ impl Translator<'_, '_> {
         self.rounds = outer;
     }
 
-    fn start_round(&mut self) {
+    fn count_round(&mut self) {
         let Some(rounds) = self.rounds else { return self.spend_fixed(1) };
         let before = self.builder.use_var(rounds);
         let left = self.builder.ins().iadd_imm_s(before, -1);
@@ -101,7 +102,7 @@ impl Translator<'_, '_> {
         match each.most_rounds.map(|rounds| rounds.saturating_mul(outer)) {
             Some(rounds @ ..=UNWATCHED_ROUNDS) if matches!(self.unit, Unit::Body(..)) => self.unwatched = rounds,
             _ if is_quick => {}
-            _ => self.start_round(),
+            _ => self.count_round(),
         }
         self.ops(&each.body);
         self.unwatched = outer;

@@ -3,14 +3,14 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{InstBuilder, MemFlagsData, Value};
+use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 use cranelift_frontend::{FunctionBuilder, Variable};
 
 use super::callbacks;
 use super::translate::{Translator, load};
 use crate::data::Outcome;
 use crate::ir::{Call, Ending, Fold, Move, Op, Operand, Part, Run, Target, Word};
-use crate::machine::{End, MASK_IS_FULL, Mode, SMALL_VALUES, Unit, WON, abi, status};
+use crate::machine::{End, GRUNDY_BIT, MASK_IS_FULL, Mode, SMALL_VALUES, Unit, WON, abi, status};
 use crate::solve::fold::{self, VICTORY};
 use crate::solve::scan::NO_MOVE;
 
@@ -72,9 +72,14 @@ impl Translator<'_, '_> {
             (Folding::Mask(mask), _) => {
                 let mask = self.builder.use_var(mask);
                 let missing = self.builder.ins().bnot(mask);
-                let (least, full) = (self.builder.ins().ctz(missing), self.constant(MASK_IS_FULL));
+                let least = self.builder.ins().ctz(missing);
                 let is_full = self.builder.ins().icmp_imm_s(IntCC::UnsignedGreaterThanOrEqual, least, 63);
-                self.builder.ins().select(is_full, full, least)
+                self.rarely(is_full, |it| {
+                    let full = it.constant(MASK_IS_FULL);
+                    it.settle(full);
+                    it.start_unreachable();
+                });
+                least
             }
             (Folding::Best { best, .. }, Unit::Body(_, Mode::Fold(Fold::Outcome))) => self.builder.use_var(best),
             (Folding::Best { best, moved }, unit) => {
@@ -157,13 +162,7 @@ impl Translator<'_, '_> {
                 if !calls.iter().all(|(_, call)| self.may_be_dense(call)) {
                     return slow(self);
                 }
-                let fast = |it: &mut Self, miss| {
-                    let total = calls.iter().fold(it.constant(0), |total, &(table, call)| {
-                        let value = it.hit(table, call, fold, miss);
-                        it.builder.ins().bxor(total, value)
-                    });
-                    it.mark_small(total);
-                };
+                let fast = |it: &mut Self, miss| it.mark_hits(calls, miss);
                 self.inline_or_solved(fast, slow);
             }
             (Fold::Grundy, None) => {
@@ -251,15 +250,43 @@ impl Translator<'_, '_> {
         self.builder.def_var(moved, one);
     }
 
+    /// Adds the xor of the Grundy values of some calls. Goes to `miss` unless all are in their cells.
+    fn mark_hits(&mut self, calls: &[(Value, &Call)], miss: Block) {
+        let mut total = self.constant(0);
+        if let Folding::Mask(mask) = self.folding
+            && calls.iter().all(|(_, call)| call.target == Target::Own)
+        {
+            // While a body has a mask its own values fit in that, and a shift reads only the low bits of their cells.
+            for &(table, call) in calls {
+                let raw = self.cell(table, call, Fold::Grundy, miss);
+                let value = self.builder.ins().iadd_imm_s(raw, -(GRUNDY_BIT as Word));
+                let is_other = self.builder.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, value, 63);
+                self.divert(is_other, miss);
+                total = self.builder.ins().bxor(total, raw);
+            }
+            return self.set_bit(mask, total);
+        }
+        for &(table, call) in calls {
+            let value = self.hit(table, call, Fold::Grundy, miss);
+            total = self.builder.ins().bxor(total, value);
+        }
+        self.mark_small(total);
+    }
+
+    fn set_bit(&mut self, mask: Variable, place: Value) {
+        let (one, old) = (self.constant(1), self.builder.use_var(mask));
+        let bit = self.builder.ins().ishl(one, place);
+        let new = self.builder.ins().bor(old, bit);
+        self.builder.def_var(mask, new);
+    }
+
     /// Adds a Grundy value that fits in a cell; to a mask, any value, since its top bit takes all the large ones.
     fn mark_small(&mut self, value: Value) {
         match self.folding {
             Folding::Mask(mask) => {
-                let (top, one, old) = (self.constant(63), self.constant(1), self.builder.use_var(mask));
+                let top = self.constant(63);
                 let place = self.builder.ins().umin(value, top);
-                let bit = self.builder.ins().ishl(one, place);
-                let new = self.builder.ins().bor(old, bit);
-                self.builder.def_var(mask, new);
+                self.set_bit(mask, place);
             }
             Folding::Marks { address, stamp } => {
                 let mark = self.builder.ins().iadd(address, value);

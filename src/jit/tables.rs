@@ -7,11 +7,24 @@ use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 use super::callbacks;
 use super::translate::Translator;
 use crate::ir::{Call, Fold, GameId, Op, Query, Target, Word};
-use crate::machine::{GRUNDY_BIT, Stored, abi, cell_bytes};
+use crate::machine::{GRUNDY_BIT, abi, cell_bytes, with_cell};
+use crate::platform::stack;
 use crate::store::{HASH_FACTOR, HASH_SEED, MOST_AXES, MOST_BUCKETED_AXES, SOLVED};
 
 /// The probes for a longer key are left to the solver.
 const LONGEST_PROBED: usize = MOST_BUCKETED_AXES;
+
+/// The copy of a callback that is made for the cells of a fold and for a length of key.
+macro_rules! for_table {
+    ($name:ident, $fold:expr, $width:expr) => {
+        with_cell!($fold, C => match $width {
+            1 => callbacks::$name::<C, 1> as *const (),
+            2 => callbacks::$name::<C, 2> as *const (),
+            3 => callbacks::$name::<C, 3> as *const (),
+            _ => callbacks::$name::<C, 0> as *const (),
+        })
+    };
+}
 
 /// The address of a table's cells, and the origin and the extent of each axis.
 #[derive(Clone)]
@@ -84,27 +97,44 @@ impl Translator<'_, '_> {
         call.key.iter().map(|word| self.get(*word)).collect()
     }
 
-    /// The address of the cell for a key. Goes to `miss` if it is not in the box.
-    pub fn cell_address(&mut self, table: Value, key: &[Value], fold: Fold, miss: Block) -> Value {
-        let (index, cells) = match self.own_box.clone() {
+    /// The place of the cell for a key, and the address of the first. Goes to `miss` if it is not in the box.
+    pub fn cell_index(&mut self, table: Value, key: &[Value], miss: Block) -> (Value, Value) {
+        match self.own_box.clone() {
             Some(BoxValues(cells, axes)) if table == self.context => {
                 (self.index_among(key, miss, |_, axis| axes[axis]), cells)
+            }
+            _ if table == self.context
+                && let Some(index) = self.index_by_totals(key, miss) =>
+            {
+                (index, self.load(table, abi::table::CELLS))
             }
             _ => (
                 self.index_in_box(key, table, [abi::table::ORIGINS, abi::table::EXTENTS], miss),
                 self.load(table, abi::table::CELLS),
             ),
-        };
+        }
+    }
+
+    pub fn address_among(&mut self, cells: Value, index: Value, fold: Fold) -> Value {
         let offset = self.builder.ins().imul_imm_s(index, cell_bytes(fold) as Word);
         self.builder.ins().iadd(cells, offset)
     }
 
-    fn cell(&mut self, table: Value, key: &[Value], fold: Fold, miss: Block) -> Value {
-        let address = self.cell_address(table, key, fold, miss);
+    /// The cell for a call. Goes to `miss` if it is not in the box.
+    pub fn cell(&mut self, table: Value, call: &Call, fold: Fold, miss: Block) -> Value {
+        self.neighbouring_cell(call, fold, miss).unwrap_or_else(|| {
+            let key = self.key(call);
+            self.cell_of_key(table, &key, fold, miss)
+        })
+    }
+
+    fn cell_of_key(&mut self, table: Value, key: &[Value], fold: Fold, miss: Block) -> Value {
+        let (index, cells) = self.cell_index(table, key, miss);
+        let address = self.address_among(cells, index, fold);
         self.read_cell(address, fold)
     }
 
-    fn read_cell(&mut self, address: Value, fold: Fold) -> Value {
+    pub fn read_cell(&mut self, address: Value, fold: Fold) -> Value {
         match cell_bytes(fold) {
             1 => self.builder.ins().uload8(I64, MemFlagsData::trusted(), address, 0),
             2 => self.builder.ins().uload16(I64, MemFlagsData::trusted(), address, 0),
@@ -114,8 +144,8 @@ impl Translator<'_, '_> {
 
     /// The result in the cell for a call. Goes to `miss` if there is none.
     pub fn hit(&mut self, table: Value, call: &Call, fold: Fold, miss: Block) -> Value {
-        let key = self.key(call);
-        self.hit_key(table, &key, fold, miss)
+        let raw = self.cell(table, call, fold, miss);
+        self.decode(raw, fold, miss)
     }
 
     /// The xor of the Grundy values of the keys in a list. Goes to `miss` unless all are in their cells.
@@ -132,19 +162,15 @@ impl Translator<'_, '_> {
             (self.builder.ins().ishl_imm_s(offset, 3), self.machine.program.games[call.game.0].key_width);
         let address = self.builder.ins().iadd(start, bytes);
         let key: Vec<Value> = (0..width).map(|axis| self.load(address, 8 * axis)).collect();
-        let value = self.hit_key(table, &key, Fold::Grundy, miss);
+        let raw = self.cell_of_key(table, &key, Fold::Grundy, miss);
+        let value = self.decode(raw, Fold::Grundy, miss);
         let (next, sum) = (self.builder.ins().iadd_imm_s(offset, width as Word), self.builder.ins().bxor(total, value));
         self.builder.ins().jump(head, &[next.into(), sum.into()]);
         self.builder.switch_to_block(done);
         total
     }
 
-    fn hit_key(&mut self, table: Value, key: &[Value], fold: Fold, miss: Block) -> Value {
-        let raw = self.cell(table, key, fold, miss);
-        self.decode(raw, fold, miss)
-    }
-
-    fn decode(&mut self, raw: Value, fold: Fold, miss: Block) -> Value {
+    pub fn decode(&mut self, raw: Value, fold: Fold, miss: Block) -> Value {
         let is_mark = self.builder.ins().icmp_imm_s(IntCC::UnsignedLessThan, raw, SOLVED as Word);
         self.divert(is_mark, miss);
         match fold {
@@ -234,22 +260,20 @@ impl Translator<'_, '_> {
         raw
     }
 
-    /// The result for a call that is not in a box.
+    /// The result for a call whose cell, if it is in a box, is likely to be unseen.
     pub fn lookup(&mut self, table: Value, call: &Call, fold: Fold) -> Value {
-        fn callee<C: Stored>(width: usize) -> *const () {
-            match width {
-                1 => callbacks::lookup::<C, 1> as *const (),
-                2 => callbacks::lookup::<C, 2> as *const (),
-                3 => callbacks::lookup::<C, 3> as *const (),
-                _ => callbacks::lookup::<C, 0> as *const (),
-            }
+        let ([other, done], callee) = (self.blocks(), for_table!(lookup, fold, call.key.len()));
+        let result = self.builder.append_block_param(done, I64);
+        // On a small stack, the depth of a descent is measured by the frames of the solver.
+        if self.may_be_dense(call) && stack::RESERVE.is_none() {
+            let key = self.key(call);
+            self.descend(table, &key, fold, [done, other]);
+            self.builder.switch_to_block(other);
         }
-        let callee = match fold {
-            Fold::Grundy => callee::<u16>(call.key.len()),
-            Fold::Outcome | Fold::Misere => callee::<u8>(call.key.len()),
-            Fold::Score | Fold::Memo => callee::<u64>(call.key.len()),
-        };
-        self.found_or(table, call, fold, |it, key| it.callback(callee, Some(table), &(), key, 1)[0])
+        let found = self.found_or(table, call, fold, |it, key| it.callback(callee, Some(table), &(), key, 1)[0]);
+        self.builder.ins().jump(done, &[found.into()]);
+        self.builder.switch_to_block(done);
+        result
     }
 
     /// The result for a call if a hashed or a layered table has it at hand, and otherwise what `solve` gives for its key.
@@ -304,7 +328,7 @@ impl Translator<'_, '_> {
         let Some(table) = self.table(&query.call, query.fold) else { return self.perform_whole(op) };
         let slow = |it: &mut Self| {
             let result = it.found_or(table, &query.call, query.fold, |it, key| {
-                it.callback(callbacks::query as *const (), Some(table), query, key, 1)[0]
+                it.callback(for_table!(query, query.fold, key.len()), Some(table), query, key, 1)[0]
             });
             it.set(query.result, result);
         };

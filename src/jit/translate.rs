@@ -14,7 +14,7 @@ use super::moves::Folding;
 use super::tables::BoxValues;
 use super::{Compiler, callbacks};
 use crate::ir::{self, Function, Label, Op, Operand, Register, Word};
-use crate::machine::{Machine, Mode, Unit, abi, status};
+use crate::machine::{Machine, Mode, TableId, Unit, abi, status};
 
 /// The type of a `usize` in a signature. Within a function, addresses and sizes are words like all else.
 const SIZE: Type = if usize::BITS == 64 { I64 } else { I32 };
@@ -60,6 +60,8 @@ pub struct Translator<'a, 'b> {
     pub builder: FunctionBuilder<'b>,
     pub machine: &'a mut Machine,
     pub unit: Unit,
+    /// The only table that the body is for.
+    pub instance: Option<TableId>,
     pub folding: Folding,
     pub fill: Option<FillLoop>,
     /// The box of the body's own table, in a fill that calls nothing and so cannot change it.
@@ -84,6 +86,8 @@ pub struct Translator<'a, 'b> {
     pub scratch: StackSlot,
     labels: HashMap<Label, Block>,
     pub stopped: Block,
+    /// Takes the address of an arithmetic operation that fails, and its two words. It is made for the first that may.
+    miscomputed: Option<Block>,
     /// Within such loops, the rounds that are left until then.
     pub rounds: Option<Variable>,
     /// The product of the rounds of the loops around this place that do neither, since they are short.
@@ -97,7 +101,7 @@ pub fn translate<'b>(
     mut builder: FunctionBuilder<'b>,
     compiler: &Compiler,
     machine: &mut Machine,
-    unit: Unit,
+    (unit, instance): (Unit, Option<TableId>),
     function: &Function,
     takes_mex: bool,
     fills: bool,
@@ -135,6 +139,7 @@ pub fn translate<'b>(
         builder,
         machine,
         unit,
+        instance,
         folding,
         fill: None,
         own_box: None,
@@ -153,6 +158,7 @@ pub fn translate<'b>(
         scratch,
         labels,
         stopped,
+        miscomputed: None,
         rounds: None,
         unwatched: 1,
         callback_signature,
@@ -160,14 +166,9 @@ pub fn translate<'b>(
         code_signature,
     };
     it.prologue(arguments);
-    let body = |it: &mut Translator| {
-        it.start_folding();
-        it.ops(&function.body);
-        it.conclude();
-    };
     match unit {
-        Unit::Body(_, Mode::Fold(fold)) if fills => it.fill_loop(fold, function, arguments, body),
-        _ => body(&mut it),
+        Unit::Body(_, Mode::Fold(fold)) if fills => it.fill_loop(fold, function, arguments),
+        _ => it.whole_body(&function.body),
     }
     it.epilogue();
     it.builder.seal_all_blocks();
@@ -194,8 +195,10 @@ impl Translator<'_, '_> {
         }
     }
 
-    /// Ends code that has run to its end, and so has released its owners.
-    fn conclude(&mut self) {
+    /// Emits operations that, if they run to their end, have released the owners and leave the results.
+    pub fn whole_body(&mut self, ops: &[Op]) {
+        self.start_folding();
+        self.ops(ops);
         let mut words: Vec<Value> = self.folded().into_iter().collect();
         words.extend(self.function.results.iter().map(|&result| self.get(result.into())));
         if self.fill.is_some() {
@@ -211,6 +214,14 @@ impl Translator<'_, '_> {
         self.builder.switch_to_block(self.stopped);
         self.callback(callbacks::limits as *const (), None, self.function, &[], 0);
         self.leave_with(status::FAILED);
+
+        if let Some(block) = self.miscomputed {
+            self.builder.switch_to_block(block);
+            let &[subject, a, b] = self.builder.block_params(block) else { unreachable!("it was given three") };
+            let words = self.lay_out(&[a, b], 1);
+            self.call_about(callbacks::perform as *const (), None, subject, words, 2, 1);
+            self.leave_with(status::FAILED);
+        }
 
         self.builder.switch_to_block(self.leave);
         if !self.function.owners.is_empty() {
@@ -350,6 +361,22 @@ impl Translator<'_, '_> {
             report(it);
             it.leave_with(status::FAILED);
         });
+        self.builder.switch_to_block(next);
+    }
+
+    /// The same for arithmetic. Most checks are of that, so they share one call, which saves much of the time to compile.
+    pub fn fail_at(&mut self, condition: Value, op: &Op, [a, b]: [Value; 2]) {
+        if let Some(stopped) = self.instead_of_calls() {
+            return self.divert(condition, stopped);
+        }
+        let ([next], subject) = (self.blocks(), self.constant(std::ptr::from_ref(op).expose_provenance() as Word));
+        let failed = *self.miscomputed.get_or_insert_with(|| {
+            let block = self.builder.create_block();
+            (0..3).for_each(|_| _ = self.builder.append_block_param(block, I64));
+            self.builder.set_cold_block(block);
+            block
+        });
+        self.builder.ins().brif(condition, failed, &[subject.into(), a.into(), b.into()], next, &[]);
         self.builder.switch_to_block(next);
     }
 

@@ -19,6 +19,9 @@ pub mod machine {
     pub const STACK_FLOOR: Size = Size(offset_of!(Machine, stack_floor));
     /// The steps that are left before the budget is looked at.
     pub const STEPS: usize = offset_of!(Machine, budget.steps);
+    /// The positions that are left in the batch, and the address below which a descent must unwind.
+    pub const BATCH: usize = offset_of!(Machine, budget.batch);
+    pub const PATH_FLOOR: Size = Size(offset_of!(Machine, path.floor));
     /// The address of the array of objects, and the first of them that is free.
     pub const OBJECTS: Size = Size(offset_of!(Machine, store.lists.address));
     pub const FIRST_FREE: usize = offset_of!(Machine, store.lists.first_free);
@@ -39,7 +42,15 @@ pub mod table {
     use super::*;
 
     pub const ID: usize = offset_of!(Table, id);
+    pub const INSTANCE: usize = offset_of!(Table, instance);
+    pub const EPOCH: usize = offset_of!(Table, cells.epoch);
     pub const CELLS: Size = Size(offset_of!(Table, cells.layout.address));
+    /// The code of a fold that needs no set, and two methods of the plan. Each is zero if there is none.
+    pub const CODE: Size = Size(offset_of!(Table, native_address));
+    pub const THEOREM: Size = Size(offset_of!(Table, plan.theorem));
+    pub const ON_LOST: Size = Size(offset_of!(Table, plan.on_lost));
+    pub const LEAST_FOR_THEOREM: usize = offset_of!(Table, plan.least_for_theorem);
+    pub const UNTIL_HOT: usize = offset_of!(Table, until_hot);
     /// The number of slots of a hashed table, whose address is in `CELLS` too.
     pub const SLOTS: Size = Size(offset_of!(Table, cells.slots));
     /// The bits of each word of a key that choose a cell within its slot, and the place of the lowest.

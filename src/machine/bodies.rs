@@ -33,6 +33,16 @@ pub struct PlainEntry {
 }
 
 impl Table {
+    #[inline]
+    pub(super) fn set_native(&mut self, native: [Option<NativeEntry>; 2]) {
+        (self.native, self.native_address) = (native, native[0].map_or(0, NativeEntry::address));
+    }
+
+    /// Whether it has code of its own that suits its layout.
+    pub fn is_specialised(&self) -> bool {
+        self.specialised.is_some() && self.specialised_for == self.cells.totalled().map(|_| self.cells.epoch)
+    }
+
     /// The code for a key, if running that is all that there is to solving it: it needs no set, no theorem is to be
     /// asked first, and the instance is not about to get code of its own.
     #[inline(always)]
@@ -52,20 +62,21 @@ impl Machine {
             _ => self.code(Unit::Body(self.tables[table].game, mode))?,
         };
         if let (Entry::Native(entry), true) = (code.entry, is_own_fold) {
-            self.tables[table].native = [!code.needs_set, code.needs_set].map(|fits| fits.then_some(entry));
+            self.tables[table].set_native([!code.needs_set, code.needs_set].map(|fits| fits.then_some(entry)));
         }
         Ok(Body { frame: Frame { table, mode }, code, links: self.tables[table].links.len() })
     }
 
-    /// Gives a table code in which its fixed parameters are constants.
+    /// Gives a table code in which its fixed parameters are constants, and so are its layers if they have no tags.
     pub fn specialise(&mut self, table: TableId) -> Result<()> {
         self.link(table)?;
-        if self.tables[table].specialised.is_none() {
+        if !self.tables[table].is_specialised() {
             let code = Rc::new(self.prepare.clone()(self, Unit::Instance(table))?);
             self.code.others.push(code.clone());
             let table = &mut self.tables[table];
-            table.specialised.get_or_insert(code);
-            table.native = [None; 2];
+            table.specialised = Some(code);
+            table.set_native([None; 2]);
+            table.specialised_for = table.cells.totalled().map(|_| table.cells.epoch);
         }
         Ok(())
     }
@@ -121,8 +132,8 @@ impl Machine {
     /// Makes a table's game use sets from now on, since its Grundy values have outgrown a word.
     pub fn use_sets(&mut self, table: TableId) {
         let table = &mut self.tables[table];
-        (table.native, table.specialised, table.until_hot) =
-            ([None; 2], None, self.strategy.thresholds.least_specialised);
+        (table.specialised, table.until_hot) = (None, self.strategy.thresholds.least_specialised);
+        table.set_native([None; 2]);
         self.code.use_sets(table.game);
     }
 

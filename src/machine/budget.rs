@@ -42,7 +42,7 @@ pub struct Budget {
     /// The steps that are left for this batch. Native code counts them down too.
     pub(super) steps: i64,
     /// The positions that are left in this batch, and after it if there is a limit.
-    batch: u64,
+    pub(super) batch: u64,
     allowance: Option<u64>,
     /// The positions of all batches so far.
     granted: u64,

@@ -146,6 +146,14 @@ impl Prepared {
 }
 
 impl Machine {
+    /// The unit itself, or for an instance the body of which its code is a form.
+    pub fn as_body(&self, unit: Unit) -> Unit {
+        match unit {
+            Unit::Instance(table) => Unit::Body(self.tables[table].game, Mode::Fold(self.tables[table].fold)),
+            _ => unit,
+        }
+    }
+
     /// The code for a unit, prepared on first use.
     #[inline]
     pub fn code(&mut self, unit: Unit) -> Result<Rc<Code>> {

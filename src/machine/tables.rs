@@ -30,9 +30,13 @@ pub struct Table {
     pub caches: Caches,
     /// The body for this fold, once it has been compiled: in the second place if it needs a set, and else in the first.
     pub(super) native: [Option<NativeEntry>; 2],
+    /// The address of the first of those, or zero, for native code.
+    pub(super) native_address: usize,
     /// The body for this instance alone, and the keys to solve before that is considered.
     pub(super) specialised: Option<Rc<Code>>,
     pub until_hot: u32,
+    /// The epoch of the layers without tags that this body was made for.
+    pub(super) specialised_for: Option<u32>,
     is_linked: bool,
     /// The values of the fixed parameters.
     pub fixed: Vec<Word>,
@@ -192,8 +196,10 @@ impl Machine {
                 first_plan: plan,
                 caches: Caches::default(),
                 native: [None; 2],
+                native_address: 0,
                 specialised: None,
                 until_hot: 0,
+                specialised_for: None,
                 is_linked: false,
                 fixed: Vec::new(),
                 links: Vec::new(),
@@ -276,7 +282,8 @@ impl Machine {
         words.filter(|(_, shape)| shape.is_some()).for_each(|(list, _)| self.store.lists.release(list));
         table.links.clear();
         table.link_addresses.clear();
-        (table.is_linked, table.native, table.specialised) = (false, [None; 2], None);
+        (table.is_linked, table.specialised) = (false, None);
+        table.set_native([None; 2]);
     }
 
     /// Stores the result for a key.

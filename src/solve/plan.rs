@@ -231,6 +231,7 @@ rows! {
     }
     Question::HotCode => {
         Specialised if FIXED_PARAMETERS,
+        Specialised if RUNNING_TOTAL,
     }
     Question::Factors => {
         Sieve,

@@ -55,13 +55,23 @@ fn grundy_value(machine: &mut Machine, own: TableId, option: &Move, words: &[Wor
 pub fn ask(machine: &mut Machine, own: Option<TableId>, query: &Query, mut words: &[Word]) -> Result<Word> {
     machine.recycle_tables();
     let table = machine.resolve(own, &query.call.target, query.fold, &mut words);
-    ask_table(machine, table, query, words)
+    ask_table(machine, table, query, words, table::lookup)
 }
 
 /// The same once its table is known.
-#[inline]
-pub fn ask_table(machine: &mut Machine, table: TableId, query: &Query, key: &[Word]) -> Result<Word> {
-    let result = match machine.tables[table].plan.on_query.unwrap_or(table::lookup)(machine, table, key) {
+#[inline(always)]
+pub fn ask_table(
+    machine: &mut Machine,
+    table: TableId,
+    query: &Query,
+    key: &[Word],
+    lookup: impl FnOnce(&mut Machine, TableId, &[Word]) -> Result<Word>,
+) -> Result<Word> {
+    let found = match machine.tables[table].plan.on_query {
+        Some(answer) => answer(machine, table, key),
+        None => lookup(machine, table, key),
+    };
+    let result = match found {
         // The question in its general form words the refusal.
         Ok(WON) if query.fold == Fold::Grundy => {
             machine.position_at(table, key).and_then(|position| query::grundy(machine, position))

@@ -86,7 +86,7 @@ fn solve_open<C: Stored>(machine: &mut Machine, table: TableId, key: &[Word], pl
         its.cells.write::<C>(place, raw);
         return Ok(result);
     }
-    finish_plain_run::<C>(machine, table, key, (place, epoch), (status, result))
+    finish_plain_run::<C>(machine, table, key, Some((place, epoch)), (status, result))
 }
 
 #[inline(never)]
@@ -98,12 +98,13 @@ fn descend<C: Stored>(machine: &mut Machine, table: TableId, key: &[Word], place
     }
 }
 
+/// Deals with what the compiled body of an open key has returned.
 #[inline(never)]
-fn finish_plain_run<C: Stored>(
+pub fn finish_plain_run<C: Stored>(
     machine: &mut Machine,
     table: TableId,
     key: &[Word],
-    cell: (usize, u32),
+    cell: Option<(usize, u32)>,
     (status, result): (u32, Word),
 ) -> Result<Word> {
     let result = machine.finish_of(status, result).and_then(|finish| conclude(machine, table, key, finish));
@@ -124,21 +125,24 @@ fn resume(machine: &mut Machine, table: TableId, key: &[Word]) -> Result<Word> {
 fn visit<C: Stored>(machine: &mut Machine, table: TableId, key: &[Word], place: usize) -> Result<Word> {
     let epoch = machine.tables[table].cells.epoch;
     let result = solve(machine, table, key);
-    close::<C>(machine, table, key, (place, epoch), result)
+    close::<C>(machine, table, key, Some((place, epoch)), result)
 }
 
-/// Stores the result for an open key, whose cell was at this place in this epoch.
+/// Stores the result for an open key, given the place that its cell had in some epoch, if that is known.
 #[inline(always)]
 fn close<C: Stored>(
     machine: &mut Machine,
     table: TableId,
     key: &[Word],
-    (place, epoch): (usize, u32),
+    cell: Option<(usize, u32)>,
     result: Result<Word>,
 ) -> Result<Word> {
     let result = result.map_err(|fault| machine.path.unwind(table, key, fault))?;
     let (cells, raw) = (&mut machine.tables[table].cells, C::encode(result));
-    if cells.epoch == epoch && raw != LARGE {
+    if let Some((place, epoch)) = cell
+        && cells.epoch == epoch
+        && raw != LARGE
+    {
         cells.write::<C>(place, raw);
     } else if let Err(fault) = machine.set_result(table, key, result) {
         return Err(machine.path.unwind(table, key, fault));
@@ -175,15 +179,19 @@ struct Specialised(u64);
 fn consider_specialising(machine: &mut Machine, table: TableId) -> Result<()> {
     const AT_ONCE: u64 = 4;
     const POSITIONS_FOR_EACH: u64 = 1 << 20;
-    let is_planned =
-        |method, question| plan::chooses(method, question, Facts::of_game(machine.game_of(table)), &machine.strategy);
-    if !is_planned(Method::Specialised, Question::HotCode) || !is_planned(Method::Rewrites, Question::Code) {
+    machine.tables[table].until_hot = machine.strategy.thresholds.least_specialised;
+    let its = &machine.tables[table];
+    let facts = Facts::of_game(machine.game_of(table)) | Facts::RUNNING_TOTAL.when(its.cells.totalled().is_some());
+    let is_planned = |method, question| plan::chooses(method, question, facts, &machine.strategy);
+    if its.is_specialised()
+        || !is_planned(Method::Specialised, Question::HotCode)
+        || !is_planned(Method::Rewrites, Question::Code)
+    {
         return Ok(());
     }
     let (allowed, Specialised(count)) =
         (AT_ONCE + machine.budget.positions() / POSITIONS_FOR_EACH, machine.caches.get());
     if *count >= allowed {
-        machine.tables[table].until_hot = machine.strategy.thresholds.least_specialised;
         return Ok(());
     }
     *count += 1;
