@@ -18,6 +18,8 @@ mod tests;
 mod text;
 mod values;
 
+#[cfg(feature = "jit")]
+pub use self::{numbers::divisors_at_hand, primitives::key_of_pieces};
 use std::sync::{LazyLock, OnceLock};
 
 pub use cases::Enumerator;
@@ -27,7 +29,7 @@ pub use values::VALUE_OF_INT;
 
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Operation, Primitive, Routine, RoutineCall, Step, Type, Word, to_size};
+use crate::ir::{Edit, Operation, Primitive, Routine, RoutineCall, Step, Type, Word, to_size};
 use crate::lab;
 use crate::machine::{Effects, Machine, Result};
 use crate::store::{Lists, Position};
@@ -245,6 +247,20 @@ pub fn run(machine: &mut Machine, site: &RoutineCall, arguments: &[Word], result
     }
     results.first_mut().into_iter().for_each(|result| *result = first);
     Ok(())
+}
+
+/// What a routine does to its first argument, if that is a list or a string and the result is made of its items.
+pub fn edit_of(routine: &Routine, first: &Type) -> Option<Edit> {
+    let edits =
+        [("remove", Edit::Remove), ("insert", Edit::Insert), ("replace", Edit::Replace), ("sorted", Edit::Sort)];
+    match (routine, first) {
+        (Routine::Primitive(Primitive::Slice), _) => Some(Edit::Slice),
+        (Routine::Primitive(Primitive::Concatenate), _) => Some(Edit::Join),
+        (Routine::Builtin(row), Type::Str | Type::List(_)) => {
+            edits.into_iter().find(|(name, _)| ALL[*row].name() == *name).map(|(_, edit)| edit)
+        }
+        _ => None,
+    }
 }
 
 /// Charges an attempt for the lists that a call has read or made. Its next loop or call finds out if that was too much.

@@ -178,6 +178,8 @@ pub enum Op {
     StoreGlobal(Slot, Operand),
     /// Reads a word of the fixed parameters of the running body.
     LoadFixed(Register, usize),
+    /// Reads the number of its instance.
+    LoadInstance(Register),
 
     /// Arguments are borrowed, but those for `var` parameters are given, and come back after the other results.
     Call {
@@ -232,7 +234,19 @@ pub struct RoutineCall {
     pub has_effect: bool,
     /// A bit for each of the first words of the arguments that is released straight after the call.
     pub last_uses: u8,
+    pub edit: Option<Edit>,
     pub span: Span,
+}
+
+/// The routines that make a list or a string from the items of others, in a way that the passes know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    Slice,
+    Join,
+    Remove,
+    Insert,
+    Replace,
+    Sort,
 }
 
 impl RoutineCall {
@@ -261,6 +275,13 @@ pub enum Primitive {
     /// The one word that stands for a list, a string or a map in a key.
     KeyOf,
     OfKey,
+    /// The key of some pieces of lists end to end, perhaps sorted; see `passes/splicing.rs`. They come after the list whose
+    /// key is likely to have most of their words, and the number of those.
+    KeyOfPieces {
+        sorts: bool,
+    },
+    /// Fails for the bounds of a slice, and the length that they do not fit.
+    RefuseSlice,
     Equal,
     /// -1, 0 or 1.
     Order,

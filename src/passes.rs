@@ -2,10 +2,12 @@
 //!
 //! They run when a function is first needed, so the `let`s that have been evaluated by then are constants.
 
+mod bits;
 mod characters;
 mod counters;
 mod fusion;
 mod heap_rules;
+mod hoisting;
 mod inline;
 mod intervals;
 mod names;
@@ -15,6 +17,7 @@ mod ranges;
 mod runs;
 mod simplify;
 mod slicing;
+mod splicing;
 mod summary;
 mod surveys;
 mod temporaries;
@@ -22,12 +25,15 @@ mod ties;
 mod unroll;
 
 pub use heap_rules::{HeapRules, Split, Verdict, heap_rules};
+pub use hoisting::hoist;
 pub use projections::{Site, sites_of};
 pub use summary::{Family, ROUND};
 pub use temporaries::mark_last_uses;
 
-use crate::ir::{self, Function, FunctionId, GameId, GlobalId, Op, Operand, Part, Program, Slot, Word};
-use crate::strategy::Thresholds;
+use hashbrown::HashMap;
+
+use crate::ir::{self, Function, FunctionId, GameId, GlobalId, Op, Operand, Operation, Part, Program, Slot, Word};
+use crate::strategy::{Method, Shortcut, Strategy};
 
 /// A loop of no more rounds than this does little work.
 const FEW_ROUNDS: u64 = 256;
@@ -96,15 +102,31 @@ pub fn adapt(program: &Program, id: FunctionId, goal: Goal) -> Function {
     function
 }
 
-/// With `fixed`, the result is a body only for the instance whose fixed parameters have these words.
+/// Whether the survey of a game's body would leave any move to a replay.
+pub fn defers_moves(program: &Program, game: GameId, ends_at_victory: bool) -> bool {
+    let survey = adapt(program, program.games[game.0].body, Goal::Survey { ends_at_victory, defers: true });
+    ir::any(&survey.body, &|op| matches!(op, Op::Move(option) if option.site.is_some()))
+}
+
+/// With `fixed`, the result is a body only for the instance whose fixed parameters have these words. It comes with
+/// the rewrites that have switches of their own, and have changed it.
 pub fn optimise(
     known: &dyn Known,
     id: FunctionId,
     goal: Goal,
     fixed: Option<&[Word]>,
-    thresholds: &Thresholds,
-) -> Function {
-    let mut function = normalise(known, id, goal, fixed);
+    strategy: &Strategy,
+) -> (Function, Vec<Method>) {
+    let (mut function, mut methods) = (normalise(known, id, goal, fixed), Vec::new());
+    if strategy.allows(Shortcut::Bits) && bits::skip_rounds(&mut function) {
+        methods.push(Method::Bits);
+        simplify::simplify(known, &mut function);
+    }
+    if strategy.allows(Shortcut::Splicing) && strategy.allows(Shortcut::Packing) && splicing::splice_keys(&mut function)
+    {
+        methods.push(Method::Splicing);
+        simplify::simplify(known, &mut function);
+    }
     temporaries::save_temporaries(&mut function, goal);
     if goal == Goal::Grundy {
         parts::name_parts(known.program(), id, &mut function);
@@ -113,9 +135,9 @@ pub fn optimise(
             simplify::simplify(known, &mut function);
         }
     }
-    ranges::remove_checks(known, &mut function, goal, thresholds);
+    ranges::remove_checks(known, &mut function, goal, &strategy.thresholds);
     simplify::remove_unused(&mut function, &|_| false);
-    function
+    (function, methods)
 }
 
 /// Families of the moves of one instance of a game.
@@ -174,6 +196,16 @@ fn read_counts(function: &Function) -> Vec<u32> {
     counts
 }
 
+/// How many times these operations write and read each register that they name.
+fn uses_within(ops: &[Op]) -> HashMap<usize, [u32; 2]> {
+    let mut uses: HashMap<usize, [u32; 2]> = HashMap::new();
+    ir::walk(ops, &mut |op| {
+        op.results().iter().for_each(|result| uses.entry(result.index()).or_default()[0] += 1);
+        count_reads(op, &mut |register| uses.entry(register).or_default()[1] += 1);
+    });
+    uses
+}
+
 fn count_reads(op: &Op, count: &mut impl FnMut(usize)) {
     if let Op::Release(register) | Op::Unique(register) = op {
         count(register.index());
@@ -183,6 +215,33 @@ fn count_reads(op: &Op, count: &mut impl FnMut(usize)) {
             count(register.index());
         }
     });
+}
+
+/// Operations that are being written for a function.
+struct Emitter<'a> {
+    function: &'a mut Function,
+    ops: Vec<Op>,
+}
+
+impl Emitter<'_> {
+    /// Adds an operation that cannot fail, or that may wrap round, and gives its result.
+    fn compute(&mut self, operation: Operation, left: impl Into<Operand>, right: impl Into<Operand>) -> Operand {
+        let result = self.function.register();
+        self.ops.push(Op::unchecked(result, operation, left, right));
+        result.into()
+    }
+
+    fn clamp(&mut self, word: Operand, low: impl Into<Operand>, high: impl Into<Operand>) -> Operand {
+        let raised = self.compute(Operation::Max, word, low);
+        self.compute(Operation::Min, raised, high)
+    }
+
+    /// The operations that `emit` adds, which are taken out again.
+    fn nested(&mut self, emit: impl FnOnce(&mut Self)) -> Vec<Op> {
+        let start = self.ops.len();
+        emit(self);
+        self.ops.split_off(start)
+    }
 }
 
 fn has_moves(ops: &[Op]) -> bool {

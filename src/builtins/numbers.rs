@@ -134,6 +134,14 @@ fn is_prime(call: &mut Call) -> Result<Word> {
     Ok(if is_sieved(call, n) { call.machine.caches.get::<Sieve>().is_prime(n) } else { numbers::is_prime(n) }.into())
 }
 
+/// The divisors of a number, if they have been found together with those of its neighbours.
+#[cfg(feature = "jit")]
+#[inline(always)]
+pub fn divisors_at_hand(machine: &mut crate::machine::Machine, n: Word) -> Option<Word> {
+    let divisors = machine.caches.get::<Sieve>().divisors_at_hand(n)?;
+    machine.store.lists.adopt(crate::ir::ShapeId::NUMBERS, divisors).ok()
+}
+
 #[inline]
 fn of_positive(call: &mut Call, name: &str, function: fn(&mut Sieve, Word) -> &[Word]) -> Result<Word> {
     let n = call.arguments[0];

@@ -3,13 +3,13 @@
 use super::games::value_at;
 use super::{Call, cases, fail, lists, text};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{GameId, Heap, Primitive, Type, Word, to_size};
-use crate::machine::Result;
+use crate::ir::{GameId, Heap, Primitive, RoutineCall, Type, Word, to_size};
+use crate::machine::{Fault, Machine, Result};
 use crate::solve::moves::{negatives, sums};
 use crate::store::{Position, PositionView};
 use crate::theory::heaps::octal_digits;
 
-/// The most words that are filled between two looks at the stop flag.
+/// The most items that are filled between two looks at the stop flag.
 const STRETCH: usize = 1 << 20;
 
 #[inline]
@@ -29,6 +29,9 @@ fn run_rarer(call: &mut Call, primitive: Primitive) -> Result<Word> {
     let (words, site, store) = (call.arguments, call.site, &mut call.machine.store);
     Ok(match primitive {
         Primitive::KeyOf | Primitive::OfKey | Primitive::Equal | Primitive::Character => run(call, primitive)?,
+        Primitive::KeyOfPieces { sorts: true } => key_of_pieces::<true>(call.machine, site, words)?,
+        Primitive::KeyOfPieces { sorts: false } => key_of_pieces::<false>(call.machine, site, words)?,
+        Primitive::RefuseSlice => bad_slice(words[0], words[1], words[2])?,
         Primitive::Slice => slice(call)?,
         Primitive::Concatenate => {
             let (joined, lists) = (call.editable()?, call.lists());
@@ -95,6 +98,16 @@ fn run_rarer(call: &mut Call, primitive: Primitive) -> Result<Word> {
     })
 }
 
+#[inline(always)]
+pub fn key_of_pieces<const SORTS: bool>(machine: &mut Machine, site: &RoutineCall, words: &[Word]) -> Result<Word> {
+    let (original, count, pieces) = (words[0], words[1], words[2..].as_chunks().0);
+    if let Some(key) = machine.store.lists.spliced_key::<SORTS>(pieces, original, to_size(count)) {
+        return Ok(key);
+    }
+    machine.budget.charge(count / 8);
+    machine.store.lists.key_of_pieces(site.shapes[0], pieces, SORTS).map_err(|reason| Fault::from(reason).at(site.span))
+}
+
 fn slice(call: &mut Call) -> Result<Word> {
     let (&[list, start, end], lists) = (call.arguments, &mut call.machine.store.lists) else {
         unreachable!("a slice has two bounds")
@@ -120,20 +133,24 @@ fn bad_slice(start: Word, end: Word, length: Word) -> Result<Word> {
 fn repeat(call: &mut Call) -> Result<Word> {
     let (item, count) =
         (&call.arguments[..call.arguments.len() - 1], call.count::<()>(call.arguments.len() - 1, "the count")?);
-    let list = fill(call, item.len(), count, |_, cell| cell.iter_mut().zip(item).for_each(|(to, from)| *to = *from))?;
+    let list = match *item {
+        [word] => fill(call, 1, count, |_, cell| cell[0] = word)?,
+        _ => fill(call, item.len(), count, |_, cell| cell.copy_from_slice(item))?,
+    };
     call.lists().retain_from(list, 0);
     Ok(list)
 }
 
 /// A list of `count` items of `width` words, each set from its index.
+#[inline(always)]
 fn fill(call: &mut Call, width: usize, count: usize, set: impl Fn(usize, &mut [Word])) -> Result<Word> {
     let (lists, stop) = (&mut call.machine.store.lists, &call.machine.stop);
     stop.reserve::<Word>(count.saturating_mul(width))?;
     let list = lists.empty(call.site.shapes[0])?;
     let filled = lists.grow(list, count * width).and_then(|words| {
-        words.chunks_exact_mut(width).enumerate().try_for_each(|(index, cell)| {
-            set(index, cell);
-            if index % STRETCH == 0 { stop.check() } else { Ok(()) }
+        (0..).step_by(STRETCH).zip(words.chunks_mut(STRETCH * width)).try_for_each(|(first, words)| {
+            words.chunks_exact_mut(width).enumerate().for_each(|(index, cell)| set(first + index, cell));
+            stop.check()
         })
     });
     if let Err(reason) = filled {

@@ -8,7 +8,7 @@ use crate::ir::{self, Fold, Function, Op};
 use crate::machine::{Code, Entry, Machine, Mode, Prepare, Result, Unit};
 use crate::passes::{self, Goal};
 use crate::solve::plan::{self, Facts, Question};
-use crate::strategy::Method;
+use crate::strategy::{Method, Shortcut};
 
 /// The time of the passes and of Cranelift grows faster than a function's size, so anything larger than this is
 /// evaluated as it is.
@@ -62,7 +62,15 @@ fn function_of(machine: &mut Machine, unit: Unit) -> Result<(Arc<Function>, bool
         passes::mark_last_uses(&mut Arc::make_mut(&mut function).body);
     } else if is_worth_it && is_rewritten {
         evaluate_constants(machine, &function)?;
-        function = Arc::new(passes::optimise(machine, id, goal, fixed.as_deref(), &machine.strategy.thresholds));
+        let (mut optimised, methods) = passes::optimise(machine, id, goal, fixed.as_deref(), &machine.strategy);
+        methods.into_iter().for_each(|method| _ = machine.note(method));
+        if matches!(unit, Unit::Body(..))
+            && machine.strategy.allows(Shortcut::Hoisting)
+            && passes::hoist(&mut optimised, &mut |words| machine.store.lists.lasting_zeros(words).ok())
+        {
+            machine.note(Method::Hoisting);
+        }
+        function = Arc::new(optimised);
         machine.note(Method::Rewrites);
     } else if matches!(unit, Unit::Body(..)) {
         function = Arc::new(passes::adapt(&machine.program, id, goal));

@@ -66,7 +66,7 @@ macro_rules! operand_walks {
                         }
                     }
                     Op::Block(..) | Op::Exit(_) | Op::Loop(_) | Op::Release(_) | Op::Unique(_) => {}
-                    Op::Require(..) | Op::LoadGlobal(..) | Op::LoadFixed(..) => {}
+                    Op::Require(..) | Op::LoadGlobal(..) | Op::LoadFixed(..) | Op::LoadInstance(_) => {}
                 }
             }
         }
@@ -81,7 +81,9 @@ impl Op {
     pub fn results(&self) -> &[Register] {
         match self {
             Op::Copy(result, _) | Op::Release(result) | Op::Unique(result) => std::slice::from_ref(result),
-            Op::LoadGlobal(result, _) | Op::LoadFixed(result, _) => std::slice::from_ref(result),
+            Op::LoadGlobal(result, _) | Op::LoadFixed(result, _) | Op::LoadInstance(result) => {
+                std::slice::from_ref(result)
+            }
             Op::Compute { result, .. } | Op::NewList { result, .. } => std::slice::from_ref(result),
             Op::Length { result, .. } | Op::Load { result, .. } => std::slice::from_ref(result),
             Op::For(each) => std::slice::from_ref(&each.variable),
@@ -95,7 +97,9 @@ impl Op {
     pub fn results_mut(&mut self) -> &mut [Register] {
         match self {
             Op::Copy(result, _) | Op::Release(result) | Op::Unique(result) => std::slice::from_mut(result),
-            Op::LoadGlobal(result, _) | Op::LoadFixed(result, _) => std::slice::from_mut(result),
+            Op::LoadGlobal(result, _) | Op::LoadFixed(result, _) | Op::LoadInstance(result) => {
+                std::slice::from_mut(result)
+            }
             Op::Compute { result, .. } | Op::NewList { result, .. } => std::slice::from_mut(result),
             Op::Length { result, .. } | Op::Load { result, .. } => std::slice::from_mut(result),
             Op::For(each) => std::slice::from_mut(&mut each.variable),

@@ -12,7 +12,7 @@ use hashbrown::{HashMap, HashSet};
 use super::quick::Quick;
 use super::translate::Translator;
 use super::{callbacks, quick};
-use crate::ir::{self, Function, Op, Operand, Primitive, Register, Routine, RoutineCall, ShapeId, Word};
+use crate::ir::{self, Edit, Function, Op, Operand, Primitive, Register, Routine, RoutineCall, ShapeId, Word};
 use crate::machine::abi;
 use crate::machine::abi::object::{self, LENGTH, REFERENCES};
 use crate::store::Lists;
@@ -137,6 +137,9 @@ impl Translator<'_, '_> {
                 let fixed = self.load(self.context, abi::table::FIXED);
                 self.load(fixed, 8 * index)
             }
+            Op::LoadInstance(_) => {
+                self.builder.ins().uload32(MemFlagsData::trusted(), self.context, abi::table::INSTANCE as i32)
+            }
             _ => unreachable!("{op:?} is not about storage"),
         };
         self.set(op.results()[0], result);
@@ -181,6 +184,11 @@ impl Translator<'_, '_> {
                 };
                 self.fast_or_slow(fast, quickly);
             }
+            Routine::Primitive(Primitive::KeyOfPieces { sorts }) => {
+                let callee = if sorts { callbacks::key_of_pieces::<true> } else { callbacks::key_of_pieces::<false> };
+                let key = self.callback(callee as *const (), None, call, &words, 1)[0];
+                self.set(call.results[0], key);
+            }
             Routine::Primitive(Primitive::OfKey) => {
                 let fast = |it: &mut Self, other| {
                     let shape = it.constant(call.shapes[0].0.into());
@@ -205,10 +213,7 @@ impl Translator<'_, '_> {
                 self.continue_in(done);
             }
             // A list that is not used again is changed in place.
-            _ if quick::is_builtin(call, "replace")
-                && !call.is_last_use_of(0)
-                && quick::for_routine(call).is_some() =>
-            {
+            _ if call.edit == Some(Edit::Replace) && !call.is_last_use_of(0) && quick::for_routine(call).is_some() => {
                 let fast = |it: &mut Self, other| {
                     let copy = it.replace_in_copy(call, &words, other);
                     it.set(call.results[0], copy);

@@ -1,17 +1,30 @@
 //! Calls that take their words in registers, and give a list or a key, or zero to have the routine called in full.
 
 use crate::builtins;
-use crate::ir::{Primitive, Routine, RoutineCall, ShapeId, Type, Word};
+use crate::ir::{Edit, Primitive, Routine, RoutineCall, ShapeId, Type, Word};
 use crate::machine::Machine;
 use crate::theory::numbers;
 
 /// The machine, three words of the arguments, and whether the first argument is released straight after.
 pub type Quick = extern "C" fn(&mut Machine, Word, Word, Word, Word) -> Word;
 
+/// The first parameter is the machine's lists, unless it is marked as the whole machine.
 macro_rules! quick {
-    (|$lists:ident, $a:pat, $b:pat, $c:pat, $is_last_use:pat_param| $body:expr) => {{
-        extern "C" fn call(machine: &mut Machine, $a: Word, $b: Word, $c: Word, flag: Word) -> Word {
-            let ($lists, $is_last_use) = (&mut machine.store.lists, flag != 0);
+    (|$lists:ident, $a:pat, $b:pat, $c:pat, $is_last_use:pat_param| $body:expr) => {
+        quick!(
+            machine | machine,
+            $a,
+            $b,
+            $c,
+            $is_last_use | {
+                let $lists = &mut machine.store.lists;
+                $body
+            }
+        )
+    };
+    (machine |$machine:ident, $a:pat, $b:pat, $c:pat, $is_last_use:pat_param| $body:expr) => {{
+        extern "C" fn call($machine: &mut Machine, $a: Word, $b: Word, $c: Word, flag: Word) -> Word {
+            let $is_last_use = flag != 0;
             // After a panic the full routine meets the same, and reports it.
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| $body)).ok().flatten().unwrap_or(0)
         }
@@ -42,7 +55,7 @@ fn is_flat(item: &Type) -> bool {
     !item.holds(&Type::is_counted)
 }
 
-pub fn is_builtin(call: &RoutineCall, name: &str) -> bool {
+fn is_builtin(call: &RoutineCall, name: &str) -> bool {
     matches!(call.routine, Routine::Builtin(row) if builtins::row(row).name() == name)
 }
 
@@ -62,9 +75,12 @@ pub fn for_routine(call: &RoutineCall) -> Option<Quick> {
         Type::Int if is_builtin(call, "gcd") && call.arguments.len() == 2 => {
             return Some(quick!(|_lists, a, b, _, _| numbers::gcd(a, b)));
         }
+        Type::Int if is_builtin(call, "divisors") => {
+            return Some(quick!(machine | machine, n, _, _, _ | builtins::divisors_at_hand(machine, n)));
+        }
         Type::Str => (&Type::Int, true),
         Type::List(item) if item.width() == 1 => (&**item, false),
-        Type::List(item) if item.width() == 2 && is_flat(item) && is_builtin(call, "remove") => {
+        Type::List(item) if item.width() == 2 && is_flat(item) && call.edit == Some(Edit::Remove) => {
             return Some(quick!(|lists, list, at, _, last| lists.quick_splice::<2, 0>(
                 list,
                 at.checked_mul(2)?,
@@ -74,20 +90,18 @@ pub fn for_routine(call: &RoutineCall) -> Option<Quick> {
         }
         _ => return None,
     };
-    let name = match call.routine {
-        Routine::Primitive(Primitive::Slice) => "slice",
-        Routine::Primitive(Primitive::Concatenate) if call.arguments.len() == 2 => "+",
-        Routine::Builtin(row) => builtins::row(row).name(),
-        _ => return None,
-    };
-    Some(match (name, is_text) {
-        ("slice", _) => quick!(|lists, list, start, end, _| lists.quick_slice(list, start, end)),
-        ("+", _) => quick!(|lists, first, second, _, last| lists.quick_join(first, second, last)),
-        ("sorted", _) if *item == Type::Int => quick!(|lists, list, _, _, last| lists.quick_sort(list, last)),
-        ("remove", _) => quick!(|lists, list, at, _, last| lists.quick_splice::<1, 0>(list, at, [], last)),
-        ("insert", false) => quick!(|lists, list, at, new, last| lists.quick_splice::<0, 1>(list, at, [new], last)),
-        ("replace", false) => quick!(|lists, list, at, new, last| lists.quick_splice::<1, 1>(list, at, [new], last)),
-        ("replace", true) => quick!(|lists, list, at, new, last| {
+    Some(match (call.edit?, is_text) {
+        (Edit::Slice, _) => quick!(|lists, list, start, end, _| lists.quick_slice(list, start, end)),
+        (Edit::Join, _) if call.arguments.len() == 2 => {
+            quick!(|lists, first, second, _, last| lists.quick_join(first, second, last))
+        }
+        (Edit::Sort, _) if *item == Type::Int => quick!(|lists, list, _, _, last| lists.quick_sort(list, last)),
+        (Edit::Remove, _) => quick!(|lists, list, at, _, last| lists.quick_splice::<1, 0>(list, at, [], last)),
+        (Edit::Insert, false) => quick!(|lists, list, at, new, last| lists.quick_splice::<0, 1>(list, at, [new], last)),
+        (Edit::Replace, false) => {
+            quick!(|lists, list, at, new, last| lists.quick_splice::<1, 1>(list, at, [new], last))
+        }
+        (Edit::Replace, true) => quick!(|lists, list, at, new, last| {
             let code = lists.words(new).try_into().ok()?;
             lists.quick_splice::<1, 1>(list, at, code, last)
         }),

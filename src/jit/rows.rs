@@ -6,7 +6,7 @@ use cranelift_codegen::ir::{InstBuilder, Value};
 
 use super::quick;
 use super::translate::Translator;
-use crate::ir::{Primitive, Routine, RoutineCall, Type, Word};
+use crate::ir::{Edit, RoutineCall, Type, Word};
 use crate::machine::{Unit, abi};
 use crate::store::{HASH_FACTOR, Lists, RowEdits};
 
@@ -27,10 +27,11 @@ impl Translator<'_, '_> {
         {
             return None;
         }
-        match call.routine {
-            Routine::Primitive(Primitive::Slice) => Some(1),
-            Routine::Primitive(Primitive::Concatenate) if *row == Type::Str && call.arguments.len() == 2 => Some(2),
-            _ => quick::is_builtin(call, "replace").then_some(3 + Word::from(*row == Type::Str)),
+        match call.edit? {
+            Edit::Slice => Some(1),
+            Edit::Join if *row == Type::Str && call.arguments.len() == 2 => Some(2),
+            Edit::Replace => Some(3 + Word::from(*row == Type::Str)),
+            _ => None,
         }
     }
 

@@ -413,6 +413,7 @@ impl<'a, 'c> Builder<'a, 'c> {
         self.emit(Op::Routine(Box::new(RoutineCall {
             has_effect,
             last_uses: 0,
+            edit: arguments.first().and_then(|first| crate::builtins::edit_of(&routine, &first.ty)),
             gives_list: result.is_counted(),
             routine,
             arguments: arguments.iter().flat_map(|argument| argument.words.iter().copied()).collect(),

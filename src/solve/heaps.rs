@@ -185,8 +185,7 @@ fn analyse(machine: &mut Machine, table: TableId, heap: Word) -> Result<Analysis
             _ => return Ok(Analysis::Irregular),
         },
         (_, body) => loop {
-            let body =
-                passes::optimise(machine, body, passes::Goal::Grundy, Some(&fixed), &Strategy::default().thresholds);
+            let (body, _) = passes::optimise(machine, body, passes::Goal::Grundy, Some(&fixed), &Strategy::default());
             match passes::heap_rules(machine, &body) {
                 Verdict::Regular(rules) => break rules,
                 Verdict::Needs { global, from } if heap >= from => machine.holding_tables(|it| it.require(global))?,

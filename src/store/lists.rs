@@ -11,7 +11,7 @@ mod rows;
 
 use hashbrown::{HashMap, HashTable};
 
-pub use self::edits::SHORT;
+pub use self::edits::{SHORT, copy_words, sort_by_insertion};
 #[cfg(feature = "jit")]
 pub use self::rows::RowEdits;
 use super::keys::Keys;
@@ -247,6 +247,13 @@ impl Lists {
         let object = &mut self.objects[list as usize];
         object.length = words.len();
         object.set_storage(words.into_boxed_slice());
+        Ok(list)
+    }
+
+    /// A list that is never freed, for code to keep numbers in.
+    pub fn lasting_zeros(&mut self, words: usize) -> Result<Word, Stopped> {
+        let list = self.adopt_vec(ShapeId::NUMBERS, vec![0; words])?;
+        self.objects[list as usize].references = IMMORTAL;
         Ok(list)
     }
 

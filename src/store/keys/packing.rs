@@ -4,10 +4,16 @@
 //! when larger items come later. If they fit in the word, the key takes no memory. If not, the packed words are
 //! interned, and the key says where they are.
 
+mod splicing;
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
 use super::hash_words;
 use crate::ir::Word;
 use crate::limits::{Stop, Stopped};
-use crate::theory::heaps::with_vectors;
+use crate::store::zeroed;
 
 /// The most numbers that are packed.
 pub const LONGEST: usize = 256;
@@ -18,9 +24,8 @@ const RECORD: Word = 2;
 const HEADER_BITS: u32 = 7;
 const INLINE_BITS: usize = 56;
 const WIDEST_INLINE: u32 = 16;
-/// Numbers below this need no code, and for more than so many the codes take longer than they save.
+/// Numbers below this need no code.
 const SMALL: Word = 32;
-const LONGEST_CODED: usize = 36;
 const NO_CODE: u16 = 1 << 15;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,7 +50,7 @@ pub struct Packer {
     /// The records that can be added before the index grows.
     room: usize,
     /// The record that is being made.
-    scratch: Box<[Word; LONGEST + 1]>,
+    scratch: Box<[Word]>,
 }
 
 impl Default for Packer {
@@ -90,30 +95,13 @@ fn pack<T: Copy>(items: &[T], width: u32, packed: &mut [Word], code: impl Fn(T) 
     chunks.map(|(chunk, packed)| *packed = word(chunk) as Word).count()
 }
 
-/// The same for a width of 8, which has vector instructions. It gives the union of the items, to show whether they fit.
-#[inline(always)]
-fn pack_bytes(items: &[Word], packed: &mut [Word]) -> Word {
-    let ((eights, rest), mut all) = (items.as_chunks::<8>(), [0; 8]);
-    with_vectors(
-        #[inline(always)]
-        || {
-            for (eight, packed) in eights.iter().zip(&mut *packed) {
-                *packed = Word::from_le_bytes(eight.map(|item| item as u8));
-                all = std::array::from_fn(|lane| all[lane] | eight[lane]);
-            }
-        },
-    );
-    packed[eights.len()] = rest.iter().rev().fold(0, |word, item| word << 8 | item);
-    all.iter().chain(rest).fold(0, |all, item| all | item)
-}
-
 impl Coding {
-    /// The coding of `count` items, given the union of their bits.
+    /// The coding of some items, given the union of their bits.
     #[inline(always)]
-    fn of(all: Word, count: usize, may_be_text: bool) -> Coding {
+    fn of(all: Word, may_be_text: bool) -> Coding {
         match all {
             ..0 => Coding::Zigzag,
-            SMALL..256 if may_be_text && count <= LONGEST_CODED => Coding::Alphabet,
+            SMALL..256 if may_be_text => Coding::Alphabet,
             _ => Coding::Plain,
         }
     }
@@ -131,13 +119,13 @@ impl Packer {
             if coding == Coding::Plain {
                 items.iter().rev().for_each(|&item| (packed, all) = (packed << width | item as u64, all | item));
                 codes = all as u64;
-            } else if items.len() <= LONGEST_CODED {
+            } else {
                 for &item in items.iter().rev() {
                     let code = u64::from(self.codes[item as u8 as usize]);
                     (packed, all, codes) = (packed << width | code, all | item, codes | code);
                 }
             }
-            if width_of(codes) == width && Coding::of(all, items.len(), true) == coding {
+            if width_of(codes) == width && Coding::of(all, true) == coding {
                 return Ok(inline_key(packed, coding, width));
             }
         }
@@ -149,7 +137,7 @@ impl Packer {
         self.key_in_general(items, false, stop)
     }
 
-    /// What that gives for no more than [`LONGEST_CODED`] such numbers, given the union of their bits.
+    /// What that gives for a few such numbers, given the union of their bits.
     #[cfg(feature = "jit")]
     #[inline(always)]
     pub fn key_of_numbers(&mut self, items: &[u32], all: u32, stop: &Stop) -> Result<Word, Stopped> {
@@ -164,11 +152,9 @@ impl Packer {
 
     #[inline(never)]
     fn key_in_general(&mut self, items: &[Word], may_be_text: bool, stop: &Stop) -> Result<Word, Stopped> {
-        let (is_long, packed) = (items.len() > LONGEST_CODED, &mut self.scratch[1..]);
-        let all = if is_long { pack_bytes(items, packed) } else { items.iter().fold(0, |all, item| all | item) };
-        let coding = Coding::of(all, items.len(), may_be_text);
+        let (all, packed) = (items.iter().fold(0, |all, item| all | item), &mut self.scratch[1..]);
+        let coding = Coding::of(all, may_be_text);
         let (width, words) = match coding {
-            Coding::Plain if is_long && (16..256).contains(&all) => (8, items.len().div_ceil(8)),
             Coding::Plain => (width_of(all as u64), pack(items, width_of(all as u64), packed, |item| item as u64)),
             Coding::Zigzag => {
                 let width = width_of(items.iter().fold(0, |all, &item| all | zigzag(item)));
@@ -217,11 +203,13 @@ impl Packer {
             self.grow_index(stop)?;
         }
         let (record, records, last) = (&self.scratch[..=words], &mut self.records, self.index.len() - 1);
-        let hash = hash_words(record) as u32;
+        // A long record is hashed several words at a time.
+        let hash = if words < 4 { hash_words(record) } else { FixedState::default().hash_one(record) } as u32;
         let mut slot = hash as usize & last;
         while let (after @ 1.., its_hash) = self.index[slot] {
             // The header gives the length, so a record that starts with the same words is the same.
-            if its_hash == hash && record.iter().zip(&records[after as usize - 1..]).all(|(a, b)| a == b) {
+            let differences = || record.iter().zip(&records[after as usize - 1..]).fold(0, |all, (a, b)| all | a ^ b);
+            if its_hash == hash && differences() == 0 {
                 return Ok(Word::from(after - 1) << 2 | RECORD);
             }
             slot = (slot + 1) & last;
@@ -237,7 +225,7 @@ impl Packer {
     fn grow_index(&mut self, stop: &Stop) -> Result<(), Stopped> {
         let slots = (2 * self.index.len()).max(64);
         stop.reserve::<(u32, u32)>(slots)?;
-        let old = std::mem::replace(&mut self.index, vec![(0, 0); slots]);
+        let old = std::mem::replace(&mut self.index, zeroed(slots));
         self.room = (slots - old.len()) / 4 * 3;
         for entry in old.into_iter().filter(|entry| entry.0 != 0) {
             let mut slot = entry.1 as usize & (slots - 1);
@@ -247,6 +235,18 @@ impl Packer {
             self.index[slot] = entry;
         }
         Ok(())
+    }
+
+    /// The coding and the width of the items in a packed key.
+    #[inline(always)]
+    fn format(&self, key: Word) -> (Coding, u32) {
+        let (coding, width) = if key & INLINE == 0 {
+            let header = self.records[(key >> 2) as usize];
+            (header & 3, header >> 2 & 255)
+        } else {
+            (key >> 1 & 3, (key >> 3 & 15) + 1)
+        };
+        ([Coding::Plain, Coding::Zigzag, Coding::Alphabet, Coding::Plain][coding as usize], width as u32)
     }
 
     /// The number of items in a packed key.
@@ -261,14 +261,10 @@ impl Packer {
     /// Writes the items of a packed key into room for exactly that many.
     #[inline]
     pub fn unpack(&self, key: Word, items: &mut [Word]) {
-        match if key & INLINE == 0 { self.records[(key >> 2) as usize] & 3 } else { key >> 1 & 3 } {
-            coding if coding == Coding::Alphabet as Word => {
-                self.unpack_with(key, items, |code| self.alphabet[code as usize].into())
-            }
-            coding if coding == Coding::Zigzag as Word => {
-                self.unpack_with(key, items, |code| (code >> 1) as Word ^ -(code as Word & 1))
-            }
-            _ => self.unpack_with(key, items, |code| code as Word),
+        match self.format(key).0 {
+            Coding::Alphabet => self.unpack_with(key, items, |code| self.alphabet[code as usize].into()),
+            Coding::Zigzag => self.unpack_with(key, items, |code| (code >> 1) as Word ^ -(code as Word & 1)),
+            Coding::Plain => self.unpack_with(key, items, |code| code as Word),
         }
     }
 

@@ -85,3 +85,22 @@ pub fn sort_by_insertion<T: Copy + Ord>(items: &mut [T]) {
         items[place] = item;
     }
 }
+
+/// A few words are copied as two pieces that may overlap, which is quicker than a call of `memcpy`.
+#[inline(always)]
+pub fn copy_words(to: &mut [Word], from: &[Word]) {
+    #[inline(always)]
+    fn both_ends<const COUNT: usize>(to: &mut [Word], from: &[Word]) {
+        let last = from.len() - COUNT;
+        to[..COUNT].copy_from_slice(&from[..COUNT]);
+        to[last..][..COUNT].copy_from_slice(&from[last..]);
+    }
+    assert!(to.len() == from.len());
+    match from.len() {
+        4..=8 => both_ends::<4>(to, from),
+        2..4 => both_ends::<2>(to, from),
+        1 => to[0] = from[0],
+        0 => {}
+        _ => to.copy_from_slice(from),
+    }
+}

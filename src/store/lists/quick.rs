@@ -3,27 +3,8 @@
 //! Each takes short lists whose items are one word or all numbers, and neither allocates nor fails. It gives `None`, and changes
 //! nothing that matters, wherever the built-in itself has to decide. With `is_last_use` the first list may be used again.
 
-use super::{Lists, Object};
+use super::{Lists, Object, copy_words, sort_by_insertion};
 use crate::ir::{Word, to_size};
-
-/// A few words are copied as two pieces that may overlap, which is quicker than a call of `memcpy`.
-#[inline(always)]
-fn copy_words(to: &mut [Word], from: &[Word]) {
-    #[inline(always)]
-    fn both_ends<const COUNT: usize>(to: &mut [Word], from: &[Word]) {
-        let last = from.len() - COUNT;
-        to[..COUNT].copy_from_slice(&from[..COUNT]);
-        to[last..][..COUNT].copy_from_slice(&from[last..]);
-    }
-    assert!(to.len() == from.len());
-    match from.len() {
-        4..=8 => both_ends::<4>(to, from),
-        2..4 => both_ends::<2>(to, from),
-        1 => to[0] = from[0],
-        0 => {}
-        _ => to.copy_from_slice(from),
-    }
-}
 
 impl Lists {
     /// The first free object as a new list of this length, with the shape of `source`; and that list's words.
@@ -138,7 +119,7 @@ impl Lists {
                 (result, new)
             }
         };
-        super::edits::sort_by_insertion(words);
+        sort_by_insertion(words);
         Some(result)
     }
 }

@@ -48,13 +48,23 @@ impl Block {
         self.calls >= Self::LEAST_CALLS
     }
 
+    #[inline(always)]
+    fn divisors_of(&self, n: i64) -> &[i64] {
+        let [start, end] = self.ends[(n % Self::LENGTH) as usize];
+        &self.divisors[start as usize..end as usize]
+    }
+
     /// Visits the place of each number that is a product of two factors, and those, in the order of the smaller.
+    #[inline(always)]
     fn products(first: i64, mut visit: impl FnMut(usize, i64, i64)) {
-        for small in 1..=(first + Self::LENGTH).isqrt() {
-            let mut large = small.max((first + small - 1) / small);
-            while small * large < first + Self::LENGTH {
-                visit((small * large - first) as usize, small, large);
-                large += 1;
+        // The table ends far below 2^32, and a division is quicker in 32 bits.
+        let (first, length) = (first as u32, Self::LENGTH as u32);
+        for small in 1..=(first + length).isqrt() {
+            let mut large = small.max(first.div_ceil(small));
+            let mut place = small * large - first;
+            while place < length {
+                visit(place as usize, small.into(), large.into());
+                (large, place) = (large + 1, place + small);
             }
         }
     }
@@ -66,12 +76,12 @@ impl Block {
         self.ends.extend(counts.iter().scan(0, |next, count| Some([std::mem::replace(next, *next + count), *next])));
         self.divisors.resize(self.ends[self.ends.len() - 1][1] as usize, 0);
         // Each list is filled from both of its ends.
-        counts.fill(0);
+        let (mut free, divisors): ([[u32; 2]; Self::LENGTH as usize], _) =
+            (std::array::from_fn(|place| self.ends[place]), &mut self.divisors[..]);
         Self::products(first, |place, small, large| {
-            let [start, end] = self.ends[place];
-            self.divisors[(start + counts[place]) as usize] = small;
-            self.divisors[(end - counts[place] - 1) as usize] = large;
-            counts[place] += 1;
+            let [start, end] = free[place];
+            (divisors[start as usize], divisors[end as usize - 1]) = (small, large);
+            free[place] = [start + 1, end - 1];
         });
     }
 }
@@ -138,11 +148,21 @@ impl Sieve {
         &self.primes
     }
 
+    /// The same as [`Sieve::divisors`], and as a call of [`Sieve::covers`], for a number whose block is ready.
+    #[cfg(feature = "jit")]
+    #[inline(always)]
+    pub fn divisors_at_hand(&mut self, n: i64) -> Option<&[i64]> {
+        let block = &mut self.block;
+        (n > 0 && block.index == n / Block::LENGTH && block.calls >= Block::LEAST_CALLS).then(|| {
+            (self.calls, block.calls) = (self.calls + 1, block.calls + 1);
+            block.divisors_of(n)
+        })
+    }
+
     /// The positive divisors of `n >= 1`, ascending.
     pub fn divisors(&mut self, n: i64) -> &[i64] {
         if n / 2 < self.least.len() as i64 && self.block.covers(n) {
-            let [start, end] = self.block.ends[(n % Block::LENGTH) as usize];
-            return &self.block.divisors[start as usize..end as usize];
+            return self.block.divisors_of(n);
         }
         self.factors(n);
         let [all, coprime, merged] = &mut self.lists;

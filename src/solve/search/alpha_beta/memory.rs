@@ -3,6 +3,7 @@
 use super::Aim;
 use crate::ir::Word;
 use crate::machine::{Machine, TableId};
+use crate::passes;
 use crate::solve::search::MOST_DEPTH;
 use crate::solve::search::bounds::{Bounds, Entry, Finding};
 use crate::solve::search::order::Order;
@@ -12,6 +13,8 @@ pub struct Memory {
     /// Two for each table of results: one for its own aim, and one for haste. Each has the instance that it is
     /// about, since a table may be used again for another.
     bounds: Vec<(Option<InstanceId>, Bounds)>,
+    /// For each game, whether its surveys can defer moves: the one that goes on at `victory`, and the one that ends there.
+    defers: Vec<[Option<bool>; 2]>,
     pub(super) order: Order,
     /// One for each depth.
     pub(super) levels: Vec<Level>,
@@ -44,7 +47,7 @@ impl Level {
 impl Default for Memory {
     fn default() -> Memory {
         let levels = vec![Level { work: f32::from(u8::MAX), balance: 0.0 }; MOST_DEPTH + 1];
-        Memory { bounds: Vec::new(), order: Order::default(), levels, contrast: 1.0 }
+        Memory { bounds: Vec::new(), defers: Vec::new(), order: Order::default(), levels, contrast: 1.0 }
     }
 }
 
@@ -54,6 +57,17 @@ fn place_of(table: TableId, aim: Aim) -> usize {
 }
 
 impl Memory {
+    /// Where none can be, one survey serves for all positions, and is compiled once.
+    #[inline]
+    pub(super) fn can_defer(&mut self, machine: &Machine, table: TableId, ends_at_victory: bool) -> bool {
+        let game = machine.tables[table].game;
+        if self.defers.len() <= game.0 {
+            self.defers.resize(game.0 + 1, [None; 2]);
+        }
+        let known = &mut self.defers[game.0][usize::from(ends_at_victory)];
+        *known.get_or_insert_with(|| passes::defers_moves(&machine.program, game, ends_at_victory))
+    }
+
     pub(super) fn note_contrast(&mut self, contrast: f32) {
         self.contrast += (contrast - self.contrast) / 64.0;
     }

@@ -18,7 +18,9 @@ impl Search<'_> {
     /// Adds the moves of a position to the listing, unless its value can be had without trying them.
     #[inline]
     pub(super) fn open(&mut self, (table, key): Node, defers: bool) -> Searched<Option<Word>> {
-        let mode = Mode::Survey { ends_at_victory: self.ends_at_victory(), defers };
+        let ends_at_victory = self.ends_at_victory();
+        let defers = defers && self.memory.can_defer(self.machine, table, ends_at_victory);
+        let mode = Mode::Survey { ends_at_victory, defers };
         let first = self.machine.listing.moves.len();
         let ending = listing::append(self.machine, table, key, mode)?;
         let moves = first..self.machine.listing.moves.len();

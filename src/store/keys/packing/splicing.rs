@@ -1,0 +1,261 @@
+//! Makes the key of an edited list from the key of the original, whose packed items are shifted into place whole.
+//!
+//! That gives the list's one true key only if its items would get the same coding and width by themselves. Where they might
+//! not, the list is built.
+
+use super::{Coding, HEADER_BITS, INLINE, INLINE_BITS, LONGEST, SMALL, WIDEST_INLINE, inline_key, is_packed, zigzag};
+use crate::ir::{ShapeId, Word};
+use crate::limits::Stopped;
+use crate::store::keys::LONGEST_NESTED;
+use crate::store::lists::{SHORT, copy_words, sort_by_insertion};
+use crate::store::{Lists, Object};
+
+/// A list, the first of its words and their number. In the list zero it is the second word itself, once or not at all.
+type Piece = [Word; 3];
+
+/// The widest items that are spliced.
+const WIDEST: u32 = 32;
+
+/// For each width, the bits of a word that hold items, and the lowest bit of each item.
+const FIELDS: [(u32, u64); WIDEST as usize + 1] = {
+    let (mut all, mut width) = ([(0, 0); WIDEST as usize + 1], 1);
+    while width <= WIDEST {
+        let bits = 64 / width * width;
+        all[width as usize] = (bits, lowest(bits) / lowest(width));
+        width += 1;
+    }
+    all
+};
+
+/// For no more than 64 bits.
+#[inline(always)]
+const fn lowest(bits: u32) -> u64 {
+    ((1u128 << bits) - 1) as u64
+}
+
+/// Packed items as they are added. With `IS_SHORT` all fit in one word.
+struct Writer<'a, const IS_SHORT: bool> {
+    words: &'a mut [Word],
+    count: usize,
+    /// The word that is being filled, the bits of it that are, and those that can be.
+    last: u64,
+    filled: u32,
+    room: u32,
+    /// The union of the items in each field.
+    all: u64,
+}
+
+impl<const IS_SHORT: bool> Writer<'_, IS_SHORT> {
+    #[inline(always)]
+    fn push(&mut self, items: u64, bits: u32) {
+        (self.last, self.all) = (self.last | items << self.filled, self.all | items);
+        self.filled += bits;
+        if !IS_SHORT && self.filled >= self.room {
+            self.words[self.count] = (self.last & lowest(self.room)) as Word;
+            (self.count, self.filled) = (self.count + 1, self.filled - self.room);
+            self.last = items.unbounded_shr(bits - self.filled);
+        }
+    }
+
+    /// Adds some of the bits of packed words.
+    #[inline(always)]
+    fn copy(&mut self, words: &[Word], from: u32, mut bits: u32) {
+        if IS_SHORT {
+            return self.push(words[0] as u64 >> from & ((1 << bits) - 1), bits);
+        }
+        let (mut index, mut shift) = ((from / self.room) as usize, from % self.room);
+        while bits > 0 {
+            let taken = bits.min(self.room - shift);
+            self.push(words[index] as u64 >> shift & u64::MAX >> (64 - taken), taken);
+            (index, shift, bits) = (index + 1, 0, bits - taken);
+        }
+    }
+}
+
+/// Sorts the fields of this width in so many of the lowest bits, fewer than 64. It takes a few steps for each that is out of order.
+#[inline(always)]
+fn sorted(mut fields: u64, width: u32, bits: u32) -> u64 {
+    let ones = FIELDS[width as usize].1;
+    let (tops, below) = (ones << (width - 1), |bit: u32| (1u64 << bit) - 1);
+    // The top bit of each field that is less in `a` than in `b`.
+    let less = |a: u64, b: u64| (!a & b | !(a ^ b) & !(a | tops).wrapping_sub(b & !tops)) & tops;
+    loop {
+        let falls = less(fields >> width, fields) & below(bits) >> width;
+        if falls == 0 {
+            return fields;
+        }
+        let from = falls.trailing_zeros() + 1;
+        let item = fields >> from & below(width);
+        let to = less(item * ones, fields).trailing_zeros() + 1 - width;
+        let passed = fields & (below(from) ^ below(to));
+        fields = fields & !(below(from + width) ^ below(to)) | passed << width | item << to;
+    }
+}
+
+impl Lists {
+    /// The key of the list that these pieces make. Only items of one number are sorted.
+    pub fn key_of_pieces(&mut self, shape: ShapeId, pieces: &[Piece], sorts: bool) -> Result<Word, Stopped> {
+        if self.new_extra(shape) == 0 && pieces.iter().map(|[_, _, count]| count).sum::<Word>() <= SHORT as Word {
+            return self.key_of_few(pieces, sorts);
+        }
+        let list = self.empty(shape)?;
+        for &[source, first, count] in pieces {
+            match source {
+                0 if count == 0 => {}
+                0 => {
+                    self.grow(list, 1)?[0] = first;
+                    if self.is_nested(list) {
+                        self.retain(first);
+                    }
+                }
+                _ => self.extend(list, source, first as usize..(first + count) as usize)?,
+            }
+        }
+        if sorts {
+            self.words_mut(list).sort_unstable();
+        }
+        let key = self.key_of(list);
+        self.release(list);
+        key
+    }
+
+    /// A few numbers need no list.
+    fn key_of_few(&mut self, pieces: &[Piece], sorts: bool) -> Result<Word, Stopped> {
+        let (mut words, mut length) = ([0; SHORT + 1], 0);
+        for &[source, first, count] in pieces {
+            match source {
+                0 => words[length] = first,
+                _ => copy_words(
+                    &mut words[length..][..count as usize],
+                    &self.words(source)[first as usize..][..count as usize],
+                ),
+            }
+            length += count as usize;
+        }
+        if sorts {
+            sort_by_insertion(&mut words[..length]);
+        }
+        self.keys.has_packed = true;
+        self.keys.packer.key(&words[..length], &self.stop)
+    }
+
+    /// The same for so many words without building the list, if the key of the original allows that.
+    #[inline(always)]
+    pub fn spliced_key<const SORTS: bool>(&mut self, pieces: &[Piece], original: Word, count: usize) -> Option<Word> {
+        let (&Object { key, length, .. }, is_nested) = (&self.objects[original as usize], self.is_nested(original));
+        if length == 0 || !is_packed(key) || count > if is_nested { LONGEST_NESTED } else { LONGEST } {
+            return None;
+        } else if count == 0 {
+            return Some(inline_key(1, Coding::Plain, 1));
+        }
+        let (coding, width) = self.keys.packer.format(key);
+        let is_short = length.max(count) * (width as usize) < 64;
+        if width > WIDEST || (SORTS && !is_short) {
+            return None;
+        }
+        let (whole_words, last, filled) = if is_short {
+            self.write::<SORTS, true>(pieces, original, (coding, width), &mut [])?
+        } else {
+            let mut scratch = std::mem::take(&mut self.keys.packer.scratch);
+            let written = self.write::<false, false>(pieces, original, (coding, width), &mut scratch[1..]);
+            self.keys.packer.scratch = scratch;
+            written?
+        };
+        let (packer, bits) = (&mut self.keys.packer, count * width as usize);
+        if bits <= INLINE_BITS && width < WIDEST_INLINE {
+            let first = if whole_words == 0 { last } else { packer.scratch[1] as u64 };
+            return Some(inline_key(first | 1 << bits, coding, width));
+        }
+        packer.scratch[1 + whole_words] = last as Word;
+        packer.intern(count, (coding, width), whole_words + usize::from(filled > 0), &self.stop).ok()
+    }
+
+    /// Packs the pieces as the original is packed, if their own key would be. Gives the number of whole words, the last
+    /// word, and the bits that are filled in that.
+    #[inline(always)]
+    fn write<const SORTS: bool, const IS_SHORT: bool>(
+        &self,
+        pieces: &[Piece],
+        original: Word,
+        (coding, width): (Coding, u32),
+        words: &mut [Word],
+    ) -> Option<(usize, u64, u32)> {
+        let (key, is_nested) = (self.objects[original as usize].key, self.is_nested(original));
+        let (packer, inline) = (&self.keys.packer, [(key as u64 >> HEADER_BITS) as Word]);
+        let packed = if key & INLINE != 0 { &inline } else { &packer.records[(key >> 2) as usize + 1..] };
+        let code = |word: Word| {
+            let code = match coding {
+                Coding::Plain if is_nested => self.known_number(word)?.into(),
+                Coding::Plain => word as u64,
+                Coding::Zigzag => zigzag(word),
+                Coding::Alphabet => (*packer.codes.get(usize::try_from(word).ok()?)?).into(),
+            };
+            (code >> width == 0).then_some(code)
+        };
+        let (room, ones) = FIELDS[width as usize];
+        let mut writer = Writer::<IS_SHORT> { words, count: 0, last: 0, filled: 0, room, all: 0 };
+        for &[list, first, count] in pieces {
+            if list == original {
+                writer.copy(packed, first as u32 * width, count as u32 * width);
+            } else if list != 0 {
+                for &word in &self.words(list)[first as usize..][..count as usize] {
+                    writer.push(code(word)?, width);
+                }
+            } else if count != 0 {
+                writer.push(code(first)?, width);
+            }
+        }
+        let is_large = |&[list, first, count]: &Piece| match list {
+            0 => count != 0 && first >= SMALL,
+            _ => self.words(list)[first as usize..][..count as usize].iter().any(|&word| word >= SMALL),
+        };
+        let keeps_coding = match coding {
+            Coding::Plain => true,
+            Coding::Zigzag => !SORTS && writer.all & ones != 0,
+            Coding::Alphabet => !SORTS && pieces.iter().any(is_large),
+        };
+        (keeps_coding && (width == 1 || writer.all >> (width - 1) & ones != 0)).then_some(())?;
+        let last = if SORTS { sorted(writer.last, width, writer.filled) } else { writer.last };
+        Some((writer.count, last, writer.filled))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::limits::Stop;
+
+    #[test]
+    fn a_spliced_key_is_that_of_the_list() {
+        let (mut lists, mut random, mut spliced) = (Lists::new(Stop::default()), fastrand::Rng::with_seed(1), [0; 2]);
+        lists.keys.packs = true;
+        let ranges = [0..=1, 0..=9, 0..=40, -2..=2, 97..=99, 0..=700, 0..=1 << 20, 0..=1 << 31, Word::MIN..=Word::MAX];
+        for round in 0..60_000 {
+            let (usual, other) = (&ranges[round % 9], &ranges[random.usize(..9)]);
+            let sources = [[4, 14, 70, LONGEST][round / 9 % 4], 3].map(|most| {
+                let words = (0..random.usize(..=most)).map(|_| random.i64(usual.clone())).collect();
+                let list = lists.adopt_vec(ShapeId::NUMBERS, words).unwrap();
+                lists.key_of(list).map(|_| list).unwrap()
+            });
+            let mut piece = |_| match random.usize(..6) {
+                0 => [0, random.i64(other.clone()), random.i64(0..2)],
+                1 => [0, random.i64(usual.clone()), 1],
+                choice => {
+                    let (list, length) = (sources[choice / 5], lists.words(sources[choice / 5]).len() as Word);
+                    let first = random.i64(0..=length);
+                    [list, first, random.i64(0..=length - first)]
+                }
+            };
+            let pieces: Vec<Piece> = (0..1 + round / 36 % 4).map(&mut piece).collect();
+            let (original, count) = (sources[0], pieces.iter().map(|piece| piece[2] as usize).sum());
+            let found = [Lists::spliced_key::<false>, Lists::spliced_key::<true>]
+                .map(|key| key(&mut lists, &pieces, original, count));
+            for (sorts, key) in found.into_iter().enumerate().filter_map(|(sorts, key)| Some((sorts, key?))) {
+                assert_eq!(key, lists.key_of_pieces(ShapeId::NUMBERS, &pieces, sorts == 1).unwrap(), "{pieces:?}");
+                spliced[sorts] += 1;
+            }
+            sources.into_iter().for_each(|list| lists.release(list));
+        }
+        assert!(spliced[0] > 25_000 && spliced[1] > 10_000, "{spliced:?}");
+    }
+}
