@@ -82,18 +82,27 @@ fn sweeps_over_instances() {
     sessions.all("[sg(take(most, n)) for n in [5, 90, 300] for most in 1..100]");
 }
 
-/// The needed sum follows from the set, but for each target differently.
+/// What is needed follows from the set, but for each target differently: as a sum, not as one, and as one for a while.
 #[test]
 fn keys_that_a_set_nearly_settles() {
-    let mut sessions = Sessions::against_plain(
-        "game g(used, needed) {
-           lose if needed <= 0
-           move g(used | 1 << k, needed - k * k - 1) for k in 0..11 if bit(used, k) == 0
-         }",
-    );
-    sessions.all("[(sg(g(0, target)), wins(g(0, target))) for target in [300, 301]]");
-    assert!(sessions.sessions[1].shortcuts().contains(&("layers", true)));
-    sessions.all("[sg(g(0, target)) for target in [250, 302, 303, 304, 305, 306, 307, 308, -1e6, 309, 300]]");
+    let variants = [
+        ("needed - k * k * 3 - 1", "turn", "totals"),
+        ("needed - k * k * 3 - 1", "1 - turn", "totals"),
+        ("needed ^ k * k + 1", "turn", "layers"),
+        ("needed - k * k * 3 - int(needed < 30)", "turn * turn", "totals"),
+    ];
+    for (needed, turn, shortcut) in variants {
+        let mut sessions = Sessions::against_plain(&format!(
+            "game g(used, needed, turn) {{
+               lose if needed <= 0
+               move g(used | 1 << k, {needed}, {turn}) for k in 0..14 if bit(used, k) == 0
+             }}"
+        ));
+        sessions.all("[(sg(g(0, target, 0)), wins(g(0, target, 0))) for target in [1800, 1801]]");
+        assert!(sessions.sessions[0].shortcuts().contains(&(shortcut, true)), "{needed}, {turn}");
+        sessions
+            .all("[sg(g(15, target, 1)) for target in [250, 1302, 1303, 1304, 1305, 1306, 1307, -1e6, 1309, 1800]]");
+    }
 }
 
 #[test]

@@ -10,10 +10,12 @@ mod known_values;
 mod misere;
 mod oracle;
 mod plan;
+mod rewrites;
 mod rules;
 mod search;
 mod sharing;
 mod shortcuts;
+mod tokens;
 
 use sprague::{Data, Error, Options, Session};
 
@@ -24,6 +26,10 @@ fn rounds(usual: u64) -> std::ops::Range<u64> {
 
 fn eager() -> Options {
     Options::new().strategy(true, &["threads"])
+}
+
+fn pick<'a>(random: &mut fastrand::Rng, choices: &[&'a str]) -> &'a str {
+    choices[random.usize(..choices.len())]
 }
 
 /// The evaluator with no shortcuts.
@@ -73,6 +79,19 @@ impl Sessions {
             assert_eq!(*result, results[0], "session {index} differs on {text} in\n{}", self.source);
         }
         results.swap_remove(0)
+    }
+
+    /// Whether all give the same results. If not, all must give the same error.
+    fn agree_or_fail(&mut self, text: &str) -> bool {
+        let cause = |error: Error| error.to_string().lines().take(5).collect::<String>();
+        let results: Vec<_> = self.sessions.iter_mut().map(|session| session.eval(text).map_err(cause)).collect();
+        assert!(results.iter().all(|it| *it == results[0]), "{text} gave {results:#?} in\n{}", self.source);
+        results[0].is_ok()
+    }
+
+    /// Whether the eager session of [`Sessions::against_plain`] has taken a shortcut.
+    fn has_taken(&self, shortcut: &str) -> bool {
+        self.sessions[1].shortcuts().contains(&(shortcut, true))
     }
 
     fn one(&mut self, text: &str) -> Data {

@@ -11,7 +11,8 @@ const TAKE: &str = "game g(n) { move g(n - k) for k in 1..=2 if k <= n }";
 fn program_for(shortcut: &str) -> String {
     let (rules, question) = match shortcut {
         "rewrites" => (TAKE, "sg(g(9))"),
-        "packing" => ("game g(s: str) { move g(s[1..]) if s != \"\" }", "sg(g(\"abc\"))"),
+        "packing" | "splicing" => ("game g(s: str) { move g(s[1..]) if s != \"\" }", "sg(g(\"abc\"))"),
+        "hoisting" => ("game g(xs: [int], n) { move g(xs, n - 1) if n > max(xs) }", "sg(g([3, 1], 9))"),
         "instances" => ("game g(s, n) { move g(s, n / s) if n > 0 }", "sum(sg(g(3, n)) for n in 0..5_000)"),
         "recycling" => ("game g(s, n) { move g(s, n - s) if n >= s }", "sum(sg(g(s, 99)) for s in 1..200)"),
         "sieve" => ("", "sum(len(divisors(n)) for n in 1..100)"),
@@ -20,16 +21,23 @@ fn program_for(shortcut: &str) -> String {
             "game g(a, b) { move g(k, b) for k in 0..a; move g(a, b - k) for k in 1..=b }",
             "count(wins(g(a, b)) for a in 0..60 for b in 0..60)",
         ),
-        "layers" => ("game g(set, n) { move g(set | 1 << k, n + k ** 3) for k in 0..14 if bit(set, k) == 0 }", "sg(g(0, 0))"),
+        "layers" => ("game g(set, n) { move g(set | 1 << k, n ^ k ** 3) for k in 0..14 if bit(set, k) == 0 }", "sg(g(0, 0))"),
+        "totals" | "bits" => ("game g(set, n) { move g(set | 1 << k, n + k ** 3) for k in 0..14 if bit(set, k) == 0 }", "sg(g(0, 0))"),
         "buckets" => ("game g(xs: [int]) { move g(replace(xs, i, x - 1)) for (i, x) in enumerate(xs) if x > 0 }", "sg(g([7, 7, 7, 7, 7, 1]))"),
+        "lookahead" => ("game g(n) { move g(n - k * k) for k in 1..=isqrt(n) }", "sg(g(5_000))"),
         "scans" => ("game g(n) { move g(n - k * k) for k in 1..=isqrt(n) }", "sg(g(900))"),
         "splits" => ("game g(n) { move g(a) + g(n - a) for a in 1..n if 2 * a < n; move g(n / 3) if n > 0 }", "sg(g(600))"),
         "columns" => ("game g(a, b) { move g(k, b) + g(a - 1 - k, b) for k in 0..a; move g(a, b - 1) if b > 0 }", "sum(sg(g(a, 9)) for a in 0..150)"),
         "fills" => ("game g(n) { move g(n - k) for k in [1, 1 + popcount(n)] if k <= n }", "sg(g(20_000))"),
+        "strips" => ("game g(a, b) { move g(a, b - 1) if b > 0; move g(a - 1, b) if a > 0 }", "sg(g(2_000, 90))"),
         "boxes" => (
             "game g(a, b) { lose if a * b % 11 == 3; move g((a * 7 + 2) % 200, (b * 11 + 4) % 200); move g((b + 2) % 200, a)
                move g((a + 1) % 200, (b + 1) % 200) if a % 3 > 0 }",
             "count(wins(g(a, b)) for a in 0..200 for b in 0..200)",
+        ),
+        "products" => (
+            "game g(a, b) { lose if a == b; move g(b, (a * k + 1) % 199) for k in [2, 3, 5] }",
+            "count(wins(g(a, b)) for a in 0..199 for b in 0..199)",
         ),
         "periods" => (TAKE, "sg(g(1000))"),
         "pruning" => ("game g(set) { move g(set ^ 1 << 4 * i) + nothing + nim(0) for i in 0..14 if bit(set, 4 * i) == 1 }", "sg(g(0x11111111111111))"),

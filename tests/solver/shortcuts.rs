@@ -5,13 +5,9 @@ use std::collections::HashMap;
 use fastrand::Rng;
 use sprague::Session;
 
-use crate::{Sessions, rounds};
+use crate::{Sessions, pick, rounds};
 
 const LISTS: &str = "let rising = [k * k / 9 + 2 for k in 0..40]\nlet mixed = [k * 37 % 101 + 1 for k in 0..30]";
-
-fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
-    choices[random.usize(..choices.len())]
-}
 
 /// A loop of splits of `t`, with one of many bounds and guards.
 fn splits(random: &mut Rng) -> String {
@@ -507,4 +503,46 @@ fn pruned_search() {
         session.eval(&format!("check sg(g(adj, set)) == value for (set, value) in {sample:?}")).unwrap();
     }
     assert!(large >= 3, "only {large} graphs had enough positions for the pruned search to take a turn");
+}
+
+/// The heaps are asked for in order, with gaps, again from another row, and with offsets that lead forwards.
+#[test]
+fn distant_moves_of_consecutive_heaps() {
+    let bodies = [
+        "move g(row, n - k * k) for k in 1..=isqrt(n)",
+        "win if n == 37; move g(row, n - k * (k + 1) / 2) for k in 1..=isqrt(n); move g(0, n / 2) if row > 0",
+        "move g(row, n - k) for k in rising if k <= n; move g(row, n - k) for k in mixed if k < n",
+        "move g(row, n - k * k) for k in 1..isqrt(n); move g(row, k) for k in 0..n if row > 0",
+        "move g(row, n - k * k) for k in 1..=isqrt(n) - n % 5; move g(row - 1, n + k * k) for k in 0..9 if row > 0",
+    ];
+    for body in bodies {
+        let mut sessions = Sessions::against_plain(&format!("{LISTS}\ngame g(row, n) {{ {body} }}"));
+        for heaps in ["38..500", "step(500..700, 3)", "reversed(600..900)"] {
+            sessions.all(&format!("[sg(g(row, n)) for row in 0..2 for n in {heaps}]"));
+        }
+        assert!(sessions.has_taken("lookahead"), "{body}");
+    }
+}
+
+/// The far ends of the lines lie straight, bent and in steps, and some keys beyond them are errors or lead back.
+#[test]
+fn strips_of_lines() {
+    let bodies = [
+        "if a <= b { move g(a, b - 1) gain row[b]; move g(a + 1, b) gain row[a] }",
+        "if b > 0 { move g(a, b - 1) gain row[a + b - 1]; move g(a + 1, b - 1) gain row[a] }",
+        "move g(a, b + 1) gain 1 if b < 190; move g(a + 2, b) gain row[a] if a < 190 - b / 2",
+        "move g(a, b - 1) gain 2 if b > 0; move g(a + 1, b) gain row[a] if a < 20 + min(b, 60)",
+        "move g(a, b - 1) if b > 0; move g(a + 1, b) gain 9 / (30 + b * b / 90 - a) if a < 20 + b * b / 90",
+        "move g(a, b - 1) if b > 0; move g(a + 1, b) again if a < 50 + b % 7; move g(a + 3, b + 9) gain 4 if a < 30 and a % 5 == 1",
+        "move g(a, b - 1) if b > 0; move g(a + 1, b) if a < 90; move g(a - 9, b) if a == 50 and b % 9 == 4",
+    ];
+    let mut taken = 0;
+    for body in bodies {
+        let rules = format!("let row = [i * i % 101 for i in 0..=400]\ngame g(a, b) {{ {body} }}");
+        let mut sessions = Sessions::against_plain(&rules);
+        let ask = if body.contains("gain") { "score" } else { "outcome" };
+        sessions.all(&format!("{ask}(g(0, 120)); [{ask}(g(a, b)) for a in 0..20 for b in a..120]"));
+        taken += u32::from(sessions.has_taken("strips"));
+    }
+    assert!(taken >= 4, "{taken}");
 }

@@ -1,0 +1,153 @@
+//! The rewrites of a body that have conditions, against the evaluator without them, on shapes, near misses and errors.
+
+use fastrand::Rng;
+
+use crate::{Sessions, pick, rounds};
+
+#[test]
+fn loops_over_bits() {
+    let tests = [
+        "bit(set, k) == 1",
+        "bit(set, k) != 1",
+        "bit(set, k - 1) == 0",
+        "set >> k & 1 == 1",
+        "(set >> k + 2) % 2 == 0",
+        "set & 1 << k != 0",
+        "1 << k & set == 0 and k % 3 > 0",
+        "bit(set, k) == 1 or k == 5",
+        "bit(set, k) != bit(low, k)",
+        "bit(set, k) == 1 and bit(set, k + 1) == 1",
+        "set >> k & 3 == 1",
+        "set & 2 << k != 0",
+        "bit(total, k) == 1",
+        "9 / (k - 3) < 9 and bit(set, k) == 1",
+    ];
+    let bodies = [
+        "if TEST { total = total * 3 % 1009 + k % 100 }",
+        "continue if not (TEST); total += k % 100; break if total > 400",
+        "if TEST { total += 1 } else { last = k % 100 }",
+        "last = k % 100; total += last if TEST",
+        "let is = TEST; total ^= k if is",
+        "break if TEST; total += 1",
+        "total += j for j in k + 1..k + 9 if TEST if bit(set, j) == 1",
+    ];
+    let (mut taken, mut failed) = (0, 0);
+    for seed in rounds(150) {
+        let mut random = Rng::with_seed(seed);
+        let body = pick(&mut random, &bodies).replace("TEST", pick(&mut random, &tests));
+        let range = pick(&mut random, &["low..high", "low..=high", "0..high", "1..=61"]);
+        let mut sessions = Sessions::against_plain(&format!(
+            "fn f(set, low, high) {{ var (total, last) = (5, 0); for k in {range} {{ {body} }}; (total, last) }}"
+        ));
+        for _ in 0..12 {
+            let ends = [-9_000_000_000_000_000_000i64, -3, -1, 0, 0, 1, 1, 4, 9, 30, 61, 62, 63, 64, 65, 66, i64::MAX];
+            let [low, high] = [..10, ..ends.len()].map(|choices| ends[random.usize(choices)]);
+            let (low, set) = (
+                if random.u8(..9) == 0 { high } else { low },
+                [0, -1, random.i64(-i64::MAX..)][random.usize(..5).min(2)],
+            );
+            failed += u32::from(!sessions.agree_or_fail(&format!("f({set}, {low}, {high})")));
+        }
+        taken += u32::from(sessions.has_taken("bits"));
+    }
+    assert!(taken > 20 && failed > 200, "{taken} {failed}");
+}
+
+#[test]
+fn loops_that_depend_on_little() {
+    let numbers = [
+        "sum(adj[v])",
+        "max(len(row) for row in adj)",
+        "sum(u * n for u in adj[v])",
+        "count(u > n for row in adj for u in row)",
+        "count(u > n * 50 - 200 for u in adj[1] + [0, 100])",
+        "sum(sum(adj[u]) for u in adj[v])",
+        "int(v in adj[n % len(adj)])",
+        "int(n in adj[0])",
+        "depth(adj, v)",
+        "sum(len(adj[u + v]) for u in adj[v] if u == 2)",
+        "sum(xs)",
+        "max(u for u in adj[v] if u != 3)",
+        "sum(x for x in [n, v])",
+        "if true { var t = carried; t += u for u in adj[v]; carried = t % 5; t } else { 0 }",
+        "if true { carried += u for u in adj[v]; carried } else { 0 }",
+        "if true { var (a, b) = (0, 1); (a, b) = (b, a + u) for u in adj[v]; a * n + b } else { 0 }",
+        "if true { var ys = []; ys.push(u) for u in adj[v]; len(ys) + n } else { 0 }",
+        "if true { var best = adj[0]; best = adj[u] for u in adj[v]; len(best) } else { 0 }",
+    ];
+    let mut taken = 0;
+    for seed in rounds(40) {
+        let mut random = Rng::with_seed(seed);
+        let [a, b] = [numbers[seed as usize % numbers.len()], pick(&mut random, &numbers)];
+        let mut sessions = Sessions::against_plain(&format!(
+            "fn depth(adj: [[int]], v) -> int = 1 + sum(depth(adj, u) for u in adj[v] if u > v)
+             game g(adj: [[int]], n, xs: [int]) {{
+               var carried = 0
+               for v in 0..len(adj) {{ let (a, b) = ({a}, {b}); move g(adj, n - 1 - a % 3, [b % 4]) gain b if n > v }}
+             }}"
+        ));
+        sessions.agree_or_fail("[score(g(adjacency(4, edges), n, [])) for n in [9, 4] for edges in trees(4)]");
+        taken += u32::from(sessions.has_taken("hoisting"));
+    }
+    assert!(taken > 20, "{taken}");
+}
+
+/// An edit of lists that are named `xs` and `ys`, whose items are like `ITEM`.
+fn edit(random: &mut Rng, depth: u32) -> String {
+    let forms = [
+        "L[I..]",
+        "L[..I]",
+        "L[I..=I + 1]",
+        "L[..-1]",
+        "(L + L)",
+        "(L + ONE)",
+        "(ONE + L)",
+        "remove(L, I)",
+        "insert(L, I, ITEM)",
+        "replace(L, I, ITEM)",
+        "replace(L, I, xs[I])",
+        "sorted(L)",
+    ];
+    let mut text = pick(random, if depth == 0 { &["xs", "xs", "ys"] } else { &forms }).replace("ITEM", "?");
+    while text.contains(['L', 'I']) {
+        text = text.replacen('I', pick(random, &["i", "j", "0", "1", "len(xs) - 1"]), 1);
+        let depth = random.u32(..depth);
+        text = text.replacen('L', &edit(random, depth), 1);
+    }
+    text
+}
+
+#[test]
+fn edits_that_only_become_keys() {
+    let kinds = [
+        ("[int]", "i + j", "[j]", "[k * k % WEIGHT for k in 0..n]"),
+        ("[int]", "1 - j", "[i * 30, 0]", "[k * k % WEIGHT - 1 for k in 0..n]"),
+        ("str", "\"b\"", "xs[j]", "join([chars(\"abc .石\")[k * k % WEIGHT % 6] for k in 0..n], \"\")"),
+        ("str", "ys[..j]", "\"ab\"", "join([chars(\"xo\")[k * k % WEIGHT % 2] for k in 0..n], \"\")"),
+        ("[(int, int)]", "(j, i)", "[(i, 40)]", "[(k, k * k % WEIGHT) for k in 0..n]"),
+        ("[[int]]", "[i] + ys[0]", "[[j]]", "[[k % WEIGHT; k % 3] for k in 0..n]"),
+    ];
+    let (mut taken, mut failed) = (0, 0);
+    for seed in rounds(120) {
+        let (mut random, (ty, item, one, start)) = (Rng::with_seed(seed), kinds[seed as usize % kinds.len()]);
+        let edited = edit(&mut random, 3).replace('?', item).replace("ONE", one);
+        let mut sessions = Sessions::against_plain(&format!(
+            "game h(xs: {ty}) {{ lose }}
+             game g(xs: {ty}, ys: {ty}, i, j) {{ move h({edited}) }}
+             fn start(n) = {}
+             fn built(xs: {ty}, ys: {ty}, i, j) {{ let edited = {edited}; [h(edited); int(len(edited) >= 0)] }}
+             fn both(n, i, j) {{
+               let (xs, ys) = (start(n), start(5)[1..])
+               let listed = moves(g(xs, ys, i, j))
+               (listed, listed == built(xs, ys, i, j))
+             }}",
+            start.replace("WEIGHT", pick(&mut random, &["2", "7", "37", "1000"]))
+        ));
+        for n in [3, 8, 14, 33, 70, 257] {
+            failed +=
+                u32::from(!sessions.agree_or_fail(&format!("both({n}, {}, {})", random.i64(-1..=n), random.i64(0..4))));
+        }
+        taken += u32::from(sessions.has_taken("splicing"));
+    }
+    assert!(taken > 80 && (30..400).contains(&failed), "{taken} {failed}");
+}
