@@ -5,6 +5,7 @@
 mod bits;
 mod characters;
 mod counters;
+mod emitter;
 mod fusion;
 mod heap_rules;
 mod hoisting;
@@ -32,7 +33,7 @@ pub use temporaries::mark_last_uses;
 
 use hashbrown::HashMap;
 
-use crate::ir::{self, Function, FunctionId, GameId, GlobalId, Op, Operand, Operation, Part, Program, Slot, Word};
+use crate::ir::{self, Function, FunctionId, GameId, GlobalId, Op, Operand, Part, Program, Slot, Word};
 use crate::strategy::{Method, Shortcut, Strategy};
 
 /// A loop of no more rounds than this does little work.
@@ -215,33 +216,6 @@ fn count_reads(op: &Op, count: &mut impl FnMut(usize)) {
             count(register.index());
         }
     });
-}
-
-/// Operations that are being written for a function.
-struct Emitter<'a> {
-    function: &'a mut Function,
-    ops: Vec<Op>,
-}
-
-impl Emitter<'_> {
-    /// Adds an operation that cannot fail, or that may wrap round, and gives its result.
-    fn compute(&mut self, operation: Operation, left: impl Into<Operand>, right: impl Into<Operand>) -> Operand {
-        let result = self.function.register();
-        self.ops.push(Op::unchecked(result, operation, left, right));
-        result.into()
-    }
-
-    fn clamp(&mut self, word: Operand, low: impl Into<Operand>, high: impl Into<Operand>) -> Operand {
-        let raised = self.compute(Operation::Max, word, low);
-        self.compute(Operation::Min, raised, high)
-    }
-
-    /// The operations that `emit` adds, which are taken out again.
-    fn nested(&mut self, emit: impl FnOnce(&mut Self)) -> Vec<Op> {
-        let start = self.ops.len();
-        emit(self);
-        self.ops.split_off(start)
-    }
 }
 
 fn has_moves(ops: &[Op]) -> bool {

@@ -6,7 +6,8 @@
 
 use hashbrown::HashMap;
 
-use super::{Emitter, read_counts, uses_within, write_counts};
+use super::emitter::Emitter;
+use super::{read_counts, uses_within, write_counts};
 use crate::ir::{self, For, Function, Label, Op, Operand, Operation, Register, Word};
 
 /// Returns whether anything has changed.

@@ -7,7 +7,8 @@
 
 use std::ops::Range;
 
-use super::{Emitter, read_counts, uses_within, write_counts};
+use super::emitter::Emitter;
+use super::{read_counts, uses_within, write_counts};
 use crate::flow::propagate;
 use crate::ir::{self, Function, Op, Operand, Operation, Primitive, Register, Routine, Word};
 

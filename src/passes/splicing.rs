@@ -6,7 +6,8 @@
 
 use hashbrown::HashMap;
 
-use super::{Emitter, count_reads};
+use super::count_reads;
+use super::emitter::Emitter;
 use crate::ir::{self, Edit, Function, Op, Operand, Operation, Primitive, Register, Routine, RoutineCall, Type, Word};
 use crate::store::Lists;
 

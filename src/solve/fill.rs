@@ -1,4 +1,4 @@
-//! Fills a line of a table from the bottom up, where a long descent has shown that the moves run along it.
+//! Fills a line of a table, or a strip of lines, from the bottom up, where a long descent has shown which way moves go.
 //!
 //! Going down costs a frame for each position and runs its body twice. Coming up from the far end costs one run and
 //! no stack. The far end is found by bisection, so the positions between are only a guess: their errors are ignored,

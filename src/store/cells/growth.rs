@@ -5,17 +5,14 @@
 //! other tables, so it is the same in every run. The process's memory only rules out a box that would end the run.
 
 use super::buckets::Buckets;
-use super::layers::Layers;
-use super::totals::Totals;
-use super::{Cell, Cells, OPEN, UNSEEN, is_blank};
+use super::{Cell, Cells, UNSEEN, is_blank};
 use crate::ir::Word;
 use crate::limits::{Stop, Stopped};
 use crate::store::layout::{Layout, MOST_AXES};
 use crate::store::{hash_words, zeroed};
 
-/// In bytes: a box that may be mostly empty, and one that a caller is about to fill.
+/// In bytes, a box that may be mostly empty.
 const LARGEST_SPARSE_BOX: u64 = 8 << 30;
-const LARGEST_COVER: u64 = 32 << 30;
 /// A box whose keys touch no more bytes than this may be as empty as it likes.
 const SMALL_BOX: usize = 64 << 20;
 const PAGE: usize = 4096;
@@ -86,71 +83,11 @@ impl Cells {
     }
 
     /// With the usual share of empty slots.
-    fn bytes_if_hashed(&self) -> usize {
+    pub(super) fn bytes_if_hashed(&self) -> usize {
         (self.count + 1).saturating_mul(20 * (self.axes + 1))
     }
 
-    /// Gives a layered table a layer for a key that has no place, if it then has no more than so many bytes.
-    fn add_layer(&mut self, key: &[Word], most_bytes: usize, stop: &Stop) -> bool {
-        let Some(layers) = &mut self.layers else { return false };
-        let cells = layers.len().saturating_add(layers.extent);
-        let is_added = cells <= most_bytes / (self.cell_bytes + layers.tag_bytes())
-            && stop.reserve::<[u8; 10]>(layers.extent).is_ok()
-            && layers.add_layer(key);
-        if is_added {
-            self.fit_to_layers(stop);
-        }
-        is_added
-    }
-
-    fn fit_to_layers(&mut self, stop: &Stop) {
-        let cells = self.layers.as_ref().map_or(0, |layers| layers.len());
-        self.storage.resize((cells * self.cell_bytes).div_ceil(8), 0);
-        self.layout.address = self.storage.as_mut_ptr().expose_provenance();
-        self.charge = Some(stop.charge(self.bytes()));
-    }
-
-    /// Weights by which the keys, and one more, need no tags and no more than so many bytes.
-    fn totals<C: Cell>(
-        &self,
-        layers: &Layers,
-        key: &[Word],
-        most_bytes: usize,
-        stop: &Stop,
-    ) -> Result<Option<Totals>, Stopped> {
-        let most = most_bytes / self.cell_bytes / layers.extent;
-        if self.count < self.least.totalled || most == 0 || stop.reserve::<u8>(2 * most_bytes).is_err() {
-            return Ok(None);
-        }
-        let mut keys = Vec::from_iter(layers.index_and_tag(key));
-        self.for_each::<C>(stop, |key, _| keys.extend(layers.index_and_tag(key)))?;
-        Ok(Totals::learn(&keys, layers.extent, most))
-    }
-
-    /// Moves the keys into layers that have room for `key` too, unless they would be larger than a hash table.
-    fn make_layered<C: Cell>(&mut self, keys: Layout, key: &[Word], stop: &Stop) -> Result<bool, Stopped> {
-        let Some(mut layers) = Layers::over(keys, self.axes) else { return Ok(false) };
-        let most = self.bytes_if_hashed();
-        layers.totals = self.totals::<C>(&layers, key, most, stop)?;
-        let mut new = Cells { layers: Some(layers.into()), ..Cells::new(self.axes, self.cell_bytes) };
-        new.fit_to_layers(stop);
-        let mut set = |key: &[Word], raw: u64| {
-            let place = new
-                .find_place::<C>(key)
-                .or_else(|| new.add_layer(key, most, stop).then(|| new.find_place::<C>(key))?);
-            place.map(|place| new.write::<C>(place, raw)).is_some()
-        };
-        if !set(key, OPEN) || !self.all::<C>(stop, set)? {
-            return Ok(false);
-        }
-        new.reset::<C>(key);
-        self.replace(Layout::default(), new.storage, 0, stop);
-        (self.layers, self.count, self.charge) = (new.layers, new.count, new.charge);
-        (self.has_had_layers, self.has_had_totals) = (true, self.has_had_totals || self.totalled().is_some());
-        Ok(true)
-    }
-
-    fn has_room_for(&self, layout: &Layout, stop: &Stop) -> bool {
+    pub(super) fn has_room_for(&self, layout: &Layout, stop: &Stop) -> bool {
         self.words_for(layout).is_some_and(|words| stop.reserve::<u64>(words).is_ok())
     }
 
@@ -159,74 +96,7 @@ impl Cells {
         Some(usize::try_from(layout.cell_count(self.axes)).ok()?.checked_mul(self.cell_bytes)?.div_ceil(8))
     }
 
-    /// Makes the table dense over a box that holds `low`, `high` and what it has, if memory allows.
-    pub fn cover<C: Cell>(&mut self, low: &[Word], high: &[Word], stop: &Stop) -> Result<bool, Stopped> {
-        if self.axes > MOST_AXES {
-            return Ok(false);
-        }
-        if self.is_dense() && self.layout.index(low).is_some() && self.layout.index(high).is_some() {
-            return Ok(true);
-        }
-        let layout = self.box_with::<C>(low, high, stop)?;
-        let most_cells = LARGEST_COVER.min(stop.allowance() as u64 / 2) / self.cell_bytes as u64;
-        let fits = layout.cell_count(self.axes) <= most_cells && self.has_room_for(&layout, stop);
-        if fits {
-            self.make_dense::<C>(layout, stop)?;
-        }
-        Ok(fits)
-    }
-
-    /// The same, unless the box would be many times larger than the keys that the table has and this many more.
-    pub fn cover_unless_sparse<C: Cell>(
-        &mut self,
-        low: &[Word],
-        high: &[Word],
-        keys: u64,
-        stop: &Stop,
-    ) -> Result<bool, Stopped> {
-        if self.axes > MOST_AXES {
-            return Ok(false);
-        }
-        let cells = self.box_with::<C>(low, high, stop)?.cell_count(self.axes);
-        Ok(cells / 8 <= keys.saturating_add(self.count as u64) && self.cover::<C>(low, high, stop)?)
-    }
-
-    /// Gives the rows of a table that is being filled their whole length, from a key down to zero, unless that is far more
-    /// than the number of rows. Until the new pages are touched that costs nothing, while each later move would read them all.
-    pub fn reach_zero<C: Cell>(&mut self, key: &[Word], stop: &Stop) -> Result<(), Stopped> {
-        let (mut low, last) = (key.to_vec(), key.len() - 1);
-        // Few games go more than a step below zero.
-        low[last] = low[last].min(-4);
-        if (2..=MOST_AXES).contains(&self.axes) {
-            let layout = self.box_with::<C>(&low, key, stop)?;
-            let bytes = layout.cell_count(self.axes).saturating_mul(self.cell_bytes as u64);
-            if layout.extent[last] / 4 <= layout.cell_count(last) && bytes <= stop.allowance() as u64 / 4 {
-                self.cover::<C>(&low, key, stop)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Makes the table dense over a box that holds `keys`, unless what it has would make that much larger.
-    pub(super) fn spread_over<C: Cell>(&mut self, keys: &Layout, stop: &Stop) -> Result<bool, Stopped> {
-        let (mut low, mut high) = (vec![0; self.axes], vec![0; self.axes]);
-        keys.key(0, &mut low);
-        keys.key(keys.cell_count(self.axes) - 1, &mut high);
-        let layout = self.box_with::<C>(&low, &high, stop)?;
-        let is_worth_it = layout.cell_count(self.axes) / 4 <= keys.cell_count(self.axes);
-        if is_worth_it {
-            self.make_dense::<C>(layout, stop)?;
-        }
-        Ok(is_worth_it)
-    }
-
-    /// A box that holds what the table has, and two more keys.
-    fn box_with<C: Cell>(&self, low: &[Word], high: &[Word], stop: &Stop) -> Result<Layout, Stopped> {
-        let present = if self.is_dense() { self.layout } else { self.bounds::<C>(low, stop)? };
-        Ok(present.stretched(low, 0, 0).stretched(high, 0, 0))
-    }
-
-    fn make_dense<C: Cell>(&mut self, layout: Layout, stop: &Stop) -> Result<(), Stopped> {
+    pub(super) fn make_dense<C: Cell>(&mut self, layout: Layout, stop: &Stop) -> Result<(), Stopped> {
         let words = self.words_for(&layout).ok_or(Stopped::Memory)?;
         stop.reserve::<u64>(words)?;
         let mut storage = vec![0u64; words];
@@ -315,7 +185,7 @@ impl Cells {
         self.slots > 0 && self.slots_in_use().take(64).any(is_far)
     }
 
-    fn replace(&mut self, layout: Layout, storage: Vec<u64>, slots: usize, stop: &Stop) {
+    pub(super) fn replace(&mut self, layout: Layout, storage: Vec<u64>, slots: usize, stop: &Stop) {
         (self.layout, self.storage, self.slots, self.layers) = (layout, storage, slots, None);
         self.layout.address = self.storage.as_mut_ptr().expose_provenance();
         self.charge = Some(stop.charge(self.bytes()));

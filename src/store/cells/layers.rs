@@ -1,4 +1,4 @@
-//! A layout for keys in which one word nearly settles the others, as a set of items settles their sum.
+//! A layout for keys in which one word nearly settles the others, as a set of numbers settles their gcd.
 //!
 //! That word is an index into an array, so options that are close in it share the cache, as they do in a dense table.
 //! The other words are a short tag beside the cell. Keys with the same index go in further layers of the array.
