@@ -181,18 +181,17 @@ fn gather_bits(rising: &[u16], falling: &[u16]) -> Option<u32> {
     const PAIRS: usize = WIDTH / 2;
     const SOLVED: u32 = GRUNDY_BIT as u32 * 0x1_0001;
     let (mut bits, mut solved, mut values) = ([0u32; PAIRS], [u32::MAX; PAIRS], [0u32; PAIRS]);
-    let (falling, last, mut next) = (&falling[..rising.len()], rising.len() - WIDTH, 0);
-    while next < rising.len() {
-        let start = next.min(last);
-        let a: [u32; PAIRS] = bytemuck::cast(*rising[start..].first_chunk::<WIDTH>()?);
-        let b: [u32; PAIRS] = bytemuck::cast(*falling[last - start..].first_chunk::<WIDTH>()?);
+    let mut others = rising.as_chunks::<WIDTH>().0.iter().zip(falling.as_rchunks::<WIDTH>().1.iter().rev());
+    let mut next = rising.last_chunk::<WIDTH>().zip(falling.first_chunk::<WIDTH>());
+    while let Some((a, b)) = next {
+        let [a, b]: [[u32; PAIRS]; 2] = [bytemuck::cast(*a), bytemuck::cast(*b)];
         for index in 0..PAIRS {
             let both = a[index] ^ b[PAIRS - 1 - index].rotate_left(16);
             solved[index] &= a[index];
             values[index] |= both;
             bits[index] |= 1u32.wrapping_shl(both) | 1u32.wrapping_shl(both >> 16);
         }
-        next += WIDTH;
+        next = others.next();
         // This keeps the compiler from making vectors across the rounds, which would need many shuffles.
         std::hint::black_box(());
     }
