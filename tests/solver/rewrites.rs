@@ -149,5 +149,5 @@ fn edits_that_only_become_keys() {
         }
         taken += u32::from(sessions.has_taken("splicing"));
     }
-    assert!(taken > 80 && (30..400).contains(&failed), "{taken} {failed}");
+    assert!(taken > 80 && (30..3 * taken).contains(&failed), "{taken} {failed}");
 }
