@@ -4,6 +4,7 @@
 //! What those loops read from lists and compare before the move is part of it too, such as the piece that it would take.
 //! It travels in the upper bits of the side to move, and bears on nothing but the order of a search.
 
+use super::emitter::Emitter;
 use crate::ir::{Function, FunctionId, Op, Operand, Operation, Part, Primitive, Program, Routine, Word};
 
 const MULTIPLIER: Word = 0x5851_f42d_4c95_7f2d;
@@ -41,21 +42,18 @@ impl Namer<'_> {
                 if let ([Part::Call(call)], true) = (&option.parts[..], in_while && self.has_plain_key) {
                     changed.extend(self.body.parameters.iter().map(|&it| Operand::from(it)).chain(call.key.clone()));
                 }
-                let mut compute = |operation, left: Operand, right: Operand| {
-                    let result = self.body.register();
-                    ops.push(Op::unchecked(result, operation, left, right));
-                    Operand::from(result)
-                };
-                let changed = changed.into_iter().reduce(|all, word| compute(Operation::Xor, all, word));
+                let mut out = Emitter { function: self.body, ops: Vec::new() };
+                let changed = changed.into_iter().reduce(|all, word| out.compute(Operation::Xor, all, word));
                 let name = option.loop_items.iter().chain(&self.compared).copied().chain(changed).fold(
                     self.moves.into(),
                     |name, word| {
-                        let spread = compute(Operation::Multiply, name, MULTIPLIER.into());
-                        compute(Operation::Add, spread, word)
+                        let spread = out.compute(Operation::Multiply, name, MULTIPLIER);
+                        out.compute(Operation::Add, spread, word)
                     },
                 );
-                let doubled = compute(Operation::Add, name, name);
-                option.next = compute(Operation::Or, doubled, option.next);
+                let doubled = out.compute(Operation::Add, name, name);
+                option.next = out.compute(Operation::Or, doubled, option.next);
+                ops.extend(out.ops);
             }
             ops.push(op);
         }

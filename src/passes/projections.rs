@@ -5,6 +5,7 @@
 //! to a form of their own. Where the game has not ended, its moves are exactly those of all its sites.
 
 use super::slicing::slice;
+use super::surveys::sites;
 use super::{drop_labels, write_counts};
 use crate::ir::{self, Call, Function, GameId, Op, Part, Program, Target};
 
@@ -34,9 +35,9 @@ pub fn project(program: &Program, body: &mut Function, site: Option<usize>) {
 
 /// The sites of a game, if each moves to one key in a table that the body is linked to.
 pub fn sites_of(program: &Program, game: GameId) -> Option<Vec<Site>> {
-    let (mut body, mut count) = (Function::clone(&program.functions[program.games[game.0].body.0]), 0);
+    let mut body = Function::clone(&program.functions[program.games[game.0].body.0]);
     drop_labels(&mut body);
-    ir::walk(&body.body, &mut |op| count += usize::from(matches!(op, Op::Move(_))));
+    let count = sites(&body.body);
     (count <= MOST_SITES).then_some(())?;
     (0..count).map(|site| site_of(program, body.clone(), site)).collect()
 }

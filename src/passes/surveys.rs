@@ -67,7 +67,8 @@ pub fn defer(program: &Program, game: GameId, body: &mut Function, finish: impl 
     }
 }
 
-fn sites(ops: &[Op]) -> usize {
+/// The number of places where a move is written.
+pub fn sites(ops: &[Op]) -> usize {
     let mut count = 0;
     ir::walk(ops, &mut |op| count += usize::from(matches!(op, Op::Move(_))));
     count
