@@ -295,6 +295,16 @@ fn loops_of_moves_for_scores() {
         scanned += usize::from(sessions.sessions[1].shortcuts().contains(&("scans", true)));
     }
     assert!(scanned >= 32, "only {scanned} games were scanned");
+    // The scores, the items, their sums and the rise of a gain each outgrow 32 bits, or nearly, while a table fills.
+    for (item, gain) in
+        [("9e6", "t"), ("1e7 * k", "xs[k]"), ("1", "xs[k] + 7e6 * n"), ("1", "9e6 * k"), ("-5e8", "xs[k]")]
+    {
+        let mut sessions = Sessions::against_plain(&format!(
+            "let xs = [k * k % 11 + {item} for k in 0..=400]
+             game g(n) {{ score n * 5e8 if n < 2; var t = 0; for k in 1..=n / 2 {{ t += xs[k]; move g(n - k) gain {gain} }} }}"
+        ));
+        sessions.all("[score(g(n)) for n in 0..=400]");
+    }
     let mut sessions = Sessions::against_plain("let xs = 0..90\ngame g(n) { move g(n - k) gain xs[k] for k in 1..=n }");
     sessions.expect("score(g(89))", 89);
     sessions.refuses("score(g(90))", "the index 90 is out of range");
