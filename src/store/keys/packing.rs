@@ -89,9 +89,12 @@ fn inline_key(packed: u64, coding: Coding, width: u32) -> Word {
 /// Packs as many items as fit into each word, the first lowest, and gives the number of words.
 #[inline(always)]
 fn pack<T: Copy>(items: &[T], width: u32, packed: &mut [Word], code: impl Fn(T) -> u64) -> usize {
-    packed[0] = 0;
-    let chunks = items.chunks((64 / width) as usize).zip(packed);
     let word = |chunk: &[T]| chunk.iter().rev().fold(0u64, |word, &item| word.wrapping_shl(width) | code(item));
+    if items.len() * width as usize <= 64 {
+        packed[0] = word(items) as Word;
+        return usize::from(!items.is_empty());
+    }
+    let chunks = items.chunks((64 / width) as usize).zip(packed);
     chunks.map(|(chunk, packed)| *packed = word(chunk) as Word).count()
 }
 
@@ -246,7 +249,12 @@ impl Packer {
         } else {
             (key >> 1 & 3, (key >> 3 & 15) + 1)
         };
-        ([Coding::Plain, Coding::Zigzag, Coding::Alphabet, Coding::Plain][coding as usize], width as u32)
+        let coding = match coding {
+            1 => Coding::Zigzag,
+            2 => Coding::Alphabet,
+            _ => Coding::Plain,
+        };
+        (coding, width as u32)
     }
 
     /// The number of items in a packed key.
@@ -255,7 +263,7 @@ impl Packer {
         if key & INLINE == 0 {
             return (self.records[(key >> 2) as usize] >> 10) as usize;
         }
-        ((key as u64 >> HEADER_BITS).ilog2() / ((key >> 3 & 15) as u32 + 1)) as usize
+        ((key as u64 >> HEADER_BITS).ilog2() / self.format(key).1) as usize
     }
 
     /// Writes the items of a packed key into room for exactly that many.
@@ -276,11 +284,11 @@ impl Packer {
                 (*item, word) = (decode(word & u64::MAX >> (64 - width)), word.wrapping_shr(width));
             }
         };
+        let (_, width) = self.format(key);
         if key & INLINE != 0 {
-            return unpack(items, key as u64 >> HEADER_BITS, (key >> 3 & 15) as u32 + 1);
+            return unpack(items, key as u64 >> HEADER_BITS, width);
         }
         let record = &self.records[(key >> 2) as usize..];
-        let width = (record[0] >> 2 & 255) as u32;
         items
             .chunks_mut((64 / width) as usize)
             .zip(&record[1..])

@@ -63,7 +63,8 @@ impl<const IS_SHORT: bool> Writer<'_, IS_SHORT> {
         if IS_SHORT {
             return self.push(words[0] as u64 >> from & ((1 << bits) - 1), bits);
         }
-        let (mut index, mut shift) = ((from / self.room) as usize, from % self.room);
+        let (mut index, mut shift) =
+            if from < self.room { (0, from) } else { ((from / self.room) as usize, from % self.room) };
         while bits > 0 {
             let taken = bits.min(self.room - shift);
             self.push(words[index] as u64 >> shift & u64::MAX >> (64 - taken), taken);
@@ -72,25 +73,32 @@ impl<const IS_SHORT: bool> Writer<'_, IS_SHORT> {
     }
 }
 
-/// Sorts the fields of this width in so many of the lowest bits, fewer than 64. It takes a few steps for each that is out of order.
-#[inline(always)]
-fn sorted(mut fields: u64, width: u32, bits: u32) -> u64 {
-    let ones = FIELDS[width as usize].1;
-    let (tops, below) = (ones << (width - 1), |bit: u32| (1u64 << bit) - 1);
-    // The top bit of each field that is less in `a` than in `b`.
-    let less = |a: u64, b: u64| (!a & b | !(a ^ b) & !(a | tops).wrapping_sub(b & !tops)) & tops;
-    loop {
-        let falls = less(fields >> width, fields) & below(bits) >> width;
-        if falls == 0 {
-            return fields;
+macro_rules! sort_of_fields {
+    ($name:ident, $word:ty) => {
+        /// Sorts the fields of this width in so many of the lowest bits, which are not all. `ones` has the lowest bit of
+        /// each. It takes a few steps for each field that is out of order.
+        #[inline(always)]
+        fn $name(mut fields: $word, ones: $word, width: u32, bits: u32) -> $word {
+            let (tops, below) = (ones << (width - 1), |bit: u32| (1 << bit) - 1);
+            // The top bit of each field that is less in `a` than in `b`.
+            let less = |a: $word, b: $word| (!a & b | !(a ^ b) & !(a | tops).wrapping_sub(b & !tops)) & tops;
+            loop {
+                let falls = less(fields >> width, fields) & below(bits) >> width;
+                if falls == 0 {
+                    return fields;
+                }
+                let from = falls.trailing_zeros() + 1;
+                let item = fields >> from & below(width);
+                let to = less(item * ones, fields).trailing_zeros() + 1 - width;
+                let passed = fields & (below(from) ^ below(to));
+                fields = fields & !(below(from + width) ^ below(to)) | passed << width | item << to;
+            }
         }
-        let from = falls.trailing_zeros() + 1;
-        let item = fields >> from & below(width);
-        let to = less(item * ones, fields).trailing_zeros() + 1 - width;
-        let passed = fields & (below(from) ^ below(to));
-        fields = fields & !(below(from + width) ^ below(to)) | passed << width | item << to;
-    }
+    };
 }
+
+sort_of_fields!(sorted, u64);
+sort_of_fields!(sorted_pair, u128);
 
 impl Lists {
     /// The key of the list that these pieces make. Only items of one number are sorted.
@@ -136,12 +144,28 @@ impl Lists {
             sort_by_insertion(&mut words[..length]);
         }
         self.keys.has_packed = true;
-        self.keys.packer.key(&words[..length], &self.stop)
+        // The original's format has failed, and so would the likely one.
+        self.keys.packer.key_in_general(&words[..length], true, &self.stop)
     }
 
     /// The same for so many words without building the list, if the key of the original allows that.
     #[inline(always)]
     pub fn spliced_key<const SORTS: bool>(&mut self, pieces: &[Piece], original: Word, count: usize) -> Option<Word> {
+        let &Object { key, length, .. } = &self.objects[original as usize];
+        if length == 0 || key & INLINE == 0 {
+            return self.spliced_words::<SORTS>(pieces, original, count);
+        }
+        let (coding, width) = self.keys.packer.format(key);
+        let bits @ 1..=INLINE_BITS = count * width as usize else {
+            return self.spliced_words::<SORTS>(pieces, original, count);
+        };
+        let (_, items, _) = self.write::<SORTS, true>(pieces, original, (coding, width), &mut [])?;
+        Some(inline_key(items | 1 << bits, coding, width))
+    }
+
+    /// The same where either key may be too long to be inline.
+    #[inline(never)]
+    fn spliced_words<const SORTS: bool>(&mut self, pieces: &[Piece], original: Word, count: usize) -> Option<Word> {
         let (&Object { key, length, .. }, is_nested) = (&self.objects[original as usize], self.is_nested(original));
         if length == 0 || !is_packed(key) || count > if is_nested { LONGEST_NESTED } else { LONGEST } {
             return None;
@@ -149,18 +173,13 @@ impl Lists {
             return Some(inline_key(1, Coding::Plain, 1));
         }
         let (coding, width) = self.keys.packer.format(key);
-        let is_short = length.max(count) * (width as usize) < 64;
-        if width > WIDEST || (SORTS && !is_short) {
+        if width > WIDEST || (SORTS && count * width as usize >= 2 * FIELDS[width as usize].0 as usize) {
             return None;
         }
-        let (whole_words, last, filled) = if is_short {
-            self.write::<SORTS, true>(pieces, original, (coding, width), &mut [])?
-        } else {
-            let mut scratch = std::mem::take(&mut self.keys.packer.scratch);
-            let written = self.write::<false, false>(pieces, original, (coding, width), &mut scratch[1..]);
-            self.keys.packer.scratch = scratch;
-            written?
-        };
+        let mut scratch = std::mem::take(&mut self.keys.packer.scratch);
+        let written = self.write::<SORTS, false>(pieces, original, (coding, width), &mut scratch[1..]);
+        self.keys.packer.scratch = scratch;
+        let (whole_words, last, filled) = written?;
         let (packer, bits) = (&mut self.keys.packer, count * width as usize);
         if bits <= INLINE_BITS && width < WIDEST_INLINE {
             let first = if whole_words == 0 { last } else { packer.scratch[1] as u64 };
@@ -168,6 +187,18 @@ impl Lists {
         }
         packer.scratch[1 + whole_words] = last as Word;
         packer.intern(count, (coding, width), whole_words + usize::from(filled > 0), &self.stop).ok()
+    }
+
+    /// The code of a new item, if it fits the format.
+    #[inline(always)]
+    fn code(&self, word: Word, is_nested: bool, (coding, width): (Coding, u32)) -> Option<u64> {
+        let code = match coding {
+            Coding::Plain if is_nested => self.known_number(word)?.into(),
+            Coding::Plain => word as u64,
+            Coding::Zigzag => zigzag(word),
+            Coding::Alphabet => (*self.keys.packer.codes.get(usize::try_from(word).ok()?)?).into(),
+        };
+        (code >> width == 0).then_some(code)
     }
 
     /// Packs the pieces as the original is packed, if their own key would be. Gives the number of whole words, the last
@@ -182,16 +213,7 @@ impl Lists {
     ) -> Option<(usize, u64, u32)> {
         let (key, is_nested) = (self.objects[original as usize].key, self.is_nested(original));
         let (packer, inline) = (&self.keys.packer, [(key as u64 >> HEADER_BITS) as Word]);
-        let packed = if key & INLINE != 0 { &inline } else { &packer.records[(key >> 2) as usize + 1..] };
-        let code = |word: Word| {
-            let code = match coding {
-                Coding::Plain if is_nested => self.known_number(word)?.into(),
-                Coding::Plain => word as u64,
-                Coding::Zigzag => zigzag(word),
-                Coding::Alphabet => (*packer.codes.get(usize::try_from(word).ok()?)?).into(),
-            };
-            (code >> width == 0).then_some(code)
-        };
+        let packed = if IS_SHORT || key & INLINE != 0 { &inline } else { &packer.records[(key >> 2) as usize + 1..] };
         let (room, ones) = FIELDS[width as usize];
         let mut writer = Writer::<IS_SHORT> { words, count: 0, last: 0, filled: 0, room, all: 0 };
         for &[list, first, count] in pieces {
@@ -199,10 +221,10 @@ impl Lists {
                 writer.copy(packed, first as u32 * width, count as u32 * width);
             } else if list != 0 {
                 for &word in &self.words(list)[first as usize..][..count as usize] {
-                    writer.push(code(word)?, width);
+                    writer.push(self.code(word, is_nested, (coding, width))?, width);
                 }
             } else if count != 0 {
-                writer.push(code(first)?, width);
+                writer.push(self.code(first, is_nested, (coding, width))?, width);
             }
         }
         let is_large = |&[list, first, count]: &Piece| match list {
@@ -215,7 +237,17 @@ impl Lists {
             Coding::Alphabet => !SORTS && pieces.iter().any(is_large),
         };
         (keeps_coding && (width == 1 || writer.all >> (width - 1) & ones != 0)).then_some(())?;
-        let last = if SORTS { sorted(writer.last, width, writer.filled) } else { writer.last };
+        let last = if !SORTS {
+            writer.last
+        } else if IS_SHORT || writer.count == 0 {
+            sorted(writer.last, ones, width, writer.filled)
+        } else {
+            let pair = |low: u64, high: u64| u128::from(low) | u128::from(high) << room;
+            let both =
+                sorted_pair(pair(writer.words[0] as u64, writer.last), pair(ones, ones), width, room + writer.filled);
+            writer.words[0] = (both as u64 & lowest(room)) as Word;
+            (both >> room) as u64
+        };
         Some((writer.count, last, writer.filled))
     }
 }
