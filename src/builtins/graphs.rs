@@ -7,6 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::Word;
 use crate::limits::Stopped;
 use crate::machine::{Fault, Result};
+use crate::platform::memory;
 use crate::theory::graphs;
 
 pub const ROWS: &[Builtin] = &[
@@ -75,7 +76,12 @@ fn no_vertex(word: Word, count: usize) -> Fault {
 
 #[inline(always)]
 fn zeros(count: usize) -> SmallVec<[u32; 32]> {
-    if count <= 32 { SmallVec::from_buf_and_len([0; 32], count) } else { vec![0; count].into() }
+    if count <= 32 {
+        return SmallVec::from_buf_and_len([0; 32], count);
+    }
+    let mut zeros = vec![0; memory::room_with_own_pages::<u32>(count)];
+    zeros.truncate(count);
+    zeros.into()
 }
 
 /// A loop makes its vertex its own neighbour once.

@@ -56,6 +56,14 @@ pub fn populate<T>(items: &mut [T]) {
     }
 }
 
+/// The room to ask for, so that a large array of this length gets pages of its own. Those cost nothing until they are
+/// touched, and go back to the system as the array shrinks. Smaller blocks than 32 MB may come from glibc's heap, where
+/// neither is so.
+pub fn room_with_own_pages<T>(length: usize) -> usize {
+    let is_worth_it = cfg!(all(target_os = "linux", target_env = "gnu")) && length >= (256 << 10) / size_of::<T>();
+    if is_worth_it && address_space().is_none() { length.max((32 << 20) / size_of::<T>()) } else { length }
+}
+
 /// Makes freed memory count no more. glibc keeps its pages unless it is asked for them.
 pub fn give_back() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -19,6 +19,10 @@ pub fn in_use(_limit: usize) -> usize {
 /// Memory stops counting as soon as it is freed.
 pub fn give_back() {}
 
+pub fn room_with_own_pages<T>(length: usize) -> usize {
+    length
+}
+
 /// The pages of a module have their memory from the start.
 pub fn populate<T>(_items: &mut [T]) {}
 

@@ -31,6 +31,9 @@ pub fn solve(machine: &mut Machine, table: TableId, key: &[Word], of_position: O
     while exploration.waiting() > 0 {
         machine.isolated(|machine| exploration.explore(machine, size))?;
         size = size.saturating_mul(2);
+        for array in [&mut exploration.graph.starts, &mut exploration.graph.edges] {
+            array.reserve(memory::room_with_own_pages::<u32>(array.len()) - array.len());
+        }
         if products::solve(machine, &exploration)? {
             return Ok(machine.tables[table].result(key).expect("the boxes hold every key that was met"));
         } else if let Some(boxes) = boxes::being_filled(machine, &exploration)? {
@@ -42,7 +45,7 @@ pub fn solve(machine: &mut Machine, table: TableId, key: &[Word], of_position: O
             }
         }
     }
-    let Exploration { graph, numbering, .. } = exploration;
+    let (graph, numbering) = exploration.finish();
     // A large graph would leave its memory with the allocator, in pieces that are of little use.
     let is_large = graph.edges.len() >= 1 << 20;
     is_large.then(memory::give_back);

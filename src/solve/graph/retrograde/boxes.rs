@@ -7,6 +7,7 @@ use super::exploration::{Exploration, Numbering};
 use crate::data::Outcome;
 use crate::ir::Fold;
 use crate::machine::{EdgeBuffer, Key, Machine, Mode, NodeBox, Result, TableId};
+use crate::platform::memory;
 use crate::solve::plan::{self, Facts, Question};
 use crate::solve::{fold, table};
 use crate::store::Layout;
@@ -55,12 +56,12 @@ pub fn explore(
         whole.numbering[index].boxed = Some(NodeBox { layout, first: whole.nodes });
         whole.nodes += cell_count(machine, table, &layout) as u32;
     }
-    whole.graph.starts.reserve(whole.nodes as usize);
+    whole.graph.starts.reserve(memory::room_with_own_pages::<u32>(whole.nodes as usize));
     whole.graph.ends.reserve(whole.nodes as usize);
     // Room that is never used costs nothing, while an array that is outgrown may keep its memory.
     let edges = (search.graph.edges.len() / search.graph.ends.len() + 2).saturating_mul(whole.nodes as usize);
     if machine.stop.reserve::<[u32; 2]>(edges).is_ok() {
-        whole.graph.edges.reserve(edges);
+        whole.graph.edges.reserve(memory::room_with_own_pages::<u32>(edges));
     }
     let mark = machine.listing.mark();
     let listed = machine.attempt(2 * u64::from(whole.nodes), |machine| {

@@ -39,8 +39,10 @@ pub struct Exploration {
     pub nodes: u32,
     pub numbering: Vec<Numbering>,
     indices: hashbrown::HashMap<TableId, usize>,
-    /// The nodes whose moves are still to be listed: the index of the numbering, and then the key.
+    /// The nodes whose moves are still to be listed: their keys, and for each stretch of them the index of its numbering and
+    /// its length.
     queue: VecDeque<Word>,
+    stretches: VecDeque<(u32, u32)>,
     pub of_position: OfPosition,
 }
 
@@ -61,8 +63,14 @@ impl Exploration {
             numbering: Vec::new(),
             indices: hashbrown::HashMap::new(),
             queue: VecDeque::new(),
+            stretches: VecDeque::new(),
             of_position,
         }
+    }
+
+    /// Frees all but what the analysis and its results need.
+    pub fn finish(self) -> (Graph, Vec<Numbering>) {
+        (self.graph, self.numbering)
     }
 
     pub fn waiting(&self) -> usize {
@@ -92,7 +100,12 @@ impl Exploration {
     /// Puts the key of the next node in the queue in `key`, and returns its table.
     #[inline]
     fn next(&mut self, key: &mut Key) -> Option<TableId> {
-        let numbering = &self.numbering[self.queue.pop_front()? as usize];
+        let (index, length) = self.stretches.front_mut()?;
+        let numbering = &self.numbering[*index as usize];
+        *length -= 1;
+        if *length == 0 {
+            self.stretches.pop_front();
+        }
         key.resize(numbering.met.axes(), 0);
         key.iter_mut().for_each(|word| *word = self.queue.pop_front().unwrap_or(0));
         Some(numbering.table)
@@ -201,7 +214,10 @@ impl Exploration {
             raw @ SOLVED.. => u8::decode(raw) as u32,
             _ if self.nodes == AGAIN - 1 => return Err(Stopped::Memory.into()),
             _ => {
-                self.queue.push_back(index as Word);
+                match self.stretches.back_mut() {
+                    Some((last, length)) if *last == index as u32 => *length += 1,
+                    _ => self.stretches.push_back((index as u32, 1)),
+                }
                 key.iter().for_each(|&word| self.queue.push_back(word));
                 self.nodes += 1;
                 self.nodes - 1
