@@ -38,7 +38,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use crate::ir::{self, Fold, Function, FunctionId, Op};
-use crate::machine::{Code, Entry, Machine, Mode, NativeEntry, Unit};
+use crate::machine::{Code, Entry, Machine, Mode, NativeEntry, Unit, abi};
 use crate::passes;
 
 /// Compiles for one machine, whose addresses it writes into the code.
@@ -72,7 +72,8 @@ impl Compiler {
             translate::translate(builder, self, machine, (unit, instance), &function, takes_mex, fills)
         })?;
 
-        let arguments = if fills { 2 * function.parameters.len() + 1 } else { function.parameters.len() };
+        let (width, shifts) = (function.parameters.len(), if fills { passes::shifts(&function) } else { Vec::new() });
+        let arguments = if fills { 2 * width + abi::fill::SHIFTS + 2 * shifts.len() } else { width };
         let results = if let Unit::Function(_) = unit { function.results.len() } else { 1 };
         #[allow(unsafe_code)]
         // SAFETY: the code was just generated with this signature and these counts, for this machine, which keeps
@@ -83,7 +84,14 @@ impl Compiler {
             self.entries.borrow_mut().entry(id).or_default().set(entry.address());
         }
         let (needs_set, is_bounded) = (is_grundy && !takes_mex, passes::is_bounded(&function));
-        Some(Code { function, entry: Entry::Native(entry), needs_set, is_bounded, _owner: Some(Box::new(owner)) })
+        Some(Code {
+            function,
+            entry: Entry::Native(entry),
+            needs_set,
+            is_bounded,
+            shifts,
+            _owner: Some(Box::new(owner)),
+        })
     }
 
     /// The address of the word that holds the address of a function's code.

@@ -11,6 +11,7 @@ mod caches;
 mod cells;
 mod code;
 mod fault;
+mod fills;
 mod globals;
 mod listing;
 mod mex;

@@ -16,6 +16,8 @@ mod parts;
 mod projections;
 mod ranges;
 mod runs;
+#[cfg(feature = "jit")]
+mod shifts;
 mod simplify;
 mod slicing;
 mod splicing;
@@ -28,6 +30,8 @@ mod unroll;
 pub use heap_rules::{HeapRules, Split, Verdict, heap_rules};
 pub use hoisting::hoist;
 pub use projections::{Site, sites_of};
+#[cfg(feature = "jit")]
+pub use shifts::{shift_of, shifts};
 pub use summary::{Family, ROUND};
 pub use temporaries::mark_last_uses;
 

@@ -122,7 +122,7 @@ impl Translator<'_, '_> {
 
     /// The cell for a call. Goes to `miss` if it is not in the box.
     pub fn cell(&mut self, table: Value, call: &Call, fold: Fold, miss: Block) -> Value {
-        self.neighbouring_cell(call, fold, miss).unwrap_or_else(|| {
+        self.shifted_cell(call, fold).unwrap_or_else(|| {
             let key = self.key(call);
             self.cell_of_key(table, &key, fold, miss)
         })

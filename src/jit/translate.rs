@@ -66,6 +66,8 @@ pub struct Translator<'a, 'b> {
     pub fill: Option<FillLoop>,
     /// The box of the body's own table, in a fill that calls nothing and so cannot change it.
     pub own_box: Option<BoxValues>,
+    /// In a fill, what the moves add to the key that add constants.
+    pub shifts: Vec<Vec<Word>>,
     /// The code's own parameters: the machine, the table or the function's number, and where the results go.
     pub machine_address: Value,
     pub context: Value,
@@ -143,6 +145,7 @@ pub fn translate<'b>(
         folding,
         fill: None,
         own_box: None,
+        shifts: Vec::new(),
         machine_address,
         context,
         results,

@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 pub use super::budget::STEPS_FOR_CALL;
+pub use super::fills::arguments as fill;
 use super::listing::NodeBox;
 use super::{Machine, Table};
 use crate::store::{Layers, Object};

@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-
 use super::{Code, End, Entry, Finish, Frame, Machine, Mode, NativeEntry, Result, Table, TableId, Unit};
 use crate::ir::Word;
 
@@ -11,7 +9,7 @@ use crate::ir::Word;
 #[derive(Clone)]
 pub struct Body {
     frame: Frame,
-    code: Rc<Code>,
+    pub(super) code: Rc<Code>,
     links: usize,
 }
 
@@ -81,15 +79,6 @@ impl Machine {
         Ok(())
     }
 
-    /// Fills the cells of up to `count` keys from `key` on, and gives how many. `None` means that no code can.
-    pub fn fill_natively(&mut self, table: TableId, key: &[Word], step: &[Word], count: Word) -> Result<Option<Word>> {
-        let Entry::Native(entry) = self.body(table, Mode::Fill(self.tables[table].fold))?.code.entry else {
-            return Ok(None);
-        };
-        let arguments: SmallVec<[Word; 8]> = key.iter().chain(step).copied().chain([count]).collect();
-        Ok(self.run_native(entry, table, &arguments)?.ok())
-    }
-
     /// What the body has folded or counted, or else the ending that it has reached.
     #[inline(always)]
     pub fn run_body(&mut self, body: &Body, key: &[Word]) -> Result<Result<Word, End>> {
@@ -156,7 +145,7 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn run_native(&mut self, entry: NativeEntry, table: TableId, key: &[Word]) -> Result<Result<Word, End>> {
+    pub(super) fn run_native(&mut self, entry: NativeEntry, table: TableId, key: &[Word]) -> Result<Result<Word, End>> {
         let table = self.tables[table].address();
         let (status, result) = self.run_plainly(PlainEntry { entry, table }, key);
         self.finish_of(status, result)

@@ -90,6 +90,8 @@ pub struct Code {
     pub needs_set: bool,
     /// Whether the body does little work for any key, and asks no question.
     pub is_bounded: bool,
+    /// For a fill, what some moves add to the key; it is told where their cells are.
+    pub shifts: Vec<Vec<Word>>,
     /// Keeps the machine code mapped.
     pub _owner: Option<Box<dyn Any>>,
 }

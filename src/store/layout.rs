@@ -28,6 +28,21 @@ impl Layout {
         Some(index as usize)
     }
 
+    /// How many keys of a line are in the box, from one that is.
+    pub fn keys_along(&self, key: &[Word], step: &[Word]) -> Word {
+        let steps = |axis: usize| {
+            let along = key[axis].wrapping_sub(self.origin[axis]) as u64;
+            (if step[axis] > 0 { self.extent[axis] - 1 - along } else { along }).checked_div(step[axis].unsigned_abs())
+        };
+        (0..key.len()).filter_map(steps).min().map_or(1, |steps| steps as Word + 1)
+    }
+
+    /// The difference between the indices of two keys in the box that are this step apart.
+    pub fn distance(&self, step: &[Word]) -> Word {
+        let axes = step.iter().zip(&self.extent);
+        axes.fold(0, |cells: Word, (&step, &extent)| cells.wrapping_mul(extent as Word).wrapping_add(step))
+    }
+
     pub fn cell_count(&self, axes: usize) -> u64 {
         self.extent[..axes].iter().fold(1, |count: u64, &extent| count.saturating_mul(extent))
     }

@@ -441,6 +441,22 @@ fn bottom_up_fills() {
     for (body, queries) in games {
         Sessions::against_plain(&format!("game g(n) {{ {body} }}")).all(queries);
     }
+    // Moves that add constants lead off each side of the box, and are not always made.
+    let shifts = ["(0, 1)", "(1, 0)", "(1, 1)", "(1, -1)", "(0, 2)", "(3, -40)", "(0, 150)", "(2, 5)"];
+    for seed in rounds(16) {
+        let mut random = Rng::with_seed(seed);
+        let line = |index| {
+            let shift = if index == 0 { shifts[seed as usize % 4] } else { pick(&mut random, &shifts) };
+            let guard = pick(&mut random, &["", "and b % 7 > 0", "and a > 2"]);
+            format!(
+                "if true {{ let (x, y) = {shift}; move g(a - x, b - y) gain a * b % 13 if a >= x and y <= b < 400 + y {guard} }}"
+            )
+        };
+        let rules = format!("game g(a, b) {{ {} }}", (0..3).map(line).collect::<Vec<_>>().join("; "));
+        let (rules, ask) = if seed % 2 == 0 { (rules, "score") } else { (rules.replace("gain a * b % 13", ""), "sg") };
+        Sessions::against_plain(&rules)
+            .all(&format!("{ask}(g(40, 300)); [{ask}(g(a, b)) for a in 0..42 for b in 0..400]"));
+    }
     let coins = "game g(row: [int], i, j) { score 0 if i > j; move with i = i + 1 gain row[i]; move with j = j - 1 gain row[j] }";
     Sessions::against_plain(coins).all("score(g([i * i % 101 for i in 0..500], 0, 499))");
 }
