@@ -194,7 +194,7 @@ impl Evaluator<'_> {
             Op::LoadGlobal(_, slot) => results[0] = machine.globals.slots[slot.0],
             Op::StoreGlobal(slot, _) => machine.globals.slots[slot.0] = words[0],
             Op::LoadFixed(_, index) => results[0] = table.map_or(0, |table| machine.tables[table].fixed[*index]),
-            Op::LoadInstance(_) => results[0] = table.map_or(0, |table| machine.tables[table].instance.0.into()),
+            Op::LoadInstance(_) => results[0] = table.map_or(0, |table| machine.tables[table].serial as Word),
             Op::Call { function, span, .. } => {
                 let call = if stack::RESERVE.is_some() { call_on_heap } else { Machine::call };
                 call(machine, *function, &words, &mut results)

@@ -178,7 +178,7 @@ pub enum Op {
     StoreGlobal(Slot, Operand),
     /// Reads a word of the fixed parameters of the running body.
     LoadFixed(Register, usize),
-    /// Reads the number of its instance.
+    /// Reads a number other than zero that is never read for another instance.
     LoadInstance(Register),
 
     /// Arguments are borrowed, but those for `var` parameters are given, and come back after the other results.
@@ -412,6 +412,8 @@ pub struct Query {
     pub result: Register,
     pub fold: Fold,
     pub call: Call,
+    /// Whether the call's target has the fixed parameters themselves, borrowed, in place of their keys.
+    pub lends: bool,
     pub span: Span,
 }
 

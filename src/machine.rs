@@ -19,6 +19,7 @@ mod native;
 mod path;
 mod recycling;
 mod stats;
+mod sweeps;
 mod tables;
 
 use std::rc::Rc;
@@ -71,6 +72,8 @@ pub struct Machine {
     pub fault: Option<Fault>,
     pub ending: Option<End>,
     recycling: recycling::Recycling,
+    /// For each game.
+    sweeps: Vec<sweeps::Sweep>,
     code: code::Prepared,
     prepare: Prepare,
     planner: Planner,
@@ -104,6 +107,7 @@ impl Machine {
             fault: None,
             ending: None,
             recycling: Default::default(),
+            sweeps: Vec::new(),
             code: Default::default(),
             prepare,
             planner,

@@ -56,6 +56,8 @@ pub struct Thresholds {
     pub least_specialised: u32,
     /// The new tables of instances that are kept before they are dropped together.
     pub most_recent_tables: usize,
+    /// The questions in a row about new instances that are taken for a sweep.
+    pub shortest_sweep: u32,
     /// The nodes of a retrograde analysis at which it is first asked whether they fill boxes.
     pub least_boxed: u32,
     /// The fewest rounds of a loop that is scanned for Grundy values, for outcomes and for scores.
@@ -99,6 +101,7 @@ impl Default for Strategy {
             least_compiled_fill: 100_000,
             least_specialised: 4_000,
             most_recent_tables: 64,
+            shortest_sweep: 256,
             least_boxed: 10_000,
             least_scanned: [25, 257, 24],
             moves_before_scan: 8,
@@ -136,6 +139,7 @@ impl Strategy {
             least_compiled_fill: 1,
             least_specialised: 2,
             most_recent_tables: 1,
+            shortest_sweep: 1,
             least_boxed: 1,
             least_scanned: [1, 1, 1],
             moves_before_scan: 1,

@@ -61,10 +61,10 @@ const DATA: &[Race] = &[
     race("deleting_divisors", 2.5, 60.0, &[("3000000", "30000000")]),
     race("can_i_win", 2.0, 80.0, &[("= 22", "= 25"), ("182", "234"), ("185", "237")]),
     race("take_or_merge", 0.8, 30.0, &[("(36", "(48")]),
-    race("impartial_clobber", 0.8, 30.0, &[]),
+    race("impartial_clobber", 0.8, 30.0, &[("120", "300")]),
     race("digraph", 0.9, 70.0, &[("400000", "4000000")]),
     race("dag", 1.0, 70.0, &[("300000", "3000000")]),
-    race("all_trees", 2.5, 50.0, &[]),
+    race("all_trees", 2.5, 50.0, &[("= 8", "= 9")]),
 ];
 
 /// The C++ prunes, and mostly uses bit boards.

@@ -94,7 +94,7 @@ pub fn run(machine: &mut Machine, world: &world::Shared, function: FunctionId, s
 }
 
 /// The positions that have been worked on, and the number of tables.
-fn work_done(machine: &Machine) -> (u64, usize) {
+fn work_done(machine: &Machine) -> (u64, u64) {
     (machine.budget.positions(), machine.tables.made)
 }
 
@@ -105,7 +105,7 @@ struct First {
     /// When the first case began.
     started: Option<Instant>,
     /// What [`work_done`] was at the start.
-    work: (u64, usize),
+    work: (u64, u64),
     case: u64,
     /// The cases before this one are known to hold.
     skipped: u64,

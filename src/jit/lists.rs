@@ -137,9 +137,7 @@ impl Translator<'_, '_> {
                 let fixed = self.load(self.context, abi::table::FIXED);
                 self.load(fixed, 8 * index)
             }
-            Op::LoadInstance(_) => {
-                self.builder.ins().uload32(MemFlagsData::trusted(), self.context, abi::table::INSTANCE as i32)
-            }
+            Op::LoadInstance(_) => self.load(self.context, abi::table::SERIAL),
             _ => unreachable!("{op:?} is not about storage"),
         };
         self.set(op.results()[0], result);

@@ -67,13 +67,17 @@ impl Builder<'_, '_> {
 
     /// Looks up a call of a game or a `memo fn` without building anything.
     fn query(&mut self, fold: Fold, written: &Call, side: Option<&Node>) -> Operand {
-        let mut call = self.table_call(written, Some(fold));
+        let has_fixed = self.game_of(written.callee).1.has_fixed();
+        let lends = has_fixed && self.game.is_none() && !side.is_some_and(|side| self.can_change(side));
+        let mut lent = Vec::new();
+        let mut call = self.table_call(written, Some(fold), lends.then_some(&mut lent));
         let side = side.map_or(0.into(), |side| self.word(side));
         if self.game_of(written.callee).1.by_side {
             call.key.insert(0, side);
         }
         let result = self.function.register();
-        self.emit(Op::Query(Box::new(Query { result, fold, call, span: written.span })));
+        self.emit(Op::Query(Box::new(Query { result, fold, call, lends, span: written.span })));
+        lent.into_iter().for_each(|value| self.release(value));
         result.into()
     }
 

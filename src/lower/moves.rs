@@ -68,8 +68,14 @@ impl Builder<'_, '_> {
         Value { words: leaves.collect(), ty: ty.clone(), ownership: Ownership::Owned }
     }
 
-    /// The words of each argument of a call, with keys for lists. Those for which `skips` holds are left empty.
-    fn argument_keys(&mut self, call: &tree::Call, skips: impl Fn(usize) -> bool) -> Vec<Vec<Operand>> {
+    /// The words of each argument of a call, with keys for lists. Those for which `skips` holds are left empty. With
+    /// `lent`, fixed parameters keep their lists, and the caller is to release those values.
+    fn argument_keys(
+        &mut self,
+        call: &tree::Call,
+        skips: impl Fn(usize) -> bool,
+        mut lent: Option<&mut Vec<Value>>,
+    ) -> Vec<Vec<Operand>> {
         // A built-in heap's own moves need no validation.
         let is_builtin = self.definition.is_some_and(|own| self.context.is_builtin(own));
         let heap = if is_builtin { None } else { self.game_of(call.callee).1.heap };
@@ -83,6 +89,14 @@ impl Builder<'_, '_> {
             }
             let value = self.value(argument);
             let value = self.protect(value, &call.arguments[index + 1..]);
+            if let Some(lent) = &mut lent
+                && self.game_of(call.callee).1.parameters[index].fixed
+            {
+                keys.push(value.words.clone());
+                values.push(value.borrowed());
+                lent.push(value);
+                continue;
+            }
             let key = value.ty.leaves().into_iter().zip(&value.words).map(|(leaf, &word)| match leaf.is_counted() {
                 true => {
                     self.primitive(Primitive::KeyOf, vec![Value::plain(word, leaf.clone())], &Type::Int, call.span)
@@ -107,12 +121,14 @@ impl Builder<'_, '_> {
 
     /// A position as a value.
     pub fn position(&mut self, call: &tree::Call) -> Value {
-        let words = self.argument_keys(call, |_| false).concat().into_iter().map(|word| Value::plain(word, Type::Int));
+        let words =
+            self.argument_keys(call, |_| false, None).concat().into_iter().map(|word| Value::plain(word, Type::Int));
         self.primitive(Primitive::Position(self.game_of(call.callee).0), words.collect(), &Type::Position, call.span)
     }
 
-    /// A call as a table and a key, without the side. A `fold` of `None` is that of the running body.
-    pub fn table_call(&mut self, call: &tree::Call, fold: Option<Fold>) -> Call {
+    /// A call as a table and a key, without the side. A `fold` of `None` is that of the running body. `lent` is
+    /// for a call outside any body, and gets the values that the target borrows.
+    pub fn table_call(&mut self, call: &tree::Call, fold: Option<Fold>, lent: Option<&mut Vec<Value>>) -> Call {
         let id = call.callee;
         let (game_id, game) = self.game_of(id);
         let link = self.link(&game, call).map(|fixed| Link {
@@ -120,7 +136,7 @@ impl Builder<'_, '_> {
             fixed,
             fold: fold.filter(|fold| *fold != Fold::Memo || self.definition != Some(id)),
         });
-        let keys = self.argument_keys(call, |index| link.is_some() && game.parameters[index].fixed);
+        let keys = self.argument_keys(call, |index| link.is_some() && game.parameters[index].fixed, lent);
         let words = |fixed| {
             keys.iter()
                 .zip(&game.parameters)
@@ -218,7 +234,7 @@ impl Builder<'_, '_> {
                 if in_sum && (game.opaque || game.features.barred_from_sums().is_some()) {
                     return Part::Position(self.position(call).words[0]);
                 }
-                let mut call = self.table_call(call, None);
+                let mut call = self.table_call(call, None, None);
                 if game.by_side {
                     call.key.insert(0, next);
                 }

@@ -37,7 +37,7 @@ impl Builder<'_, '_> {
     pub fn yield_to(&mut self, sink: Sink, item: &Node) {
         self.scoped(|it| {
             if let (&Sink::Keys { list, side }, Kind::Call(call)) = (&sink, &item.kind) {
-                let words = side.into_iter().chain(it.table_call(call, None).key).collect();
+                let words = side.into_iter().chain(it.table_call(call, None, None).key).collect();
                 return it.emit(Op::Push { list, words });
             }
             let item = it.value(item);

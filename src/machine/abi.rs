@@ -43,7 +43,7 @@ pub mod table {
     use super::*;
 
     pub const ID: usize = offset_of!(Table, id);
-    pub const INSTANCE: usize = offset_of!(Table, instance);
+    pub const SERIAL: usize = offset_of!(Table, serial);
     pub const EPOCH: usize = offset_of!(Table, cells.epoch);
     pub const CELLS: Size = Size(offset_of!(Table, cells.layout.address));
     /// The code of a fold that needs no set, and two methods of the plan. Each is zero if there is none.

@@ -43,6 +43,20 @@ impl Machine {
         result
     }
 
+    #[inline]
+    pub(super) fn has_running_bodies(&self) -> bool {
+        self.recycling.bodies > 0
+    }
+
+    /// Makes a table forget all that it has of its instance.
+    pub(super) fn empty_table(&mut self, id: TableId) {
+        self.unlink(id);
+        let table = &mut self.tables[id];
+        self.record.positions += table.cells.count() as u64;
+        table.cells.clear();
+        (table.large, table.caches) = (None, Caches::default());
+    }
+
     /// Called before a program names a position of a game with fixed parameters.
     #[inline]
     pub fn recycle_tables(&mut self) {
@@ -69,16 +83,12 @@ impl Machine {
             dropped.retain(|&id| self.tables[id].cells.bytes() <= LARGEST_DROPPED);
         }
         for &id in &dropped {
-            self.unlink(id);
+            self.empty_table(id);
             for user in std::mem::take(&mut self.tables[id].users) {
                 self.unlink(user);
             }
             self.tables.forget(id);
-            let table = &mut self.tables[id];
-            self.record.positions += table.cells.count() as u64;
-            table.cells.clear();
-            (table.large, table.caches) = (None, Caches::default());
-            self.recycling.free(table.game.0, table.fold).push(id);
+            self.recycling.free(self.tables[id].game.0, self.tables[id].fold).push(id);
             self.record.methods.insert(Method::Recycling);
         }
         dropped.clear();

@@ -23,6 +23,8 @@ pub struct Table {
     pub id: TableId,
     pub game: GameId,
     pub instance: InstanceId,
+    /// Differs for each use of each table, and is never zero.
+    pub serial: u64,
     pub fold: Fold,
     pub plan: TablePlan,
     first_plan: TablePlan,
@@ -101,7 +103,7 @@ pub struct Tables {
     /// The number of each table, or one of the two below.
     by_instance: Vec<[u32; Fold::COUNT]>,
     /// How many have been made, or used again.
-    pub made: usize,
+    pub made: u64,
 }
 
 const NONE: u32 = u32::MAX;
@@ -110,6 +112,14 @@ const DROPPED: u32 = u32::MAX - 1;
 impl Tables {
     pub(super) fn is_in_use(&self, table: &Table) -> bool {
         self.by_instance[table.instance.0 as usize][table.fold as usize] == table.id.0
+    }
+
+    /// Readies an empty table for an instance.
+    pub(super) fn begin_use(&mut self, id: TableId, strategy: &Strategy) {
+        self.made += 1;
+        let table = &mut self.all[id.0 as usize];
+        (table.serial, table.plan, table.until_hot) =
+            (self.made, table.first_plan, strategy.thresholds.least_specialised);
     }
 
     /// Takes a table away from its instance.
@@ -191,6 +201,7 @@ impl Machine {
                 id,
                 game: its.game_id,
                 instance,
+                serial: 0,
                 fold,
                 plan,
                 first_plan: plan,
@@ -210,13 +221,12 @@ impl Machine {
             }));
             id
         });
-        let table = &mut tables[id];
-        (table.instance, table.plan) = (instance, table.first_plan);
-        table.until_hot = self.strategy.thresholds.least_specialised;
+        tables[id].instance = instance;
+        tables.begin_use(id, &self.strategy);
         if tables.by_instance.len() <= instance.0 as usize {
             tables.by_instance.resize(instance.0 as usize + 1, [NONE; Fold::COUNT]);
         }
-        (tables.by_instance[instance.0 as usize][fold as usize], tables.made) = (id.0, tables.made + 1);
+        tables.by_instance[instance.0 as usize][fold as usize] = id.0;
         if is_first && !its.fixed.is_empty() {
             self.recycling.recent.push(id);
         }

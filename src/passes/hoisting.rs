@@ -12,7 +12,7 @@ use super::{read_counts, uses_within, write_counts};
 use crate::flow::propagate;
 use crate::ir::{self, Function, Op, Operand, Operation, Primitive, Register, Routine, Word};
 
-/// The inputs from 0 up that are remembered. A list has one more than the instance for each, and then the results.
+/// The inputs from 0 up that are remembered. A list has the instance for each, and then the results.
 const INPUTS: Word = 128;
 /// The most operations that may set a loop up, and that may follow it to release its lists or to find that it had no round.
 const LONGEST_PRELUDE: usize = 16;
@@ -151,10 +151,10 @@ fn remember(out: &mut Emitter, mut ops: Vec<Op>, input: Operand, result: Registe
     let (offset, [instance, held]) =
         (out.compute(Operation::Add, place, INPUTS), [(); 2].map(|()| out.function.register()));
     out.ops.extend([Op::LoadInstance(instance), Op::Load { result: held, list, offset: place }]);
-    let name = out.compute(Operation::Add, instance, 1);
-    let difference = out.compute(Operation::Xor, held, name);
+    let difference = out.compute(Operation::Xor, held, instance);
     let condition = out.compute(Operation::Or, difference, excess);
-    let kept = vec![Op::Store { list, offset: place, word: name }, Op::Store { list, offset, word: result.into() }];
+    let kept =
+        vec![Op::Store { list, offset: place, word: instance.into() }, Op::Store { list, offset, word: result.into() }];
     ops.push(Op::If { condition: excess, then: Vec::new(), otherwise: kept });
     out.ops.push(Op::If { condition, then: ops, otherwise: vec![Op::Load { result, list, offset }] });
 }

@@ -49,6 +49,8 @@ bitflags::bitflags! {
         const STATES_STAND_INS = 1 << 21;
         /// Some parameters are passed on unchanged by every move.
         const FIXED_PARAMETERS = 1 << 13;
+        /// No other table is selected by those.
+        const UNSHARED_PARAMETERS = 1 << 19;
         /// Its keys are a set and a running total of its items, in layers without tags.
         const RUNNING_TOTAL = 1 << 16;
         /// Each of its moves passes some words of the key on, and does not otherwise depend on them.
@@ -99,6 +101,8 @@ pub enum Question {
     /// How a function or a body is prepared, and the body of a table that has had much work.
     Code,
     HotCode,
+    /// Which table answers a question of the program's, when many in a row have been about new instances.
+    Instance,
     /// How numbers are factored.
     Factors,
 }
@@ -233,6 +237,9 @@ rows! {
         Specialised if FIXED_PARAMETERS,
         Specialised if RUNNING_TOTAL,
     }
+    Question::Instance => {
+        Sweep if FIXED_PARAMETERS & UNSHARED_PARAMETERS,
+    }
     Question::Factors => {
         Sieve,
     }
@@ -294,6 +301,7 @@ impl Facts {
             | Facts::SPLITS.when(game.breaks)
             | Facts::STATES_STAND_INS.when(game.stand_in.is_some())
             | Facts::FIXED_PARAMETERS.when(game.has_fixed())
+            | Facts::UNSHARED_PARAMETERS.when(game.links.iter().all(|link| link.fixed.is_empty()))
             | Facts::NIM.when(game.heap == Some(Heap::Nim))
             | Facts::ONE_HEAP.when(game.key_width == 1 && !game.by_side && game.has_plain_key())
     }

@@ -3,11 +3,13 @@
 
 use super::fold::{self, VICTORY, nim_sum};
 use super::moves::{listing, sums};
+use super::plan::{self, Facts, Question};
 use super::{query, table};
 use crate::data::{Outcome, Side};
-use crate::ir::{Fold, Move, Part, Query, Word};
+use crate::ir::{Fold, Move, Part, Query, Target, Word};
 use crate::machine::{Machine, Result, TableId, WON};
 use crate::store::Position;
+use crate::strategy::Method;
 
 /// What a move is worth, given the words of its operands: its Grundy value, which may be [`WON`] or [`VICTORY`], or
 /// the mover's outcome or score after it.
@@ -53,6 +55,14 @@ fn grundy_value(machine: &mut Machine, own: TableId, option: &Move, words: &[Wor
 
 /// Answers a query that names its position outright.
 pub fn ask(machine: &mut Machine, own: Option<TableId>, query: &Query, mut words: &[Word]) -> Result<Word> {
+    if let (Target::Game(id, fixed), true) = (&query.call.target, query.lends) {
+        let (values, key) = words.split_at(fixed.len());
+        let may_sweep = |it: &Machine| {
+            plan::chooses(Method::Sweep, Question::Instance, Facts::of_game(&it.program.games[id.0]), &it.strategy)
+        };
+        let ask = |it: &mut Machine, table| ask_table(it, table, query, key, table::lookup);
+        return machine.ask_instance((*id, query.fold), values, may_sweep, ask).map_err(|fault| fault.at(query.span));
+    }
     machine.recycle_tables();
     let table = machine.resolve(own, &query.call.target, query.fold, &mut words);
     ask_table(machine, table, query, words, table::lookup)

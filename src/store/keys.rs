@@ -105,7 +105,7 @@ impl Lists {
         let shape = self.shape(list);
         let key =
             if !self.keys.packs || shape.key_width > 0 || length > if shape.flat { LONGEST } else { LONGEST_NESTED } {
-                self.intern(list)? << 2
+                Lists::key_of_handle(self.intern(list)?)
             } else {
                 let (is_flat, width) = (shape.flat, shape.kinds.len());
                 let mut numbers = SmallVec::<[Word; LONGEST_NESTED]>::from_slice(self.words(list));
@@ -209,7 +209,7 @@ impl Lists {
             return Ok(Word::from(found));
         }
         let kept = self.keep(list)?;
-        self.objects[kept as usize].key = kept << 2;
+        self.objects[kept as usize].key = Lists::key_of_handle(kept);
         self.keys.interned.insert_unique(spread(hash), (kept as u32, hash), |&(_, hash)| spread(hash));
         Ok(kept)
     }
@@ -225,6 +225,11 @@ impl Lists {
         }
         self.objects[list as usize].references = IMMORTAL;
         Ok(list)
+    }
+
+    /// A word that leads back to a list as its key does, for as long as the list lasts. It is no key unless the list is interned.
+    pub fn key_of_handle(list: Word) -> Word {
+        list << 2
     }
 
     /// A reference to the list that has this key.

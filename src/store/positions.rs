@@ -215,6 +215,26 @@ impl Positions {
         id
     }
 
+    /// An instance that [`Positions::instance_of`] never gives.
+    pub fn unlisted_instance(&mut self, game_id: GameId, game: &Arc<Game>) -> InstanceId {
+        let fixed = smallvec::smallvec![0; game.fixed_shapes.len()];
+        self.instances.push(Instance { game_id, game: game.clone(), fixed });
+        InstanceId(self.instances.len() as u32 - 1)
+    }
+
+    /// The fixed keys of such an instance, which must have no positions.
+    pub fn fixed_mut(&mut self, id: InstanceId) -> &mut [Word] {
+        &mut self.instances[id.0 as usize].fixed
+    }
+
+    pub fn instance_count(&self) -> usize {
+        self.instances.len()
+    }
+
+    pub fn count(&self) -> usize {
+        self.entries.len()
+    }
+
     /// The keys of all the parameters of a single position, in their order.
     pub fn arguments(&self, instance: InstanceId, key: &[Word]) -> Vec<Word> {
         let instance = self.instance(instance);

@@ -82,6 +82,38 @@ fn sweeps_over_instances() {
     sessions.all("[sg(take(most, n)) for n in [5, 90, 300] for most in 1..100]");
 }
 
+/// Each sweep has a way in which one instance could leak into the next: remembered loops, bounds, positions, a table
+/// for another fold, an error, or a list that the program goes on to change.
+#[test]
+fn sweeps_in_one_table() {
+    let rules = "game nodes(adj: [[int]], alive) {
+          move with alive = alive & ~(1 << v) & ~sum(1 << u for u in adj[v]) for v in 0..len(adj) if bit(alive, v) == 1
+        }
+        game pick(xs: [int], taken: [int]) { move pick(xs, sorted(taken + [i])) gain xs[i] for i in 0..len(xs) if i not in taken }
+        game take(ks: [int], n) { move take(ks, n - k) for k in ks if k <= n }
+        game cut(k, s: str, n) { move cut(k, s, a) + cut(k, s, n - a - k) for a in len(s)..=n - k }
+        game walk(arcs: [[int]], at) { move walk(arcs, to) for to in arcs[at] }
+        game ratio(by: [int: int], n) { move ratio(by, n / by[0]) if n > 0 }
+        memo fn total(xs: [int], n) -> int = if n == 0 { 0 } else { xs[n - 1] + total(xs, n - 1) }";
+    let sweeps = [
+        "[sg(nodes(adjacency(6, edges), 63)) for edges in trees(6)]",
+        "[score(pick(xs, [])) for xs in lists(4, [1, 2, 5, 9, 30])]",
+        "[if sum(ks) % 2 == 0 { sg(take(ks, 300)) } else { int(wins(take(ks, 300))) } for ks in combinations(1..16, 3)]",
+        "[wins(cut(k, join([\"x\"; m], \"\"), 26)) for k in 1..20 for m in 0..15]",
+        "[outcome(walk(successors(3, zip([0, 0, 1, 1, 2], to)), 0)) for to in lists(5, 0..3)]",
+        "var xs = [0, 0, 0]; var all = []; for k in 0..900 { xs[k % 3] += k; all.push(total(xs, 3)) }; all",
+        "[sg(ratio([0: k], 9_000)) for k in 2..400]",
+    ];
+    for sweep in sweeps {
+        let mut sessions = Sessions::against_plain(rules);
+        sessions.all(sweep);
+        assert!(sessions.has_taken("sweeps"), "{sweep}");
+        sessions.all(sweep);
+        sessions.refuses("[sg(ratio([0: 700 - k], k / 700)) for k in 0..=700]", "ratio([0: 0], 1)");
+        sessions.all("[(sg(p), moves(p)) for p in [take([1, 2, 15], 40), nodes([[1], [0]], 3), cut(3, \"x\", 9)]]");
+    }
+}
+
 /// What is needed follows from the set, but for each target differently: as a sum, not as one, and as one for a while.
 #[test]
 fn keys_that_a_set_nearly_settles() {

@@ -15,6 +15,7 @@ fn program_for(shortcut: &str) -> String {
         "hoisting" => ("game g(xs: [int], n) { move g(xs, n - 1) if n > max(xs) }", "sg(g([3, 1], 9))"),
         "instances" => ("game g(s, n) { move g(s, n / s) if n > 0 }", "sum(sg(g(3, n)) for n in 0..5_000)"),
         "recycling" => ("game g(s, n) { move g(s, n - s) if n >= s }", "sum(sg(g(s, 99)) for s in 1..200)"),
+        "sweeps" => ("game g(s: [int], n) { move g(s, n - k) for k in s if k <= n }", "sum(sg(g(s, 20)) for s in lists(3, 1..9))"),
         "sieve" => ("", "sum(len(divisors(n)) for n in 1..100)"),
         "windows" => ("game g(a, b) { move g(k, b) for k in 0..a; move g(a, k) for k in b / 2..b }", "sg(g(60, 99))"),
         "forward" => (

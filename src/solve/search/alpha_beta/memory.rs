@@ -7,12 +7,11 @@ use crate::passes;
 use crate::solve::search::MOST_DEPTH;
 use crate::solve::search::bounds::{Bounds, Entry, Finding};
 use crate::solve::search::order::Order;
-use crate::store::InstanceId;
 
 pub struct Memory {
-    /// Two for each table of results: one for its own aim, and one for haste. Each has the instance that it is
-    /// about, since a table may be used again for another.
-    bounds: Vec<(Option<InstanceId>, Bounds)>,
+    /// Two for each table of results: one for its own aim, and one for haste. Each has the table's serial number,
+    /// since that may be used again for another instance.
+    bounds: Vec<(u64, Bounds)>,
     /// For each game, whether its surveys can defer moves: the one that goes on at `victory`, and the one that ends there.
     defers: Vec<[Option<bool>; 2]>,
     pub(super) order: Order,
@@ -82,7 +81,7 @@ impl Memory {
     #[inline(always)]
     pub(super) fn entry(&self, machine: &Machine, table: TableId, aim: Aim, key: &[Word]) -> Entry {
         let entry = match self.bounds.get(place_of(table, aim)) {
-            Some((instance, bounds)) if *instance == Some(machine.tables[table].instance) => bounds.get(key),
+            Some((serial, bounds)) if *serial == machine.tables[table].serial => bounds.get(key),
             _ => Entry::UNKNOWN,
         };
         Entry { low: entry.low.max(-aim.largest()), high: entry.high.min(aim.largest()), ..entry }
@@ -90,12 +89,12 @@ impl Memory {
 
     #[inline]
     pub(super) fn store(&mut self, machine: &Machine, table: TableId, aim: Aim, key: &[Word], found: Finding) {
-        let (place, instance) = (place_of(table, aim), Some(machine.tables[table].instance));
+        let (place, serial) = (place_of(table, aim), machine.tables[table].serial);
         if self.bounds.len() <= place {
             self.bounds.resize_with(place + 1, Default::default);
         }
-        if self.bounds[place].0 != instance {
-            self.bounds[place] = (instance, Bounds::default());
+        if self.bounds[place].0 != serial {
+            self.bounds[place] = (serial, Bounds::default());
         }
         self.bounds[place].1.narrow(key, found, machine.strategy.thresholds.most_bounds, &machine.stop);
     }
