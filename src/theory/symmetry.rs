@@ -26,6 +26,9 @@ impl<const LAYERS: usize> Shape<LAYERS> {
         if all == 0 {
             return Some(Shape { width: 1, ..self });
         }
+        if self.width <= 8 && all.unbounded_shr(8 * self.width) == 0 {
+            return Some(self.least_on_square(group));
+        }
         let (width, row) = (self.width, u64::MAX >> (64 - self.width));
         let (mut top, mut rows, mut shadow) = (0, 0, 0);
         while all >> top & row == 0 {
@@ -48,6 +51,89 @@ impl<const LAYERS: usize> Shape<LAYERS> {
         let turned = Shape { layers: least_reflection(turned, stride, [columns, rows], group), width: rows };
         Some(if rows > columns { turned } else { Shape { layers: turned.layers.min(upright().layers), width: rows } })
     }
+
+    /// The same for some cells on a board that fits in 8 x 8, where each row is a byte and an image takes a few steps.
+    #[inline(always)]
+    fn least_on_square(self, group: Group) -> Self {
+        let squares = each(self.layers.map(i64::cast_unsigned), |layer| spread(layer, self.width));
+        let all = squares.iter().fold(0, |all, square| all | square);
+        let shadow = [32, 16, 8].into_iter().fold(all, |rows, half| rows | rows >> half) as u8;
+        let (top, margin) = (all.trailing_zeros() / 8, shadow.trailing_zeros());
+        let (mut rows, mut columns) = (all.ilog2() / 8 + 1 - top, shadow.ilog2() + 1 - margin);
+        let mut squares = each(squares, |square| square >> (8 * top + margin));
+        if group == Group::Square && rows > columns {
+            (squares, rows, columns) = (each(squares, across_diagonal), columns, rows);
+        }
+        let mut image = least_on_rectangle(squares, [rows, columns], group);
+        if group == Group::Square && rows == columns {
+            image = lesser(image, least_on_rectangle(each(squares, across_diagonal), [rows, rows], group));
+        }
+        Shape { layers: each(image, |layer| gathered(layer, columns)).map(u64::cast_signed), width: columns }
+    }
+}
+
+/// What `map` gives, which the compiler does not inline here.
+#[inline(always)]
+fn each<const N: usize>(mut layers: [u64; N], change: impl Fn(u64) -> u64) -> [u64; N] {
+    for layer in &mut layers {
+        *layer = change(*layer);
+    }
+    layers
+}
+
+/// In the order of the `int`s that the layers stand for.
+#[inline(always)]
+fn lesser<const N: usize>(a: [u64; N], b: [u64; N]) -> [u64; N] {
+    if a.iter().map(|it| it.cast_signed()).le(b.iter().map(|it| it.cast_signed())) { a } else { b }
+}
+
+/// The least reflection of layers whose rows are bytes.
+#[inline(always)]
+fn least_on_rectangle<const N: usize>(upright: [u64; N], [rows, columns]: [u32; 2], group: Group) -> [u64; N] {
+    let flip = |layer: u64| layer.swap_bytes() >> (64 - 8 * rows);
+    let mirrored = each(upright, |layer| layer.reverse_bits().swap_bytes() >> (8 - columns));
+    match group {
+        Group::Shifts => upright,
+        Group::Mirror => lesser(upright, mirrored),
+        _ => lesser(lesser(upright, mirrored), lesser(each(upright, flip), each(mirrored, flip))),
+    }
+}
+
+/// For each width and for pieces of 4, 2 and 1 rows: the first piece of each pair, where the pairs start at whole bytes.
+const FIRST_PIECES: [[u64; 3]; 9] = {
+    let (mut all, mut width) = ([[0; 3]; 9], 1);
+    while width <= 8 {
+        let (four, two, one) = ((1 << (4 * width)) - 1, (1 << (2 * width)) - 1, (1 << width) - 1);
+        all[width] = [four, two * 0x1_0000_0001, one * 0x1_0001_0001_0001];
+        width += 1;
+    }
+    all
+};
+
+/// Moves each of up to 8 rows of this width to a byte of its own.
+#[inline(always)]
+fn spread(cells: u64, width: u32) -> u64 {
+    let step = |cells: u64, first: u64, rows: u32| cells & first | (cells & !first) << (rows * (8 - width));
+    let [four, two, one] = FIRST_PIECES[width as usize];
+    step(step(step(cells, four, 4), two, 2), one, 1)
+}
+
+/// The reverse.
+#[inline(always)]
+fn gathered(square: u64, width: u32) -> u64 {
+    let step = |cells: u64, first: u64, rows: u32| cells & first | (cells & !first) >> (rows * (8 - width));
+    let [four, two, one] = FIRST_PIECES[width as usize];
+    step(step(step(square, one, 1), two, 2), four, 4)
+}
+
+/// On 8 x 8, exchanges cells across the diagonal within blocks of 2 x 2, and then those blocks, and then those of 4 x 4.
+#[inline(always)]
+fn across_diagonal(square: u64) -> u64 {
+    let swaps = [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0x0000_0000_f0f0_f0f0)];
+    swaps.into_iter().fold(square, |square, (distance, mask)| {
+        let changed = (square ^ square >> distance) & mask;
+        square ^ changed ^ changed << distance
+    })
 }
 
 /// The layers have their rows `stride` apart, and those of the result are as short as can be.
@@ -83,12 +169,7 @@ fn transposed(cells: u64, width: u32, [rows, columns]: [u32; 2]) -> u64 {
         return (0..rows)
             .fold(0, |image, r| (0..columns).fold(image, |image, c| image | (row(r) >> c & 1) << (c * rows + r)));
     }
-    // On 8 x 8, exchange cells across the diagonal within blocks of 2 x 2, and then those blocks, and then those of 4 x 4.
-    let swaps = [(7, 0x00aa_00aa_00aa_00aa), (14, 0x0000_cccc_0000_cccc), (28, 0x0000_0000_f0f0_f0f0)];
-    swaps.into_iter().fold((0..rows).fold(0, |square, r| square | row(r) << (8 * r)), |square, (distance, mask)| {
-        let changed = (square ^ square >> distance) & mask;
-        square ^ changed ^ changed << distance
-    })
+    across_diagonal((0..rows).fold(0, |square, r| square | row(r) << (8 * r)))
 }
 
 /// Of a partition and its conjugate, the one with fewer rows, or else the lesser. The rows may come in any order, and
@@ -139,6 +220,12 @@ mod tests {
             };
             let (images, least) = ((0..1 << order).map(image).collect::<Vec<_>>(), shape.least(group).unwrap());
             assert!(images.contains(&cells(least)), "{shape:?}");
+            // On a wider board, which does not fit in 8 x 8, the shape has the same form.
+            if cells(shape).iter().all(|&(_, r, c)| r < 7 && c < 9) {
+                let mut layers = [0; 2];
+                cells(shape).into_iter().for_each(|(layer, r, c)| layers[layer] |= 1 << (r * 9 + c));
+                assert_eq!(Shape { layers, width: 9 }.least(group), Some(least), "{shape:?}");
+            }
             for image in images {
                 let (width, mut layers) = (image.iter().map(|cell| cell.2 + 1).max().unwrap_or(1), [0; 2]);
                 image.into_iter().for_each(|(layer, r, c)| layers[layer] |= 1 << (r * width + c));
