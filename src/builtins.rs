@@ -230,17 +230,34 @@ struct Call<'a> {
 /// Carries out a call for either back end.
 #[inline]
 pub fn run(machine: &mut Machine, site: &RoutineCall, arguments: &[Word], results: &mut [Word]) -> Result<()> {
-    let mut call = Call { machine, arguments, site, results };
-    let first = match &site.routine {
+    run_with(Call { machine, arguments, site, results }, |call| match &site.routine {
         _ if site.has_effect => call.machine.perform(site, arguments),
-        Routine::Primitive(primitive) => primitives::run(&mut call, *primitive),
-        Routine::Builtin(index) => ALL[*index].run.expect("a built-in that is called has an implementation")(&mut call),
+        Routine::Primitive(primitive) => primitives::run(call, *primitive),
+        Routine::Builtin(index) => run_row(call, *index),
         Routine::Experiment(Step::Refute(names, sides)) => {
             Err(lab::refutation(call.machine, names, sides, &site.argument_types, arguments).into())
         }
         Routine::Experiment(step) => unreachable!("{step:?} has an effect"),
-    };
-    let first = first.map_err(|fault| fault.leaving_query(site.span))?;
+    })
+}
+
+/// The same for a call that is known to be of a built-in without an effect.
+#[cfg(feature = "jit")]
+#[inline(always)]
+pub fn run_pure(machine: &mut Machine, site: &RoutineCall, arguments: &[Word], results: &mut [Word]) -> Result<()> {
+    let Routine::Builtin(index) = site.routine else { unreachable!("{site:?} is no call of a built-in") };
+    run_with(Call { machine, arguments, site, results }, |call| run_row(call, index))
+}
+
+#[inline(always)]
+fn run_row(call: &mut Call, index: usize) -> Result<Word> {
+    ALL[index].run.expect("a built-in that is called has an implementation")(call)
+}
+
+#[inline(always)]
+fn run_with(mut call: Call, work: impl FnOnce(&mut Call) -> Result<Word>) -> Result<()> {
+    let first = work(&mut call).map_err(|fault| fault.leaving_query(call.site.span))?;
+    let Call { machine, arguments, site, results } = call;
     if machine.budget.is_speculating() && (site.gives_list || site.argument_types.first().is_some_and(Type::is_counted))
     {
         charge_lists(machine, site, arguments, first);

@@ -99,6 +99,10 @@ callbacks! {
         builtins::run(machine, call, words, results)
     }
 
+    fn pure_builtin(machine, _table, call: &RoutineCall, words, results) {
+        builtins::run_pure(machine, call, words, results)
+    }
+
     fn key_of_pieces[const SORTS: bool](machine, _table, call: &RoutineCall, words, results) {
         builtins::key_of_pieces::<SORTS>(machine, call, words).map(|key| results[0] = key)
     }

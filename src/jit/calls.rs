@@ -130,9 +130,7 @@ impl Translator<'_, '_> {
     }
 
     fn collect(&mut self, status: Value, inputs: usize, outputs: usize) -> Vec<Value> {
-        let [next] = self.blocks();
-        self.builder.ins().brif(status, self.leave, &[status.into()], next, &[]);
-        self.builder.switch_to_block(next);
+        self.leave_if(status, self.leave, |_| vec![status.into()]);
         self.outputs(inputs, outputs)
     }
 

@@ -147,7 +147,9 @@ impl Translator<'_, '_> {
     pub fn routine(&mut self, op: &Op, call: &RoutineCall) {
         let words = self.operands(op);
         let in_general = |it: &mut Self| {
-            let outputs = it.callback(callbacks::routine as *const (), None, call, &words, call.results.len());
+            let is_pure_builtin = matches!(call.routine, Routine::Builtin(_)) && !call.has_effect;
+            let callee = if is_pure_builtin { callbacks::pure_builtin } else { callbacks::routine };
+            let outputs = it.callback(callee as *const (), None, call, &words, call.results.len());
             call.results.iter().zip(outputs).for_each(|(&result, word)| it.set(result, word));
         };
         let quickly = |it: &mut Self| {

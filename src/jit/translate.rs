@@ -3,7 +3,8 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{
-    AbiParam, Block, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind, Type, Value,
+    AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, SigRef, Signature, StackSlot, StackSlotData, StackSlotKind,
+    Type, Value,
 };
 use cranelift_frontend::{FunctionBuilder, Variable};
 use hashbrown::{HashMap, HashSet};
@@ -372,14 +373,24 @@ impl Translator<'_, '_> {
         if let Some(stopped) = self.instead_of_calls() {
             return self.divert(condition, stopped);
         }
-        let ([next], subject) = (self.blocks(), self.constant(std::ptr::from_ref(op).expose_provenance() as Word));
         let failed = *self.miscomputed.get_or_insert_with(|| {
             let block = self.builder.create_block();
             (0..3).for_each(|_| _ = self.builder.append_block_param(block, I64));
             self.builder.set_cold_block(block);
             block
         });
-        self.builder.ins().brif(condition, failed, &[subject.into(), a.into(), b.into()], next, &[]);
+        let subject = std::ptr::from_ref(op).expose_provenance() as Word;
+        self.leave_if(condition, failed, |it| vec![it.constant(subject).into(), a.into(), b.into()]);
+    }
+
+    /// Goes to `block` if the condition holds, which it seldom does. The arguments are made and moved out of line.
+    pub fn leave_if(&mut self, condition: Value, block: Block, arguments: impl FnOnce(&mut Self) -> Vec<BlockArg>) {
+        let [rare, next] = self.blocks();
+        self.builder.ins().brif(condition, rare, &[], next, &[]);
+        self.coldly(rare, |it| {
+            let arguments = arguments(it);
+            it.builder.ins().jump(block, &arguments);
+        });
         self.builder.switch_to_block(next);
     }
 
