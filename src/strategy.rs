@@ -21,6 +21,8 @@ pub struct Strategy {
 pub struct Thresholds {
     /// The least heap for which a game's rules are analysed for a period.
     pub least_periodic_heap: i64,
+    /// After so many instances in a row that have gained nothing from that, the next ones must first show that they are large.
+    pub most_vain_analyses: u32,
     /// The positions that the plain mex may solve before the pruned search gets a turn.
     pub first_turn: u64,
     /// Whether the pruned searches get turns even where the keys fill a box, or the values are large.
@@ -82,6 +84,7 @@ impl Default for Strategy {
     fn default() -> Strategy {
         let thresholds = Thresholds {
             least_periodic_heap: 256,
+            most_vain_analyses: 16,
             first_turn: 10_000,
             always_prunes: false,
             least_look_ahead: 20,
@@ -121,6 +124,7 @@ impl Strategy {
     fn eager() -> Strategy {
         let thresholds = Thresholds {
             least_periodic_heap: 1,
+            most_vain_analyses: 2,
             first_turn: 1,
             always_prunes: true,
             least_look_ahead: 1,

@@ -154,6 +154,11 @@ impl Table {
         std::ptr::from_mut(self).expose_provenance()
     }
 
+    /// Undoes a theorem's choice not to be asked while the table is small.
+    pub fn ask_theorem_again(&mut self) {
+        self.plan.least_for_theorem = self.first_plan.least_for_theorem;
+    }
+
     /// The result for a key, if it has been found.
     #[inline]
     pub fn result(&self, key: &[Word]) -> Option<Word> {

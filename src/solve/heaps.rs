@@ -3,11 +3,13 @@
 //! Where the rules of a game on one heap are, from some size on, those of an octal or subtraction game, the small
 //! heaps are solved as usual and the rest come from [`Sequence`], which proves a period if it can.
 
+use hashbrown::HashMap;
+
 use super::table::lookup;
 use crate::data::{Outcome, Side};
 use crate::diagnostic::{Diagnostic, ErrorKind};
-use crate::ir::{Fold, Heap, Word};
-use crate::machine::{Fault, Machine, Result, TableId, WON};
+use crate::ir::{Fold, GameId, Heap, Word};
+use crate::machine::{Fault, Machine, Mode, Result, TableId, WON};
 use crate::passes::{self, HeapRules, Split, Verdict};
 use crate::solve::plan::{self, Facts, Question};
 use crate::store::{Position, PositionView};
@@ -16,6 +18,8 @@ use crate::theory::heaps::{Break, HeapError, Rule, Sequence, octal_digits};
 
 /// Rules with an exception beyond this heap count as irregular.
 const LATEST_EXCEPTION: Word = 1 << 24;
+/// The heaps below this are solved as soon as their rules are analysed.
+const SMALL_HEAP: Word = 1 << 12;
 /// How far `guess` looks for a proof, in heaps and in splits.
 const PROOF_BUDGET: (usize, u64) = (1 << 17, 400_000_000);
 
@@ -45,6 +49,10 @@ pub fn nim(machine: &mut Machine, table: TableId, key: &[Word]) -> Result<Option
 
 /// The Grundy value or the outcome of a large heap, if its rules are those of a take-and-break game.
 pub fn by_rules(machine: &mut Machine, table: TableId, key: &[Word]) -> Result<Option<Word>> {
+    if can_wait(machine, table)? {
+        machine.tables[table].plan.least_for_theorem = Word::MAX;
+        return Ok(None);
+    }
     let values = table_of_values(machine, table);
     let value = value_by_rules(machine, values, key[0])?;
     if let Analysis::Irregular = machine.tables[values].caches.get() {
@@ -52,6 +60,19 @@ pub fn by_rules(machine: &mut Machine, table: TableId, key: &[Word]) -> Result<O
     }
     let is_grundy = machine.tables[table].fold == Fold::Grundy;
     Ok(if is_grundy { value } else { value.map(|value| Outcome::win_if(value != 0) as Word) })
+}
+
+/// For each game, how many instances in a row have been analysed with nothing to gain.
+#[derive(Default)]
+struct InVain(HashMap<GameId, u32>);
+
+/// Whether a new table may do without its analysis until it has solved some thousands of keys, which take about as long.
+/// Its body must do little work for any key, since a huge heap may be run meanwhile.
+fn can_wait(machine: &mut Machine, table: TableId) -> Result<bool> {
+    let its = &machine.tables[table];
+    let in_vain = || machine.caches.find::<InVain>()?.0.get(&its.game).copied();
+    let is_hopeless = its.cells.count() == 1 && in_vain() >= Some(machine.strategy.thresholds.most_vain_analyses);
+    Ok(is_hopeless && machine.body(table, Mode::Fold(its.fold))?.is_bounded())
 }
 
 /// The table that keeps the sequence for a table. In misère play too a lone heap that never splits is lost exactly if
@@ -159,7 +180,12 @@ fn value_by_rules(machine: &mut Machine, table: TableId, heap: Word) -> Result<O
 /// Takes the analysis of a table as far as a question about `heap` calls for.
 fn examine(machine: &mut Machine, table: TableId, heap: Word) -> Result<()> {
     if let Analysis::Unexamined = machine.tables[table].caches.get() {
-        *machine.tables[table].caches.get() = analyse(machine, table, heap)?;
+        let analysis = analyse(machine, table, heap)?;
+        let is_vain =
+            machine.game_of(table).heap.is_none() && (heap < SMALL_HEAP || matches!(analysis, Analysis::Irregular));
+        let in_vain = machine.caches.get::<InVain>().0.entry(machine.tables[table].game).or_default();
+        *in_vain = if is_vain { in_vain.saturating_add(1) } else { 0 };
+        *machine.tables[table].caches.get() = analysis;
     }
     let (first, rules) = match machine.tables[table].caches.get() {
         Analysis::Regular(first, rules) if heap > *first => (*first, rules.clone()),

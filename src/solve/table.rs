@@ -162,6 +162,7 @@ fn solve(machine: &mut Machine, table: TableId, key: &[Word]) -> Result<Word> {
     let until_hot = &mut machine.tables[table].until_hot;
     *until_hot = until_hot.wrapping_sub(1);
     if *until_hot == 0 {
+        machine.tables[table].ask_theorem_again();
         consider_specialising(machine, table)?;
     }
     if let Some(result) = by_theorem(machine, table, key)? {

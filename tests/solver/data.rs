@@ -114,6 +114,14 @@ fn sweeps_in_one_table() {
     }
 }
 
+/// Small heaps stop the analysis of each instance's rules, and a huge one still gets its period.
+#[test]
+fn a_period_after_a_sweep_of_small_heaps() {
+    let mut sessions = Sessions::new("game take(k, n) { move take(k, n - k) if k <= n }");
+    sessions.all("check sg(take(k, 300)) == 300 / k % 2 for k in 1..40");
+    sessions.all("check sg(take(k, 1e18)) == 1e18 / k % 2 and wins(take(k + 1, 1e18)) == (1e18 / (k + 1) % 2 == 1) for k in 50..54");
+}
+
 /// What is needed follows from the set, but for each target differently: as a sum, not as one, and as one for a while.
 #[test]
 fn keys_that_a_set_nearly_settles() {
