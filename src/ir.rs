@@ -279,6 +279,8 @@ pub enum Primitive {
     /// key is likely to have most of their words, and the number of those.
     KeyOfPieces {
         sorts: bool,
+        /// Whether the pieces are the start of that list, a word in place of its next, and the rest.
+        replaces: bool,
     },
     /// Fails for the bounds of a slice, and the length that they do not fit.
     RefuseSlice,

@@ -12,6 +12,7 @@ mod hoisting;
 mod inline;
 mod intervals;
 mod names;
+mod overlays;
 mod parts;
 mod projections;
 mod ranges;
@@ -127,8 +128,12 @@ pub fn optimise(
         methods.push(Method::Bits);
         simplify::simplify(known, &mut function);
     }
-    if strategy.allows(Shortcut::Splicing) && strategy.allows(Shortcut::Packing) && splicing::splice_keys(&mut function)
-    {
+    let splices = strategy.allows(Shortcut::Splicing) && strategy.allows(Shortcut::Packing);
+    if splices && strategy.allows(Shortcut::Overlays) && overlays::overlay_items(&mut function) {
+        methods.push(Method::Overlays);
+        simplify::simplify(known, &mut function);
+    }
+    if splices && splicing::splice_keys(&mut function) {
         methods.push(Method::Splicing);
         simplify::simplify(known, &mut function);
     }

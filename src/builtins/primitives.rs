@@ -29,8 +29,8 @@ fn run_rarer(call: &mut Call, primitive: Primitive) -> Result<Word> {
     let (words, site, store) = (call.arguments, call.site, &mut call.machine.store);
     Ok(match primitive {
         Primitive::KeyOf | Primitive::OfKey | Primitive::Equal | Primitive::Character => run(call, primitive)?,
-        Primitive::KeyOfPieces { sorts: true } => key_of_pieces::<true>(call.machine, site, words)?,
-        Primitive::KeyOfPieces { sorts: false } => key_of_pieces::<false>(call.machine, site, words)?,
+        Primitive::KeyOfPieces { sorts: true, .. } => key_of_pieces::<true>(call.machine, site, words)?,
+        Primitive::KeyOfPieces { sorts: false, .. } => key_of_pieces::<false>(call.machine, site, words)?,
         Primitive::RefuseSlice => bad_slice(words[0], words[1], words[2])?,
         Primitive::Slice => slice(call)?,
         Primitive::Concatenate => {

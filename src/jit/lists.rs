@@ -184,10 +184,18 @@ impl Translator<'_, '_> {
                 };
                 self.fast_or_slow(fast, quickly);
             }
-            Routine::Primitive(Primitive::KeyOfPieces { sorts }) => {
+            Routine::Primitive(Primitive::KeyOfPieces { sorts, replaces }) => {
                 let callee = if sorts { callbacks::key_of_pieces::<true> } else { callbacks::key_of_pieces::<false> };
-                let key = self.callback(callee as *const (), None, call, &words, 1)[0];
-                self.set(call.results[0], key);
+                let spliced = |it: &mut Self| {
+                    let key = it.callback(callee as *const (), None, call, &words, 1)[0];
+                    it.set(call.results[0], key);
+                };
+                let (true, &[list, _, _, _, index, _, item, ..]) = (replaces, &words[..]) else { return spliced(self) };
+                let fast = |it: &mut Self, other| {
+                    let key = it.quick_call(quick::REPLACED_KEY, &[list, index, item], false, other);
+                    it.set(call.results[0], key);
+                };
+                self.fast_or_slow(fast, spliced);
             }
             Routine::Primitive(Primitive::OfKey) => {
                 let fast = |it: &mut Self, other| {

@@ -61,6 +61,8 @@ fn is_builtin(call: &RoutineCall, name: &str) -> bool {
 
 pub const NOTE_EDIT: Quick = quick!(|lists, row, name, place, _| lists.note_edit(row, name, place as usize));
 
+pub const REPLACED_KEY: Quick = quick!(|lists, list, index, item, _| lists.replaced_key(list, index as u32, item));
+
 /// Its second word is the shape of the result.
 pub const OF_KEY: Quick = quick!(|lists, key, shape, _, _| lists.of_key(key, ShapeId(shape as u32)).ok());
 

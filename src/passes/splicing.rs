@@ -115,8 +115,11 @@ fn splice(
     let count = pieces.iter().fold(0.into(), |sum, piece| cutter.out.compute(Operation::Add, sum, piece.count));
     let mut arguments = vec![original.map_or(0.into(), |piece| piece.list), count];
     arguments.extend(pieces.iter().flat_map(|piece| [piece.list, piece.first, piece.count]));
+    let is_replace = matches!(&ops[start], Op::Routine(call) if call.edit == Some(Edit::Replace)) && edited.len() == 1;
+    let replaces = is_replace
+        && matches!(pieces[..], [_, Piece { list: Operand::Constant(0), count: Operand::Constant(1), .. }, _]);
     let (routine, argument_types) =
-        (Routine::Primitive(Primitive::KeyOfPieces { sorts }), vec![Type::Int; arguments.len()]);
+        (Routine::Primitive(Primitive::KeyOfPieces { sorts, replaces }), vec![Type::Int; arguments.len()]);
     let call = RoutineCall { routine, arguments, argument_types, shapes: shapes?, ..key_of.clone() };
     cutter.out.ops.push(Op::Routine(Box::new(call)));
     cutter.out.ops.append(&mut releases);

@@ -14,7 +14,10 @@ const FUNCTIONS: &str = "
     fn pairs(b: [ROW], r, c) = count(at(b, r + dr, c + dc) == b[r][c] for (dr, dc) in [(0, 1), (1, 0), (0, -1), (-1, 0)])";
 
 /// Each fills or removes the empty cell at `r` and `c`, so play ends, and leaves the board in `next`.
-const EDITS: [&str; 9] = [
+const EDITS: [&str; 12] = [
+    "var y = r; let next = replace(b, y, replace(b[r], c, own)); y = 0; seen += len(next[y]) + int(next[r][c] == own)",
+    "last = b; let next = replace(last, r, replace(b[r], c, own)); last[0] = b[r]; seen += len(next[0])",
+    "let half = replace(b, r, replace(b[r], c, own)); let next = replace(half, 0, half[0]); seen += len(next[1])",
     "let next = replace(b, r, replace(b[r], c, own))",
     "var next = b; next[r] = replace(next[r], c, own); next[0] = replace(next[0], 0, own) if len(next[0]) > 0",
     "var next = b; put(var next, r, c, own)",
@@ -104,7 +107,7 @@ fn random_rules_on_boards() {
         questions.iter().for_each(|question| drop(all.all(question)));
         taken.extend(all.sessions.first().map(Session::shortcuts).into_iter().flatten());
     }
-    assert!(taken.contains(&("deferring", true)) && taken.contains(&("playouts", true)), "{taken:?}");
+    assert!(["deferring", "playouts", "overlays"].iter().all(|name| taken.contains(&(name, true))), "{taken:?}");
 }
 
 /// A string and a list of numbers may be one row in the store, and the same numbers then mean other edits.

@@ -117,6 +117,37 @@ fn edit(random: &mut Rng, depth: u32) -> String {
     text
 }
 
+/// The copy is read at the new item and beside it, and then escapes, changes or outlasts its original.
+#[test]
+fn lists_with_one_new_item() {
+    let kinds = [
+        ("[int]", "xs[i] / 3", "[700, 40, 9, 2]", "ITEM"),
+        ("[str]", "xs[i][1..]", "[\"abc\", \"de\", \"f\", \"gh\"]", "len(ITEM)"),
+    ];
+    let uses = [
+        ("move g(ys) if W(ys[0]) != W(ys[i]) + 1", true),
+        ("var k = i; k = (k + 1) % len(ys); move g(ys) gain W(ys[k]) - W(ys[i])", true),
+        ("for k in 0..len(ys) { if k == 2 { move g(ys) gain W(ys[k]) }; continue if W(ys[k]) == 1; move g(ys) }", true),
+        ("move g(ys) gain W(ys[i + 1])", true),
+        ("let old = ys[0]; zs[0] = ys[1]; move g(ys) gain W(old) + W(ys[0])", false),
+        ("let old = ys[i]; zs = ys; move g(ys) gain W(old)", false),
+        ("var ws = ys; ws[0] = ys[i]; move g(ys) gain W(ws[0])", false),
+        ("move g(ys) gain W(ys[i]) + W(sorted(ys)[0])", false),
+    ];
+    for ((ty, item, start, weight), (then, is_taken)) in kinds.into_iter().flat_map(|kind| uses.map(|it| (kind, it))) {
+        let mut sessions = Sessions::against_plain(&format!(
+            "fn W(x: {}) = {}
+             game g(xs: {ty}) {{
+               for i in 0..len(xs) if W(xs[i]) > 0 {{ var zs = xs; let ys = replace(zs, i, {item}); {then}; break if len(zs) < 0 }}
+             }}",
+            &ty[1..ty.len() - 1],
+            weight.replace("ITEM", "x"),
+        ));
+        let is_right = sessions.agree_or_fail(&format!("score(g({start})); moves(g({start}))"));
+        assert_eq!((is_right, sessions.has_taken("overlays")), (!then.contains("i + 1])"), is_taken), "{then} on {ty}");
+    }
+}
+
 #[test]
 fn edits_that_only_become_keys() {
     let kinds = [

@@ -3,6 +3,8 @@
 //! That gives the list's one true key only if its items would get the same coding and width by themselves. Where they might
 //! not, the list is built.
 
+#[cfg(any(feature = "jit", test))]
+use super::width_of;
 use super::{Coding, HEADER_BITS, INLINE, INLINE_BITS, LONGEST, SMALL, WIDEST_INLINE, inline_key, is_packed, zigzag};
 use crate::ir::{ShapeId, Word};
 use crate::limits::Stopped;
@@ -100,6 +102,25 @@ macro_rules! sort_of_fields {
 sort_of_fields!(sorted, u64);
 sort_of_fields!(sorted_pair, u128);
 
+/// The inline key of some packed items, of which one is zero and is to get this code, if their width alone changes.
+#[cfg(any(feature = "jit", test))]
+#[inline(never)]
+fn repacked(
+    items: u64,
+    [length, width]: [u32; 2],
+    (index, code): (u32, u64),
+    coding: Coding,
+    is_nested: bool,
+) -> Option<Word> {
+    let item = |place: u32| items >> (place * width) & ((1 << width) - 1);
+    let all = (0..length).fold(code, |all, place| all | item(place));
+    let (width, keeps_coding) =
+        (width_of(all), is_nested || coding != Coding::Plain || Coding::of(all as Word, true) == coding);
+    (keeps_coding && width < WIDEST_INLINE && length * width <= INLINE_BITS as u32).then_some(())?;
+    let others = (0..length).rev().fold(1, |packed, place| packed << width | item(place));
+    Some(inline_key(others | code << (index * width), coding, width))
+}
+
 impl Lists {
     /// The key of the list that these pieces make. Only items of one number are sorted.
     pub fn key_of_pieces(&mut self, shape: ShapeId, pieces: &[Piece], sorts: bool) -> Result<Word, Stopped> {
@@ -189,16 +210,33 @@ impl Lists {
         packer.intern(count, (coding, width), whole_words + usize::from(filled > 0), &self.stop).ok()
     }
 
-    /// The code of a new item, if it fits the format.
+    /// The key of a list with another word at an index that it has, if both keys are inline and have one coding.
+    #[cfg(any(feature = "jit", test))]
     #[inline(always)]
-    fn code(&self, word: Word, is_nested: bool, (coding, width): (Coding, u32)) -> Option<u64> {
-        let code = match coding {
+    pub fn replaced_key(&self, list: Word, index: u32, word: Word) -> Option<Word> {
+        let (&Object { key, length, .. }, is_nested) = (&self.objects[list as usize], self.is_nested(list));
+        let ((coding, width), length) = ((key & INLINE != 0).then(|| self.keys.packer.format(key))?, length as u32);
+        let (code, mask) = (self.code(word, is_nested, coding)?, (1 << width) - 1);
+        let others = key as u64 >> HEADER_BITS & !(mask << (index * width));
+        let tops = FIELDS[width as usize].1 << (width - 1) & ((1 << (length * width)) - 1);
+        let keeps_width = (code <= mask) & ((others | code) & tops != 0);
+        if coding != Coding::Plain && Coding::of(word, true) != coding {
+            return None;
+        } else if keeps_width {
+            return Some(inline_key(others | code << (index * width), coding, width));
+        }
+        repacked(others, [length, width], (index, code), coding, is_nested)
+    }
+
+    /// The code of a new item, or one of 16 bits if the alphabet lacks it.
+    #[inline(always)]
+    fn code(&self, word: Word, is_nested: bool, coding: Coding) -> Option<u64> {
+        Some(match coding {
             Coding::Plain if is_nested => self.known_number(word)?.into(),
             Coding::Plain => word as u64,
             Coding::Zigzag => zigzag(word),
             Coding::Alphabet => (*self.keys.packer.codes.get(usize::try_from(word).ok()?)?).into(),
-        };
-        (code >> width == 0).then_some(code)
+        })
     }
 
     /// Packs the pieces as the original is packed, if their own key would be. Gives the number of whole words, the last
@@ -214,17 +252,17 @@ impl Lists {
         let (key, is_nested) = (self.objects[original as usize].key, self.is_nested(original));
         let (packer, inline) = (&self.keys.packer, [(key as u64 >> HEADER_BITS) as Word]);
         let packed = if IS_SHORT || key & INLINE != 0 { &inline } else { &packer.records[(key >> 2) as usize + 1..] };
-        let (room, ones) = FIELDS[width as usize];
+        let ((room, ones), fits) = (FIELDS[width as usize], |code: &u64| code >> width == 0);
         let mut writer = Writer::<IS_SHORT> { words, count: 0, last: 0, filled: 0, room, all: 0 };
         for &[list, first, count] in pieces {
             if list == original {
                 writer.copy(packed, first as u32 * width, count as u32 * width);
             } else if list != 0 {
                 for &word in &self.words(list)[first as usize..][..count as usize] {
-                    writer.push(self.code(word, is_nested, (coding, width))?, width);
+                    writer.push(self.code(word, is_nested, coding).filter(fits)?, width);
                 }
             } else if count != 0 {
-                writer.push(self.code(first, is_nested, (coding, width))?, width);
+                writer.push(self.code(first, is_nested, coding).filter(fits)?, width);
             }
         }
         let is_large = |&[list, first, count]: &Piece| match list {
@@ -259,7 +297,7 @@ mod tests {
 
     #[test]
     fn a_spliced_key_is_that_of_the_list() {
-        let (mut lists, mut random, mut spliced) = (Lists::new(Stop::default()), fastrand::Rng::with_seed(1), [0; 2]);
+        let (mut lists, mut random, mut spliced) = (Lists::new(Stop::default()), fastrand::Rng::with_seed(1), [0; 3]);
         lists.keys.packs = true;
         let ranges = [0..=1, 0..=9, 0..=40, -2..=2, 97..=99, 0..=700, 0..=1 << 20, 0..=1 << 31, Word::MIN..=Word::MAX];
         for round in 0..60_000 {
@@ -286,8 +324,16 @@ mod tests {
                 assert_eq!(key, lists.key_of_pieces(ShapeId::NUMBERS, &pieces, sorts == 1).unwrap(), "{pieces:?}");
                 spliced[sorts] += 1;
             }
+            let (length, word) =
+                (lists.words(original).len() as Word, random.i64([usual, other][round / 9 % 2].clone()));
+            let index = random.i64(0..length.max(1));
+            if let Some(key) = (length > 0).then(|| lists.replaced_key(original, index as u32, word)).flatten() {
+                let pieces = [[original, 0, index], [0, word, 1], [original, index + 1, length - index - 1]];
+                assert_eq!(key, lists.key_of_pieces(ShapeId::NUMBERS, &pieces, false).unwrap(), "{pieces:?}");
+                spliced[2] += 1;
+            }
             sources.into_iter().for_each(|list| lists.release(list));
         }
-        assert!(spliced[0] > 25_000 && spliced[1] > 10_000, "{spliced:?}");
+        assert!(spliced[0] > 25_000 && spliced[1] > 10_000 && spliced[2] > 5_000, "{spliced:?}");
     }
 }
