@@ -9,6 +9,7 @@ use crate::ir::{Fold, Function, Label, Move, Op, Operand, Register, Run, Word};
 use crate::machine::{End, Fault, Finish, Frame, Machine, Mode, Result};
 use crate::platform::stack;
 use crate::solve::fold::Folded;
+use crate::solve::graph::pruned;
 use crate::solve::moves::listing;
 use crate::solve::{scan, step};
 
@@ -145,6 +146,8 @@ impl Evaluator<'_> {
         if let Mode::Fold(fold) = frame.mode {
             let worth = step::worth(self.machine, frame.table, option, &words)?;
             return Ok(self.fold(fold, worth));
+        } else if frame.mode == Mode::Seek {
+            return pruned::seek_move(self.machine, frame.table, option, &words).map(|()| Flow::Next);
         }
         let mut label = 0;
         if let (Mode::List { labels: true }, Some((ops, owner))) = (frame.mode, &option.label) {

@@ -93,7 +93,7 @@ fn goal_of(machine: &Machine, mode: Mode) -> Goal {
         Mode::Replay(site) => Goal::Replay(site),
         Mode::Projection(site) => Goal::Projection(site),
         Mode::List { labels: false } => Goal::Survey { ends_at_victory: false, defers: false },
-        Mode::Fold(_) | Mode::Fill(_) | Mode::Edges | Mode::StandIn => Goal::Other,
+        Mode::Fold(_) | Mode::Fill(_) | Mode::Seek | Mode::Edges | Mode::StandIn => Goal::Other,
     }
 }
 

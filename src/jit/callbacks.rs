@@ -9,6 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Function, FunctionId, Move, Op, Query, RoutineCall, Run, Word};
 use crate::machine::{End, Fault, Machine, Result, Stored, TableId, status};
+use crate::solve::graph::pruned;
 use crate::solve::moves::listing;
 use crate::solve::{scan, step, table as tables};
 use crate::{builtins, eval};
@@ -73,9 +74,8 @@ callbacks! {
         listing::add_move(machine, own(table), option, &words[..words.len() - 1], words[words.len() - 1])
     }
 
-    fn list_key[const WIDTH: usize](machine, table, option: &Move, words, _results) {
-        listing::add_key::<WIDTH>(machine, own(table), option, words);
-        Ok(())
+    fn seek_move(machine, table, option: &Move, words, _results) {
+        pruned::seek_move(machine, own(table), option, words)
     }
 
     fn mark_run(machine, table, run: &Run, words, _results) {

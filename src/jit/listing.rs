@@ -15,6 +15,10 @@ use crate::theory::loopy::AGAIN;
 impl Translator<'_, '_> {
     pub fn list_move(&mut self, op: &Op, option: &Move) {
         match (&option.parts[..], &option.label, self.unit) {
+            (.., Unit::Body(_, Mode::Seek)) => {
+                let words = self.operands(op);
+                self.callback(callbacks::seek_move as *const (), self.own_table(), option, &words, 0);
+            }
             ([Part::Call(call @ Call { target: Target::Own | Target::Linked(_), .. })], None, Unit::Body(_, mode)) => {
                 if mode == Mode::Edges && (1..=MOST_AXES).contains(&call.key.len()) {
                     self.fast_or_slow(|it, miss| it.write_edge(call, option.again, miss), |it| it.list_any(op, option));

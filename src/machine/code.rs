@@ -32,6 +32,8 @@ pub enum Mode {
     List {
         labels: bool,
     },
+    /// To list its moves until one is known to have some Grundy value; see `solve/graph/pruned/seeking.rs`.
+    Seek,
     /// To list its moves, but for those into boxes of nodes, which it may write as edges.
     Edges,
     /// To list the position that its `solve_as` names.
@@ -136,10 +138,11 @@ impl Prepared {
                     }
                     Mode::Edges => 8,
                     Mode::StandIn => 9,
-                    Mode::Fold(fold) => 10 + fold as usize,
-                    Mode::Fill(fold) => 10 + Fold::COUNT + fold as usize,
-                    Mode::Replay(site) => 10 + 2 * Fold::COUNT + 2 * usize::from(site),
-                    Mode::Projection(site) => 11 + 2 * Fold::COUNT + site.map_or(0, |site| 2 * usize::from(site) + 2),
+                    Mode::Seek => 10,
+                    Mode::Fold(fold) => 11 + fold as usize,
+                    Mode::Fill(fold) => 11 + Fold::COUNT + fold as usize,
+                    Mode::Replay(site) => 11 + 2 * Fold::COUNT + 2 * usize::from(site),
+                    Mode::Projection(site) => 12 + 2 * Fold::COUNT + site.map_or(0, |site| 2 * usize::from(site) + 2),
                 },
             ),
             Unit::Instance(_) => unreachable!("a table keeps the code of its instance"),

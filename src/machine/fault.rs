@@ -33,6 +33,8 @@ pub enum Signal {
     OutOfPositions,
     /// An attempt has used up its steps, or would have an effect.
     GivenUp,
+    /// A body has listed the move that it was run to seek.
+    Found,
 }
 
 /// An error, with what it gathers on its way out.

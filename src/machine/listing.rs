@@ -35,6 +35,11 @@ pub struct Listing {
     pub moves: Vec<ListedMove>,
     pub words: Vec<Word>,
     pub edges: EdgeBuffer,
+    /// A table in which the keys that native code lists are about to be looked for, or an empty one.
+    pub prefetched: Slots,
+    /// The set of Grundy values at which a body that seeks is to stop, and those of the moves that it has listed.
+    pub sought_values: u32,
+    pub seen_values: u32,
     /// For each of those bodies its table and the end of its key in `keys`.
     bodies: Vec<(TableId, usize)>,
     keys: Vec<Word>,

@@ -113,28 +113,38 @@ pub fn for_each_option(
     position: Position,
     side: Side,
     keeps_counts: bool,
-    mut visit: impl FnMut(&[Position]),
+    visit: impl FnMut(&[Position]),
 ) -> Result<Option<End>> {
     let Some((table, key)) = machine.key_of(position, Fold::Outcome, side) else { return Ok(None) };
     listing::list(machine, table, &key, false, |machine, ending, first| {
-        listing::warm_positions(machine, first);
-        let mut parts = Vec::new();
-        for index in first..machine.listing.moves.len() {
-            machine.stop.check()?;
-            parts.clear();
-            match machine.listing.moves[index].destination {
-                Destination::Position(sum) if keeps_counts && machine.store.positions.has_many_copies(sum) => {
-                    parts.extend(machine.store.positions.multiples(sum)?);
-                }
-                destination => listing::for_each_part(machine, destination, |part| parts.push(part))?,
-            }
-            for part in &mut parts {
-                *part = stand_ins::of_part(machine, *part)?;
-            }
-            visit(&parts);
-        }
-        Ok(ending)
+        for_each_listed(machine, first, keeps_counts, visit).map(|()| ending)
     })
+}
+
+/// The same for the moves in the listing from `first` on.
+pub fn for_each_listed(
+    machine: &mut Machine,
+    first: usize,
+    keeps_counts: bool,
+    mut visit: impl FnMut(&[Position]),
+) -> Result<()> {
+    listing::warm_positions(machine, first);
+    let mut parts = Vec::new();
+    for index in first..machine.listing.moves.len() {
+        machine.stop.check()?;
+        parts.clear();
+        match machine.listing.moves[index].destination {
+            Destination::Position(sum) if keeps_counts && machine.store.positions.has_many_copies(sum) => {
+                parts.extend(machine.store.positions.multiples(sum)?);
+            }
+            destination => listing::for_each_part(machine, destination, |part| parts.push(part))?,
+        }
+        for part in &mut parts {
+            *part = stand_ins::of_part(machine, *part)?;
+        }
+        visit(&parts);
+    }
+    Ok(())
 }
 
 /// The first `most` moves of a sum, given the moves that are wanted of each part.

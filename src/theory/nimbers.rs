@@ -28,8 +28,11 @@ pub trait SplittingGame {
 
     /// The value of a position if it is at hand, in place of its options.
     fn value(&mut self, node: u32) -> Result<Option<u64>, Self::Error>;
-    /// Adds for each option its number of parts, and then those parts.
-    fn options(&mut self, node: u32, options: &mut Vec<u32>) -> Result<(), Self::Error>;
+    /// Adds for each option its number of parts, and then those parts. If the values that have been noted show that an
+    /// option has one in the set `sought`, it may add nothing, and give a set of the options' values with that one.
+    fn options(&mut self, node: u32, sought: u32, options: &mut Vec<u32>) -> Result<Option<u32>, Self::Error>;
+    /// Hears of a value below 32 that has been found.
+    fn note(&mut self, node: u32, value: u32) -> Result<(), Self::Error>;
     /// The number of moves, which stands for the work that a position will take.
     fn moves(&mut self, node: u32) -> Result<u32, Self::Error>;
     /// Charges one question.
@@ -75,6 +78,8 @@ struct Node {
 enum Stage {
     #[default]
     Unlisted,
+    /// Some of its options have been seen, and none kept.
+    Glimpsed,
     Listed,
     /// Its options are in the order in which to try them.
     Ranked,
@@ -138,7 +143,7 @@ impl Nimbers {
     }
 
     /// The xor of the values that are known of an option's parts, and the other parts.
-    #[inline]
+    #[inline(always)]
     fn known_and_unknown(&self, option: &Range<u32>) -> (u32, Parts) {
         let (mut total, mut unknown) = (0, Parts::new());
         for &part in self.parts(option) {
@@ -186,7 +191,7 @@ impl<G: SplittingGame> Search<'_, G> {
         if value > LARGEST_VALUE || self.depth > MOST_DEPTH {
             return Err(Halt::Unsuited);
         }
-        self.open(node)?;
+        self.open(node, 1 << value)?;
         if let Some(known) = self.found.known(node) {
             return Ok(known == value);
         }
@@ -203,7 +208,7 @@ impl<G: SplittingGame> Search<'_, G> {
                 return Ok(false);
             }
         }
-        self.found.node(node).value = Some(value as u8);
+        self.settle(node, value as u8)?;
         self.found.solved += 1;
         Ok(true)
     }
@@ -267,15 +272,17 @@ impl<G: SplittingGame> Search<'_, G> {
         let (total, unknown) = self.found.known_and_unknown(option);
         let (wanted, mut work) = ((total ^ value).min(LARGEST_VALUE), 0u32);
         for &part in &unknown {
-            self.open(part)?;
-            if self.found.known(part).is_some() || (self.found.has_settled_option(part, wanted) && unknown.len() == 1) {
+            let sought = u32::from(unknown.len() == 1) << wanted;
+            self.open(part, sought)?;
+            let is_answered = self.found.known(part).is_some() || self.found.node(part).excluded & sought != 0;
+            if is_answered || (self.found.has_settled_option(part, wanted) && sought != 0) {
                 continue;
             }
             let mut questions = SmallVec::<[u32; 64]>::new();
             for option in self.found.options_of(part) {
                 match self.found.known_and_unknown(&option) {
                     (total, parts) if parts.len() == 1 && self.found.rules_out(parts[0], total ^ wanted) => {}
-                    (_, parts) => questions.extend(parts),
+                    (_, parts) => parts.iter().for_each(|&part| questions.push(part)),
                 }
             }
             questions.sort_unstable();
@@ -286,18 +293,31 @@ impl<G: SplittingGame> Search<'_, G> {
         Ok(work)
     }
 
-    /// Lists the options of a position, unless that has been done or its value is at hand.
-    fn open(&mut self, node: u32) -> Result<(), Halt<G::Error>> {
-        let Node { stage: Stage::Unlisted, value: None, .. } = *self.found.node(node) else { return Ok(()) };
-        if let Some(value) = self.game.value(node)? {
-            self.found.node(node).value = Some(u8::try_from(value).map_err(|_| Halt::Unsuited)?);
+    /// Lists the options of a position, unless that has been done, its value is at hand, or an option is seen to have the
+    /// value in the set `sought`.
+    fn open(&mut self, node: u32, sought: u32) -> Result<(), Halt<G::Error>> {
+        let Node { stage: stage @ (Stage::Unlisted | Stage::Glimpsed), value: None, excluded, .. } =
+            *self.found.node(node)
+        else {
             return Ok(());
+        };
+        if excluded & sought != 0 {
+            return Ok(());
+        } else if let Some(value) = self.game.value(node)? {
+            return Ok(self.settle(node, u8::try_from(value).map_err(|_| Halt::Unsuited)?)?);
         }
-        let start = self.found.options.len() as u32;
-        self.game.options(node, &mut self.found.options)?;
+        // A position that is asked about again is listed in full, so none is listed more than twice.
+        let (start, sought) = (self.found.options.len() as u32, if stage == Stage::Unlisted { sought } else { 0 });
+        let seen = self.game.options(node, sought, &mut self.found.options)?;
         let end = u32::try_from(self.found.options.len()).map_err(|_| Halt::Unsuited)?;
-        *self.found.node(node) = Node { start, end, stage: Stage::Listed, ..*self.found.node(node) };
+        let (stage, excluded) = seen.map_or((Stage::Listed, excluded), |seen| (Stage::Glimpsed, excluded | seen));
+        *self.found.node(node) = Node { start, end, stage, excluded, ..*self.found.node(node) };
         Ok(())
+    }
+
+    fn settle(&mut self, node: u32, value: u8) -> Result<(), G::Error> {
+        self.found.node(node).value = Some(value);
+        if u32::from(value) <= LARGEST_VALUE { self.game.note(node, value.into()) } else { Ok(()) }
     }
 
     /// Drops repeated options, and puts first the one whose largest part is smallest.

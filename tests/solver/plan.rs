@@ -42,7 +42,7 @@ fn program_for(shortcut: &str) -> String {
             "count(wins(g(a, b)) for a in 0..199 for b in 0..199)",
         ),
         "periods" => (TAKE, "sg(g(1000))"),
-        "pruning" => ("game g(set) { move g(set ^ 1 << 4 * i) + nothing + nim(0) for i in 0..14 if bit(set, 4 * i) == 1 }", "sg(g(0x11111111111111))"),
+        "pruning" | "seeking" => ("game g(set) { move g(set ^ 1 << 4 * i) + nothing + nim(0) for i in 0..14 if bit(set, 4 * i) == 1 }", "sg(g(0x11111111111111))"),
         "alpha-beta" => ("import dots_and_boxes", "score(dots_and_boxes(2, 3))"),
         "deferring" | "playouts" => (
             "game g(b: [int], turn) {

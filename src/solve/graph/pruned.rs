@@ -2,6 +2,9 @@
 //!
 //! The search reads the values in the tables, and keeps its own apart, since they do not show that a game ends.
 
+mod seeking;
+
+pub use self::seeking::seek_move;
 use crate::data::Side;
 use crate::ir::{Fold, Word};
 use crate::machine::{Fault, Key, Machine, Mode, Result, Stored, TableId};
@@ -118,12 +121,25 @@ impl SplittingGame for Positions<'_> {
         Ok(value.map(|value| value as u64))
     }
 
-    fn options(&mut self, node: u32, options: &mut Vec<u32>) -> Result<()> {
+    fn options(&mut self, node: u32, sought: u32, options: &mut Vec<u32>) -> Result<Option<u32>> {
         let add = |parts: &[Position]| {
             options.push(parts.len() as u32);
             parts.iter().for_each(|part| options.push(part.0 as u32));
         };
-        moves::for_each_option(self.0, Position(node.into()), Side::Left, true, add).map(drop)
+        let Some((table, key)) = self.0.key_of(Position(node.into()), Fold::Grundy, Side::Left) else {
+            return Ok(None);
+        };
+        let mark = self.0.listing.mark();
+        let seen = match seeking::list_unless_found(self.0, table, &key, sought) {
+            Ok(None) => moves::for_each_listed(self.0, mark.moves, true, add).map(|()| None),
+            seen => seen,
+        };
+        self.0.listing.return_to(mark);
+        seen
+    }
+
+    fn note(&mut self, node: u32, value: u32) -> Result<()> {
+        seeking::note(self.0, Position(node.into()), value)
     }
 
     fn moves(&mut self, node: u32) -> Result<u32> {

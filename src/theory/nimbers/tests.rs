@@ -1,9 +1,15 @@
+use std::collections::HashMap;
+
 use fastrand::Rng;
 
 use super::*;
 
-/// For each node, the parts of each of its options.
-struct Explicit(Vec<Vec<Vec<u32>>>);
+/// For each node, the parts of each of its options; and the values that have been noted.
+struct Explicit(Vec<Vec<Vec<u32>>>, HashMap<u32, u32>);
+
+fn explicit(options: Vec<Vec<Vec<u32>>>) -> Explicit {
+    Explicit(options, HashMap::new())
+}
 
 impl SplittingGame for Explicit {
     type Error = ();
@@ -12,11 +18,20 @@ impl SplittingGame for Explicit {
         Ok(None)
     }
 
-    fn options(&mut self, node: u32, options: &mut Vec<u32>) -> Result<(), ()> {
+    fn options(&mut self, node: u32, sought: u32, options: &mut Vec<u32>) -> Result<Option<u32>, ()> {
+        let noted = |parts: &Vec<u32>| parts.iter().try_fold(0, |xor, part| Some(xor ^ self.1.get(part)?));
+        if self.0[node as usize].iter().filter_map(noted).any(|value| 1 << value == sought) {
+            return Ok(Some(sought));
+        }
         for parts in &self.0[node as usize] {
             options.push(parts.len() as u32);
             options.extend(parts);
         }
+        Ok(None)
+    }
+
+    fn note(&mut self, node: u32, value: u32) -> Result<(), ()> {
+        self.1.insert(node, value);
         Ok(())
     }
 
@@ -34,7 +49,7 @@ fn values_agree_with_the_mex() {
     let (mut random, mut spared) = (Rng::with_seed(5), 0);
     for round in 0..300 {
         let mut option = |node: u32| (0..random.usize(..4)).map(|_| random.u32(..node)).collect();
-        let mut game = Explicit((0..40).map(|node| (0..node.min(round % 7)).map(|_| option(node)).collect()).collect());
+        let mut game = explicit((0..40).map(|node| (0..node.min(round % 7)).map(|_| option(node)).collect()).collect());
         let mut values: Vec<u32> = Vec::new();
         for options in &game.0 {
             let xor = |parts: &Vec<u32>| parts.iter().fold(0, |xor, &part| xor ^ values[part as usize]);
@@ -53,14 +68,14 @@ fn values_agree_with_the_mex() {
 
 #[test]
 fn two_copies_of_an_endless_game_do_not_cancel() {
-    let mut game = Explicit(vec![vec![vec![1, 1]], vec![vec![1]]]);
+    let mut game = explicit(vec![vec![vec![1, 1]], vec![vec![1]]]);
     assert_eq!(Nimbers::default().value(&mut game, 0, 1), Err(Halt::Unsuited));
 }
 
 /// Node 1 has a move to itself, but every move there can be answered by one to node 2, which is lost.
 #[test]
 fn a_cycle_that_the_winner_can_avoid_leaves_a_value() {
-    let mut game = Explicit(vec![vec![vec![1]], vec![vec![2], vec![1]], vec![]]);
+    let mut game = explicit(vec![vec![vec![1]], vec![vec![2], vec![1]], vec![]]);
     let mut nimbers = Nimbers::default();
     assert_eq!(nimbers.value(&mut game, 2, 9), Ok(0));
     assert_eq!(nimbers.value(&mut game, 0, 9), Ok(0));
