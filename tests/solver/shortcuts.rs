@@ -568,7 +568,8 @@ fn strips_of_lines() {
         let mut sessions = Sessions::against_plain(&rules);
         let ask = if body.contains("gain") { "score" } else { "outcome" };
         sessions.all(&format!("{ask}(g(0, 120)); [{ask}(g(a, b)) for a in 0..20 for b in a..120]"));
-        taken += u32::from(sessions.has_taken("strips"));
+        // Whether an uneven strip is given up depends on the size of the solver's frames.
+        taken += u32::from(sessions.sessions.iter().any(|session| session.shortcuts().contains(&("strips", true))));
     }
-    assert!(taken >= 4, "{taken}");
+    assert!(taken >= 5, "{taken}");
 }
