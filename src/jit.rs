@@ -85,6 +85,7 @@ impl Compiler {
         }
         let (needs_set, is_bounded) = (is_grundy && !takes_mex, passes::is_bounded(&function));
         Some(Code {
+            may_ask: passes::may_ask(&function),
             function,
             entry: Entry::Native(entry),
             needs_set,

@@ -249,3 +249,16 @@ pub fn is_bounded(function: &Function) -> bool {
         _ => false,
     })
 }
+
+/// Whether a function may run the body of a game, by itself or through what it calls.
+pub fn may_ask(function: &Function) -> bool {
+    use ir::Primitive::{Character, Contains, Equal, KeyOf, KeyOfPieces, OfKey, RefuseSlice};
+    ir::any(&function.body, &|op| match op {
+        Op::Routine(call) if call.edit.is_some() => false,
+        Op::Routine(call) => !matches!(
+            call.routine,
+            ir::Routine::Primitive(Character | Contains | Equal | KeyOf | KeyOfPieces { .. } | OfKey | RefuseSlice)
+        ),
+        _ => matches!(op, Op::Call { .. } | Op::Query(_) | Op::Require(..)),
+    })
+}

@@ -11,6 +11,7 @@ mod lists;
 mod maps;
 mod order;
 mod positions;
+mod slots;
 
 pub use cells::{Cell, Cells, Layers, LeastKeys, MOST_BUCKETED_AXES, OPEN, SOLVED, UNSEEN};
 pub use export::MOST_DEPTH as MOST_PRINTED_DEPTH;
@@ -22,6 +23,7 @@ pub use layout::{Layout, MOST_AXES};
 pub use lists::RowEdits;
 pub use lists::{Lists, Object, SHORT};
 pub use positions::{Compound, Derivation, InstanceId, Position, PositionView, Positions, Term, Terms};
+pub use slots::Slots;
 
 use crate::limits::Stop;
 use crate::platform::memory;

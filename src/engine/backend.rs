@@ -39,7 +39,16 @@ pub fn choose(_no_jit: bool) -> Prepare {
 fn evaluated(unit: Unit, function: Arc<Function>) -> Code {
     let (needs_set, is_bounded) =
         (matches!(unit, Unit::Body(_, Mode::Fold(Fold::Grundy))), passes::is_bounded(&function));
-    Code { function, entry: Entry::Evaluated(eval::evaluate), needs_set, is_bounded, shifts: Vec::new(), _owner: None }
+    let may_ask = passes::may_ask(&function);
+    Code {
+        function,
+        may_ask,
+        entry: Entry::Evaluated(eval::evaluate),
+        needs_set,
+        is_bounded,
+        shifts: Vec::new(),
+        _owner: None,
+    }
 }
 
 /// The function that a unit runs, rewritten if the plan allows, and whether it is worth compiling.

@@ -141,7 +141,7 @@ impl First {
         }
         self.look_at = None;
         let (positions, tables, each) =
-            (positions.saturating_sub(self.work.0), (tables - self.work.1) as u64, elapsed.div_f64(self.case as f64));
+            (positions.saturating_sub(self.work.0), tables - self.work.1, elapsed.div_f64(self.case as f64));
         let are_independent = positions <= 2048 || (tables >= 2 && 8 * tables >= self.case.min(800));
         let memory = self.settings.memory_limit();
         let most = threads::parallelism(memory, self.settings.threads);

@@ -8,7 +8,8 @@ use super::translate::Translator;
 use crate::ir::{Call, Move, Op, Part, Target, Word};
 use crate::machine::abi::machine::{END_OF_EDGES, NEXT_EDGE, NODE_BOXES};
 use crate::machine::abi::node_box;
-use crate::machine::{Mode, Unit};
+use crate::machine::{Mode, Unit, abi};
+use crate::solve::moves::listing;
 use crate::store::MOST_AXES;
 use crate::theory::loopy::AGAIN;
 
@@ -48,14 +49,21 @@ impl Translator<'_, '_> {
 
     /// An unlabelled move to one key, in a table that the body is linked to.
     fn list_key(&mut self, op: &Op, option: &Move, call: &Call) {
-        let callee = match call.key.len() {
-            1 => callbacks::list_key::<1> as *const (),
-            2 => callbacks::list_key::<2> as *const (),
-            3 => callbacks::list_key::<3> as *const (),
-            _ => return self.list_any(op, option),
+        let (width @ ..=listing::LONGEST_QUICK_KEY, Some(table)) = (call.key.len(), self.linked_table(&call.target))
+        else {
+            return self.list_any(op, option);
         };
-        let (words, table) = (self.operands(op), self.linked_table(&call.target));
-        self.callback(callee, table, option, &words, 0);
+        let fast = |it: &mut Self, full| {
+            let id = it.builder.ins().uload32(MemFlagsData::trusted(), table, abi::table::ID as i32);
+            let move_at = it.builder.ins().bor_imm_s(id, listing::describe_move(option, width as u8));
+            let [a, b, c] = [0, 1, 2].map(|axis| it.get(call.key.get(axis).copied().unwrap_or(0.into())));
+            let arguments = [it.machine_address, move_at, it.get(option.next), a, b, c, it.get(option.gain)];
+            let callee = it.constant((listing::add_key as *const ()).expose_provenance() as Word);
+            let is_listed = it.call(it.listing_signature, callee, &arguments);
+            let is_full = it.is(is_listed, 0);
+            it.divert(is_full, full);
+        };
+        self.fast_or_slow(fast, |it| it.list_any(op, option));
     }
 
     fn list_any(&mut self, op: &Op, option: &Move) {

@@ -97,6 +97,7 @@ pub struct Translator<'a, 'b> {
     pub unwatched: u64,
     pub callback_signature: SigRef,
     pub quick_signature: SigRef,
+    pub listing_signature: SigRef,
     pub code_signature: SigRef,
 }
 
@@ -129,10 +130,11 @@ pub fn translate<'b>(
     let [owners, scratch] = [function.owners.len(), 0].map(|words| {
         builder.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8 * words as u32, 3))
     });
-    let [code_signature, callback_signature, quick_signature] = [
+    let [code_signature, callback_signature, quick_signature, listing_signature] = [
         builder.func.signature.clone(),
         signature(&[SIZE, I64, SIZE, SIZE, SIZE, SIZE], I32),
         signature(&[SIZE, I64, I64, I64, I64], I64),
+        signature(&[SIZE, I64, I64, I64, I64, I64, I64], I64),
     ]
     .map(|signature| builder.import_signature(signature));
     let folding = Folding::new(&mut builder, unit, machine_address, takes_mex);
@@ -167,6 +169,7 @@ pub fn translate<'b>(
         unwatched: 1,
         callback_signature,
         quick_signature,
+        listing_signature,
         code_signature,
     };
     it.prologue(arguments);

@@ -21,6 +21,10 @@ impl Body {
     pub fn is_bounded(&self) -> bool {
         self.code.is_bounded
     }
+
+    pub fn may_ask(&self) -> bool {
+        self.code.may_ask
+    }
 }
 
 /// The compiled fold of one table.
@@ -96,6 +100,21 @@ impl Machine {
                 }
             },
         )
+    }
+
+    /// The same for a body that lists its moves, if it has been compiled and runs no other. This is on the path that
+    /// every position of a search takes.
+    #[inline(always)]
+    pub fn list_natively(&mut self, table: TableId, mode: Mode, key: &[Word]) -> Option<Result<Result<Word, End>>> {
+        assert!(!matches!(mode, Mode::Fold(_) | Mode::Fill(_) | Mode::Edges));
+        let its = &self.tables[table];
+        match **self.code.slot(Unit::Body(its.game, mode)).as_ref()? {
+            Code { entry: Entry::Native(entry), may_ask: false, .. } if its.is_linked => Some(self.holding_tables(
+                #[inline(always)]
+                |it| it.run_native(entry, table, key),
+            )),
+            _ => None,
+        }
     }
 
     /// The same for the fold of a table whose body has been compiled and needs no set. This saves the look-up of

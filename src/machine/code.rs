@@ -92,6 +92,8 @@ pub struct Code {
     pub needs_set: bool,
     /// Whether the body does little work for any key, and asks no question.
     pub is_bounded: bool,
+    /// Whether it may ask a question or call a function, and so run other bodies.
+    pub may_ask: bool,
     /// For a fill, what some moves add to the key; it is told where their cells are.
     pub shifts: Vec<Vec<Word>>,
     /// Keeps the machine code mapped.
@@ -118,8 +120,8 @@ impl Prepared {
         }
     }
 
-    #[inline]
-    fn slot(&mut self, unit: Unit) -> &mut Option<Rc<Code>> {
+    #[inline(always)]
+    pub fn slot(&mut self, unit: Unit) -> &mut Option<Rc<Code>> {
         fn at<T: Default>(slots: &mut Vec<T>, index: usize) -> &mut T {
             if slots.len() <= index {
                 slots.resize_with(index + 1, T::default);

@@ -3,7 +3,7 @@
 use super::{Key, TableId};
 use crate::data::Side;
 use crate::ir::Word;
-use crate::store::{Layout, Position};
+use crate::store::{Layout, Position, Slots};
 
 /// Where a listed move leads.
 #[derive(Clone, Copy)]

@@ -39,7 +39,7 @@ pub struct Table {
     pub until_hot: u32,
     /// The epoch of the layers without tags that this body was made for.
     pub(super) specialised_for: Option<u32>,
-    is_linked: bool,
+    pub(super) is_linked: bool,
     /// The values of the fixed parameters.
     pub fixed: Vec<Word>,
     pub links: Vec<TableId>,

@@ -8,6 +8,9 @@ use crate::machine::{Destination, End, Key, ListedMove, Machine, Mode, Result, T
 use crate::solve::table::needs_itself;
 use crate::store::{Position, Positions, mix};
 
+/// Native code lists a move to a key of up to this many words by a short way.
+pub const LONGEST_QUICK_KEY: usize = 3;
+
 /// Runs a body to list its moves. `read` gets its ending, if it reached one, and the index of its first move in the
 /// listing; the moves are dropped afterwards.
 #[inline]
@@ -30,11 +33,20 @@ pub fn list<T>(
 
 /// Runs a body, which adds its moves to the listing unless it reaches an ending. No move comes before an ending,
 /// since lowering has put the search for one first; but a survey may end at a move to `victory`.
-#[inline]
+#[inline(always)]
 pub fn append(machine: &mut Machine, table: TableId, key: &[Word], mode: Mode) -> Result<Option<End>> {
     machine.count_position()?;
+    let finish = match machine.list_natively(table, mode, key) {
+        Some(finish) => finish,
+        None => run(machine, table, key, mode),
+    };
+    finish.map(Result::err).map_err(|fault| fault.traced(|| Trace::Listing(machine.describe(table, key))))
+}
+
+#[inline(never)]
+fn run(machine: &mut Machine, table: TableId, key: &[Word], mode: Mode) -> Result<Result<Word, End>> {
     let body = machine.body(table, mode)?;
-    let finish = if body.is_bounded() {
+    if !body.may_ask() {
         machine.run_body(&body, key)
     } else if machine.listing.enter(table, key) {
         let finish = machine.run_body(&body, key);
@@ -42,8 +54,7 @@ pub fn append(machine: &mut Machine, table: TableId, key: &[Word], mode: Mode) -
         finish
     } else {
         Err(needs_itself(machine, table, key))
-    };
-    finish.map(Result::err).map_err(|fault| fault.traced(|| Trace::Listing(machine.describe(table, key))))
+    }
 }
 
 /// Works out the key of a listed move that the survey of this key has deferred.
@@ -58,8 +69,11 @@ pub fn replay(machine: &mut Machine, table: TableId, key: &[Word], index: usize)
     for words in [key, &machine.listing.words[start..][..length as usize]] {
         words.iter().for_each(|&word| arguments.push(word));
     }
-    let body = machine.body(table, Mode::Replay(site))?;
-    machine.run_body(&body, &arguments)?.expect("a replay has no ending");
+    let finish = match machine.list_natively(table, Mode::Replay(site), &arguments) {
+        Some(finish) => finish,
+        None => machine.body(table, Mode::Replay(site)).and_then(|body| machine.run_body(&body, &arguments)),
+    };
+    finish?.expect("a replay has no ending");
     let ListedMove { destination, .. } = machine.listing.moves.pop().expect("a replay lists one move");
     let listed = &mut machine.listing.moves[index];
     (listed.destination, listed.site) = (destination, None);
@@ -99,17 +113,48 @@ fn side_and_name(word: Word) -> (Side, u32) {
     (Side::from_word(word & 1), mix(0, word >> 1) as u32)
 }
 
-/// The same for an unlabelled move to one key, whose table is known.
+/// The same for an unlabelled move to one key of no more than three words, whose table is known. It gives whether the listing has
+/// had room. `move_at` is what [`describe_move`] gives, with the table in its lower half.
 #[cfg(feature = "jit")]
-#[inline(always)]
-pub fn add_key<const WIDTH: usize>(machine: &mut Machine, table: TableId, option: &ir::Move, words: &[Word]) {
-    let (listing, key) = (&mut machine.listing, &words[2..][..WIDTH]);
-    let destination = Destination::Key(table, listing.words.len(), WIDTH as u32);
-    // The words were stored one by one just now, and a wider load of them would stall.
-    key.iter().for_each(|word| listing.words.push(*std::hint::black_box(word)));
-    let (next, name) = side_and_name(words[0]);
-    let ir::Move { again, site, .. } = *option;
-    listing.moves.push(ListedMove { destination, next, gain: words[1], again, site, name, label: 0 });
+pub extern "C" fn add_key(
+    machine: &mut Machine,
+    move_at: u64,
+    next: Word,
+    a: Word,
+    b: Word,
+    c: Word,
+    gain: Word,
+) -> Word {
+    let (moves, words) = (&mut machine.listing.moves, &mut machine.listing.words);
+    let ([.., width, again, is_deferred, site], start) = (move_at.to_le_bytes(), words.len());
+    if words.capacity() - start < 3 || moves.len() == moves.capacity() {
+        return 0;
+    }
+    let (destination, (next, name)) =
+        (Destination::Key(TableId(move_at as u32), start, width.into()), side_and_name(next));
+    let site = (is_deferred != 0).then_some(site);
+    moves.push(ListedMove { destination, next, gain, again: again != 0, site, name, label: 0 });
+    words.extend_from_slice(&[a, b, c]);
+    words.truncate(start + usize::from(width));
+    if site.is_none() {
+        machine.listing.prefetched.prefetch(&[a, b, c][..width.min(3).into()]);
+    }
+    1
+}
+
+/// What is known of such a move before it is run.
+#[cfg(feature = "jit")]
+pub fn describe_move(option: &ir::Move, width: u8) -> Word {
+    Word::from_le_bytes([
+        0,
+        0,
+        0,
+        0,
+        width,
+        option.again.into(),
+        option.site.is_some().into(),
+        option.site.unwrap_or(0),
+    ])
 }
 
 /// Visits the parts of a move that are given as keys, and returns the others. The words are those of its parts.

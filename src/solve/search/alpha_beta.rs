@@ -21,6 +21,7 @@ use super::turns::{Rival, Turns};
 use super::{Halt, Line, Searched};
 use crate::ir::{Features, Fold, Word};
 use crate::machine::{Destination, ListedMove, Machine, TableId};
+use crate::solve::moves::listing;
 use crate::solve::plan::{self, Facts, Question};
 use crate::solve::table;
 use crate::store::{Position, hash_words, mix};
@@ -32,7 +33,8 @@ pub(super) const WON_NOW: Word = LARGEST - 1;
 const SHORT_STEPS: u32 = 4;
 /// The amounts of work at which the search asks whether it is saving any.
 const REVIEWS: [u64; 2] = [1 << 14, 1 << 16];
-/// At these multiples of `before_playouts` it plays random games, for a quarter of its work so far, and starts again.
+/// At these multiples of `before_playouts` it plays random games, and starts again. They get a quarter of its work so
+/// far, but a few thousand moves are enough to rank the moves.
 const RESTARTS: [u64; 3] = [1, 4, 16];
 /// What adds to the merit of a move, beside what has been learnt: a point, another turn, each reply that it leaves, and
 /// each move that is listed before it.
@@ -151,7 +153,8 @@ impl<'a> Search<'a> {
                 Err(Halt::Restarted) => {
                     self.machine.listing.return_to(mark);
                     (self.line, self.candidates) = Default::default();
-                    self.play_out((table, key), self.turns.work().div_ceil(4))?;
+                    let most = self.machine.strategy.thresholds.before_playouts.div_ceil(2);
+                    self.play_out((table, key), self.turns.work().div_ceil(4).min(most))?;
                     continue;
                 }
                 tested => tested?,
@@ -270,6 +273,7 @@ impl<'a> Search<'a> {
     ) -> Searched<Standing> {
         let (start, depth, before) = (self.candidates.len(), self.line.0.len() - 1, self.turns.work());
         let count = self.machine.listing.moves.len() - first;
+        self.prefetch(from, first);
         let mut most = match self.sift(first, goal, context)? {
             Ok(most) => most,
             cut_off => return Ok(cut_off),
@@ -309,15 +313,22 @@ impl<'a> Search<'a> {
         Ok(Ok(most))
     }
 
+    /// Starts to load the entries of the moves, unless listing them has.
+    #[inline]
+    fn prefetch(&self, (from, key): Node, first: usize) {
+        if key.len() > listing::LONGEST_QUICK_KEY || self.has_stand_ins || !self.machine.tables[from].links.is_empty() {
+            for listed in &self.machine.listing.moves[first..] {
+                if let (None, Destination::Key(table, start, length)) = (listed.site, listed.destination) {
+                    self.memory.prefetch(table, self.aim, &self.machine.listing.words[start..][..length as usize]);
+                }
+            }
+        }
+    }
+
     /// Makes candidates of the moves that the table does not settle. This finds a move to `victory` too.
     #[inline]
     fn sift(&mut self, first: usize, goal: Word, context: Context) -> Searched<Standing> {
         let (mut most, mut last_name, mut repeats) = (-UNBOUNDED, None, 0u32);
-        for listed in &self.machine.listing.moves[first..] {
-            if let (None, Destination::Key(table, start, length)) = (listed.site, listed.destination) {
-                self.memory.prefetch(table, self.aim, &self.machine.listing.words[start..][..length as usize]);
-            }
-        }
         for index in first..self.machine.listing.moves.len() {
             let ListedMove { name, gain, again, site, .. } = self.machine.listing.moves[index];
             within_limits(gain)?;

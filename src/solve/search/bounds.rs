@@ -5,8 +5,7 @@
 
 use crate::ir::Word;
 use crate::limits::{Charge, Stop};
-use crate::platform::cache::prefetch;
-use crate::store::{hash_words, zeroed};
+use crate::store::{Slots, hash_words, zeroed};
 
 /// Stored bounds are smaller than this in magnitude.
 pub const LARGEST: Word = (1 << 23) - 1;
@@ -70,9 +69,7 @@ pub struct Finding {
 #[derive(Default)]
 pub struct Bounds {
     /// For each slot its packed entry, or zero, and then its key.
-    words: Vec<Word>,
-    /// Zero, or a power of two.
-    slots: usize,
+    pub slots: Slots,
     /// The insertions that are left before it tries to grow.
     room: usize,
     charge: Option<Charge>,
@@ -81,27 +78,12 @@ pub struct Bounds {
 impl Bounds {
     #[inline]
     pub fn get(&self, key: &[Word]) -> Entry {
-        if self.slots == 0 {
+        if self.slots.count == 0 {
             return Entry::UNKNOWN;
         }
         match self.find(key) {
-            Ok(place) => Entry::unpacked(self.words[place]),
+            Ok(place) => Entry::unpacked(self.slots.words[place]),
             Err(_) => Entry::UNKNOWN,
-        }
-    }
-
-    #[inline(always)]
-    pub fn prefetch(&self, key: &[Word]) {
-        let hash = match *key {
-            [a] => hash_words(&[a]),
-            [a, b] => hash_words(&[a, b]),
-            _ => hash_words(key),
-        };
-        let place = (hash as usize & self.slots.wrapping_sub(1)).wrapping_mul(key.len() + 1);
-        if let Some(first) = self.words.get(place) {
-            prefetch(first);
-            // The slot, or the one after it, may be in the next line of the cache.
-            self.words.get(place + 2 * key.len() + 1).into_iter().for_each(prefetch);
         }
     }
 
@@ -112,14 +94,14 @@ impl Bounds {
             self.grow(key.len(), most_slots, stop);
         }
         let (place, old) = match self.find(key) {
-            Ok(place) => (place, Entry::unpacked(self.words[place])),
+            Ok(place) => (place, Entry::unpacked(self.slots.words[place])),
             Err(place) => {
                 self.room -= 1;
-                self.words[place + 1..][..key.len()].iter_mut().zip(key).for_each(|(to, word)| *to = *word);
+                self.slots.words[place + 1..][..key.len()].iter_mut().zip(key).for_each(|(to, word)| *to = *word);
                 (place, Entry::UNKNOWN)
             }
         };
-        self.words[place] = Entry {
+        self.slots.words[place] = Entry {
             low: old.low.max(found.low),
             high: old.high.min(found.high),
             best: if found.best < NO_MOVE { found.best } else { old.best },
@@ -143,8 +125,8 @@ impl Bounds {
     fn probe(&self, key: &[Word]) -> Result<usize, usize> {
         let (first, mut least) = (hash_words(key) as usize, (Word::MAX, 0));
         for way in 0..WAYS {
-            let place = (first.wrapping_add(way) & (self.slots - 1)) * (key.len() + 1);
-            let slot = &self.words[place..][..=key.len()];
+            let place = (first.wrapping_add(way) & (self.slots.count - 1)) * (key.len() + 1);
+            let slot = &self.slots.words[place..][..=key.len()];
             if slot[0] == 0 {
                 return Err(place);
             } else if slot[1..].iter().zip(key).all(|(a, b)| a == b) {
@@ -157,18 +139,18 @@ impl Bounds {
 
     #[cold]
     fn grow(&mut self, width: usize, most_slots: usize, stop: &Stop) {
-        let slots = (2 * self.slots).max(FIRST_SLOTS).min(most_slots);
+        let slots = (2 * self.slots.count).max(FIRST_SLOTS).min(most_slots);
         let (words, bytes) = (slots.saturating_mul(width + 1), |words: usize| words.saturating_mul(size_of::<Word>()));
-        let fits = bytes(words) <= (stop.allowance() + bytes(self.words.len())) / SHARE;
-        if self.slots > 0 && (slots == self.slots || !fits || stop.reserve::<[Word; 2]>(words).is_err()) {
+        let fits = bytes(words) <= (stop.allowance() + bytes(self.slots.words.len())) / SHARE;
+        if self.slots.count > 0 && (slots == self.slots.count || !fits || stop.reserve::<[Word; 2]>(words).is_err()) {
             self.room = usize::MAX;
             return;
         }
-        let old = std::mem::replace(&mut self.words, zeroed(words));
-        (self.room, self.slots, self.charge) = (((slots - self.slots) * 5).div_ceil(8), slots, None);
+        let old = std::mem::replace(&mut self.slots.words, zeroed(words));
+        (self.room, self.slots.count, self.charge) = (((slots - self.slots.count) * 5).div_ceil(8), slots, None);
         for slot in old.chunks_exact(width + 1).filter(|slot| slot[0] != 0) {
             let (Ok(place) | Err(place)) = self.find(&slot[1..]);
-            self.words[place..][..=width].copy_from_slice(slot);
+            self.slots.words[place..][..=width].copy_from_slice(slot);
         }
         self.charge = Some(stop.charge(bytes(words)));
     }
@@ -199,7 +181,7 @@ mod tests {
         for key in 0..100_000 {
             bounds.narrow(&[key], at_least(key, if key % 1000 == 0 { 500 } else { 1 }), usize::MAX, &stop);
         }
-        assert_eq!(size_of_val(&bounds.words[..]), 1 << 16);
+        assert_eq!(size_of_val(&bounds.slots.words[..]), 1 << 16);
         assert!((0..100_000).all(|key| [key, -UNBOUNDED].contains(&bounds.get(&[key]).low)));
         assert!((0..100_000).step_by(1000).all(|key| bounds.get(&[key]).low == key));
     }

@@ -20,6 +20,8 @@ pub struct Memory {
     /// By what share the fewest replies to a move have lately been below the most. It is about the share of the work
     /// that counting them saves: none where every move leaves as many, as when marks are put on a board.
     pub(super) contrast: f32,
+    /// How often replies have been counted by listing them.
+    pub(super) counts: u64,
 }
 
 /// What has lately been usual at one depth.
@@ -46,7 +48,7 @@ impl Level {
 impl Default for Memory {
     fn default() -> Memory {
         let levels = vec![Level { work: f32::from(u8::MAX), balance: 0.0 }; MOST_DEPTH + 1];
-        Memory { bounds: Vec::new(), defers: Vec::new(), order: Order::default(), levels, contrast: 1.0 }
+        Memory { bounds: Vec::new(), defers: Vec::new(), order: Order::default(), levels, contrast: 1.0, counts: 0 }
     }
 }
 
@@ -74,8 +76,27 @@ impl Memory {
     #[inline(always)]
     pub(super) fn prefetch(&self, table: TableId, aim: Aim, key: &[Word]) {
         if let Some((_, bounds)) = self.bounds.get(place_of(table, aim)) {
-            bounds.prefetch(key);
+            bounds.slots.prefetch(key);
         }
+    }
+
+    /// Lends a table's slots to the listing while `list` runs, so that those of its moves load while the rules go on.
+    #[inline(always)]
+    pub(super) fn prefetching<T>(
+        &mut self,
+        machine: &mut Machine,
+        (table, aim): (TableId, Aim),
+        list: impl FnOnce(&mut Machine) -> T,
+    ) -> T {
+        let mut exchange = |machine: &mut Machine| {
+            if let Some((_, bounds)) = self.bounds.get_mut(place_of(table, aim)) {
+                std::mem::swap(&mut bounds.slots, &mut machine.listing.prefetched);
+            }
+        };
+        exchange(machine);
+        let result = list(machine);
+        exchange(machine);
+        result
     }
 
     #[inline(always)]

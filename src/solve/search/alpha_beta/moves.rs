@@ -22,7 +22,12 @@ impl Search<'_> {
         let defers = defers && self.memory.can_defer(self.machine, table, ends_at_victory);
         let mode = Mode::Survey { ends_at_victory, defers };
         let first = self.machine.listing.moves.len();
-        let ending = listing::append(self.machine, table, key, mode)?;
+        let ending = self.memory.prefetching(
+            self.machine,
+            (table, self.aim),
+            #[inline(always)]
+            |it| listing::append(it, table, key, mode),
+        )?;
         let moves = first..self.machine.listing.moves.len();
         if ending.is_some() || moves.is_empty() {
             return self.final_value(ending).map(Some);
@@ -36,6 +41,15 @@ impl Search<'_> {
 
     /// The number of moves of a position, or else its value.
     pub(super) fn count_moves(&mut self, (table, key): Node) -> Searched<Result<Word, Word>> {
+        if self.memory.counts < self.machine.strategy.thresholds.before_search {
+            // The survey is compiled already.
+            self.memory.counts += 1;
+            let mark = self.machine.listing.mark();
+            let value = self.open((table, key), false)?;
+            let count = self.machine.listing.moves.len() - mark.moves;
+            self.machine.listing.return_to(mark);
+            return Ok(value.map_or(Ok(count as Word), Err));
+        }
         self.machine.count_position()?;
         let body = self.machine.body(table, Mode::Count { ends_at_victory: self.ends_at_victory() })?;
         match self.machine.run_body(&body, key)? {
