@@ -49,8 +49,7 @@ impl Cells {
         low[last] = low[last].min(-4);
         if (2..=MOST_AXES).contains(&self.axes) {
             let layout = self.box_with::<C>(&low, key, stop)?;
-            let bytes = layout.cell_count(self.axes).saturating_mul(self.cell_bytes as u64);
-            if layout.extent[last] / 4 <= layout.cell_count(last) && bytes <= stop.allowance() as u64 / 4 {
+            if layout.extent[last] / 4 <= layout.cell_count(last) {
                 self.cover::<C>(&low, key, stop)?;
             }
         }
