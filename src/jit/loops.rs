@@ -10,7 +10,8 @@ use crate::ir::{self, For, Op, Primitive, Routine, Word};
 use crate::machine::{Unit, abi};
 use crate::platform::watchdog;
 
-/// A loop of no more rounds than this leaves it to its surroundings to look at the stop flag.
+/// A loop of no more rounds than this leaves it to its surroundings to look at the stop flag. One over the bits of
+/// a word has up to 65.
 const UNWATCHED_ROUNDS: u64 = 80;
 /// Loops that call nothing count their rounds in a register, and look at the flag after this many.
 const COUNTED_ROUNDS: Word = 256;

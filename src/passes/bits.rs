@@ -203,6 +203,7 @@ fn rewrite(out: &mut Emitter, each: For, Test { set, offset, idle }: Test) {
         out.ops.extend([Op::unchecked(left, And, wanted, within), Op::Copy(shift, (-offset).into())]);
     });
     out.ops.push(Op::If { condition: is_outside, then, otherwise });
+    // The mask changes nothing, but shows range analysis that the loop is short.
     let (items, more) = (out.compute(Popcount, left, 0), out.compute(And, fails, 1));
     let end = out.compute(Add, items, more);
     let mut body = out.nested(|out| {
