@@ -19,6 +19,7 @@ pub fn in_use(_limit: usize) -> usize {
 /// Memory stops counting as soon as it is freed.
 pub fn give_back() {}
 
+#[expect(clippy::extra_unused_type_parameters, reason = "it has the signature of the native one")]
 pub fn room_with_own_pages<T>(length: usize) -> usize {
     length
 }
