@@ -8,7 +8,7 @@
 use std::ops::BitXor;
 
 use super::VALUE_LIMIT;
-use super::sparse::SparseSpace;
+use super::sparse::{Rare, SparseSpace};
 use super::vector::with_vectors;
 
 /// The Grundy values of the heaps `0..len()`, arranged for [`Splits::mex`].
@@ -41,6 +41,9 @@ pub struct Run {
 
 /// A run with no more splits than this is marked outright.
 const SHORT_RUN: usize = 64;
+/// The splits that are read before any of them is marked. A processor may hold a load back until it knows where the
+/// stores before it go, and the place of a mark depends on a load.
+const AT_ONCE: usize = 8;
 /// The splits that a search compares between two branches.
 const BLOCK: usize = 128;
 /// The splits that a search compares in about the time that it takes to mark one.
@@ -159,7 +162,9 @@ impl Splits {
         for &Run { total, first, last } in &self.unmarked {
             for rare in [sparse.rare_between(first, last), sparse.rare_between(total - last, total - first)] {
                 let values = self.values.as_slice();
-                self.marks.mark(rare.iter().map(|rare| rare.value ^ values[total - rare.heap as usize]));
+                let value = |rare: &Rare| rare.value ^ values[total - rare.heap as usize];
+                let (batches, rest) = rare.as_chunks::<AT_ONCE>();
+                self.marks.mark(batches.iter().map(|batch| batch.each_ref().map(value)), rest.iter().map(value));
                 self.work += rare.len() as u64;
             }
         }
@@ -283,16 +288,25 @@ impl Marks {
         self.stamp += 1;
     }
 
-    #[inline]
-    fn mark(&mut self, values: impl Iterator<Item = u16>) {
-        let (stamps, stamp) = (self.stamps.as_mut_slice(), self.stamp);
-        values.for_each(|value| stamps[usize::from(value)] = stamp);
+    #[inline(always)]
+    fn mark(&mut self, batches: impl Iterator<Item = [u16; AT_ONCE]>, rest: impl Iterator<Item = u16>) {
+        // The length is a power of two above every value, so the mask changes none, and saves a check of each.
+        let Some(last) = self.stamps.len().checked_sub(1) else { return };
+        let (stamps, stamp) = (&mut self.stamps[..=last], self.stamp);
+        let mut mark = |value: u16| stamps[usize::from(value) & last] = stamp;
+        for batch in batches {
+            batch.into_iter().for_each(&mut mark);
+        }
+        rest.for_each(mark);
     }
 
     #[inline]
     fn mark_run(&mut self, values: &[u16], Run { total, first, last }: Run) {
-        let larger = values[total - last..total - first + 1].iter().rev();
-        self.mark(values[first..last + 1].iter().zip(larger).map(|(a, b)| a ^ b));
+        let (smaller, smaller_rest) = values[first..last + 1].as_chunks::<AT_ONCE>();
+        let (larger_rest, larger) = values[total - last..total - first + 1].as_rchunks::<AT_ONCE>();
+        let sums = |(a, b): (&[u16; AT_ONCE], &[u16; AT_ONCE])| std::array::from_fn(|at| a[at] ^ b[AT_ONCE - 1 - at]);
+        let rest = smaller_rest.iter().zip(larger_rest.iter().rev()).map(|(a, b)| a ^ b);
+        self.mark(smaller.iter().zip(larger.iter().rev()).map(sums), rest);
     }
 
     /// The least value from `value` on that is not in the set.
