@@ -31,7 +31,9 @@ use crate::theory::partisan::Values;
 
 /// Zeros for a table that is about to be written all over, as one is that takes in the keys of another.
 pub fn zeroed<T: Clone + Default>(length: usize) -> Vec<T> {
-    let mut items = vec![T::default(); length];
+    let mut items = vec![T::default(); memory::room_for_huge_pages::<T>(length)];
+    items.truncate(length);
+    memory::huge_pages(&mut items);
     memory::populate(&mut items);
     items
 }

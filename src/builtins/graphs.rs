@@ -111,8 +111,8 @@ fn neighbours(call: &mut Call, both_ways: bool) -> Result<Word> {
     if call.site.is_last_use_of(1) {
         lists.discard(edges);
     }
-    lists.reserve(count)?;
     // The vertices without neighbours share one list.
+    lists.reserve(ends.windows(2).filter(|pair| pair[0] < pair[1]).count())?;
     let (graph, none, mut start) = (lists.with_room(outer, count)?, lists.empty(inner)?, 0);
     for &end in &*ends {
         let neighbours = &targets[std::mem::replace(&mut start, end as usize)..end as usize];

@@ -207,11 +207,12 @@ impl Lists {
         Ok(list)
     }
 
-    /// Makes room for this many more lists at once, which saves moving the objects again and again.
+    /// Makes room for this many more lists, which are about to be made, which saves moving the objects again and again.
     pub fn reserve(&mut self, count: usize) -> Result<(), Stopped> {
         if count > self.objects.len() {
             self.stop.reserve::<Object>(count + self.objects.len())?;
-            self.objects.reserve(count + count / 8);
+            self.objects.reserve(memory::room_for_huge_pages::<Object>(count + count / 8));
+            memory::huge_pages(&mut self.objects.spare_capacity_mut()[..count]);
             self.address = self.objects.as_mut_ptr().expose_provenance();
         }
         Ok(())

@@ -8,6 +8,8 @@ use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 pub const MOST: usize = isize::MAX as usize;
 /// What a machine that does not tell is taken to have.
 const ASSUMED: u64 = 8 << 30;
+/// In bytes: the shortest array that is sure to cover a huge page.
+const LEAST_IN_HUGE_PAGES: usize = 4 << 20;
 
 /// Half of the memory that the machine, the container and the process's own limits leave.
 pub fn default_limit() -> usize {
@@ -42,16 +44,45 @@ pub fn spare_address_space() {
 
 /// Gives memory to the pages of items that are all about to be written. Left to themselves they would take a page fault
 /// each, or two if they are read first.
-#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 pub fn populate<T>(items: &mut [T]) {
-    #[cfg(target_os = "linux")]
     if size_of_val(items) >= 16 << 10 {
+        advise(items, Advice::Populate);
+    }
+}
+
+/// The room to ask for, if an array of this length is to have [`huge_pages`]. That advice would outlast a block of the
+/// heap, and make later ones take more memory than they touch.
+pub fn room_for_huge_pages<T>(length: usize) -> usize {
+    if length >= LEAST_IN_HUGE_PAGES / size_of::<T>() { room_with_own_pages::<T>(length) } else { length }
+}
+
+/// For untouched items that will all be written, and then read in any order. In huge pages, a read seldom has to wait for
+/// its address to be translated.
+pub fn huge_pages<T>(items: &mut [T]) {
+    if size_of_val(items) >= LEAST_IN_HUGE_PAGES {
+        advise(items, Advice::HugePages);
+    }
+}
+
+enum Advice {
+    Populate,
+    HugePages,
+}
+
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn advise<T>(items: &mut [T], advice: Advice) {
+    #[cfg(target_os = "linux")]
+    {
         let (start, margin) = (items.as_mut_ptr().cast::<u8>(), items.as_ptr().addr() % 4096);
-        // SAFETY: This advice changes no contents, and the range lies within pages that hold the items. A system that
+        let advice = match advice {
+            Advice::Populate => libc::MADV_POPULATE_WRITE,
+            Advice::HugePages => libc::MADV_HUGEPAGE,
+        };
+        // SAFETY: Neither advice changes any contents, and the range lies within pages that hold the items. A system that
         // lacks it, or has larger pages, refuses it, which does no harm.
         #[allow(unsafe_code)]
         unsafe {
-            libc::madvise(start.wrapping_sub(margin).cast(), size_of_val(items) + margin, libc::MADV_POPULATE_WRITE)
+            libc::madvise(start.wrapping_sub(margin).cast(), size_of_val(items) + margin, advice)
         };
     }
 }

@@ -27,6 +27,11 @@ pub fn room_with_own_pages<T>(length: usize) -> usize {
 /// The pages of a module have their memory from the start.
 pub fn populate<T>(_items: &mut [T]) {}
 
+/// They have one size.
+pub fn huge_pages<T>(_items: &mut [T]) {}
+
+pub use room_with_own_pages as room_for_huge_pages;
+
 /// The usual allocator, with a count.
 struct Counting;
 
