@@ -58,13 +58,22 @@ impl Listing {
         Mark { moves: self.moves.len(), words: self.words.len() }
     }
 
-    /// A copy of some of the words. They were stored one by one just now, and a wider load of them would stall.
+    /// A copy of some of the words.
     #[inline(always)]
     pub fn key(&self, start: usize, length: u32) -> Key {
+        let mut key = Key::new();
+        self.copy_key(start, length, &mut key);
+        key
+    }
+
+    /// The same in place. The words were stored one by one just now, and a wider load of them would stall.
+    #[inline(always)]
+    pub fn copy_key(&self, start: usize, length: u32, key: &mut Key) {
+        key.clear();
         match self.words[start..][..length as usize] {
-            [a] => Key::from_buf_and_len([a, 0, 0, 0, 0, 0], 1),
-            [a, b] => Key::from_buf_and_len([a, b, 0, 0, 0, 0], 2),
-            ref words => Key::from_slice(words),
+            [a] => key.push(a),
+            [a, b] => [a, b].into_iter().for_each(|word| key.push(word)),
+            ref words => key.extend_from_slice(words),
         }
     }
 

@@ -65,18 +65,24 @@ pub fn replay(machine: &mut Machine, table: TableId, key: &[Word], index: usize)
     else {
         return Ok(());
     };
-    let mut arguments = smallvec::SmallVec::<[Word; 12]>::new();
-    for words in [key, &machine.listing.words[start..][..length as usize]] {
-        words.iter().for_each(|&word| arguments.push(word));
-    }
-    let finish = match machine.list_natively(table, Mode::Replay(site), &arguments) {
+    let (count, mut few, mut many) = (key.len() + length as usize, [0; 8], Vec::new());
+    let arguments = few.get_mut(..count).unwrap_or_else(|| {
+        many.resize(count, 0);
+        &mut many
+    });
+    let words = key.iter().chain(&machine.listing.words[start..][..length as usize]);
+    arguments.iter_mut().zip(words).for_each(|(to, word)| *to = *word);
+    let finish = match machine.list_natively(table, Mode::Replay(site), arguments) {
         Some(finish) => finish,
-        None => machine.body(table, Mode::Replay(site)).and_then(|body| machine.run_body(&body, &arguments)),
+        None => machine.body(table, Mode::Replay(site)).and_then(|body| machine.run_body(&body, arguments)),
     };
     finish?.expect("a replay has no ending");
-    let ListedMove { destination, .. } = machine.listing.moves.pop().expect("a replay lists one move");
+    let Some(ListedMove { destination: Destination::Key(table, start, length), .. }) = machine.listing.moves.pop()
+    else {
+        unreachable!("a replay lists one move, to a key")
+    };
     let listed = &mut machine.listing.moves[index];
-    (listed.destination, listed.site) = (destination, None);
+    (listed.destination, listed.site) = (Destination::Key(table, start, length), None);
     Ok(())
 }
 

@@ -20,7 +20,7 @@ use super::order::Context;
 use super::turns::{Rival, Turns};
 use super::{Halt, Line, Searched};
 use crate::ir::{Features, Fold, Word};
-use crate::machine::{Destination, ListedMove, Machine, TableId};
+use crate::machine::{Destination, Key, ListedMove, Machine, TableId};
 use crate::solve::moves::listing;
 use crate::solve::plan::{self, Facts, Question};
 use crate::solve::table;
@@ -363,7 +363,10 @@ impl<'a> Search<'a> {
             Destination::Position(Position::VICTORY) if self.aim != Aim::Score => {
                 Entry { low: self.value_of_victory(), high: self.value_of_victory(), ..Entry::UNKNOWN }
             }
-            _ => self.target(&listed).map(|(table, key)| self.entry((table, &key)))?,
+            _ => {
+                let mut key = Key::new();
+                self.target(&listed, &mut key).map(|table| self.entry((table, &key)))?
+            }
         };
         self.sifted[usize::from(known.work > 0)] += 1;
         let (low, high) = if listed.again { (known.low, known.high) } else { (known.high, known.low) };
@@ -375,11 +378,11 @@ impl<'a> Search<'a> {
     #[inline(never)]
     fn look_ahead(&mut self, from: Node, start: usize, goal: Word) -> Searched<Standing> {
         let (mut most, mut kept) = (-UNBOUNDED, start);
-        let (mut fewest, mut largest) = (Word::MAX, 1);
+        let (mut fewest, mut largest, mut key) = (Word::MAX, 1, Key::new());
         for place in start..self.candidates.len() {
             let mut candidate = self.candidates[place];
             let listed = self.complete(from, candidate.index)?;
-            let (table, key) = self.target(&listed)?;
+            let table = self.target(&listed, &mut key)?;
             let counted = self.count_moves((table, &key))?;
             let replies = if listed.again { 0 } else { counted.unwrap_or(0) };
             if counted.is_ok() {
@@ -404,7 +407,8 @@ impl<'a> Search<'a> {
 
     #[inline]
     fn test_move(&mut self, listed: &ListedMove, goal: Word, context: Context, was_sifted: bool) -> Searched<Word> {
-        let (table, key) = self.target(listed)?;
+        let mut key = Key::new();
+        let table = self.target(listed, &mut key)?;
         let rest = if self.aim == Aim::Haste { goal + goal.signum() } else { goal - listed.gain };
         let bound = self.test((table, &key), if listed.again { rest } else { 1 - rest }, context, was_sifted)?;
         Ok(self.for_mover(listed, bound))

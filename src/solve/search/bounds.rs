@@ -76,15 +76,16 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: &[Word]) -> Entry {
-        if self.slots.count == 0 {
-            return Entry::UNKNOWN;
-        }
-        match self.find(key) {
-            Ok(place) => Entry::unpacked(self.slots.words[place]),
-            Err(_) => Entry::UNKNOWN,
-        }
+        Entry::unpacked(self.packed(key))
+    }
+
+    /// One word comes back in a register.
+    #[inline(never)]
+    fn packed(&self, key: &[Word]) -> Word {
+        let place = (self.slots.count > 0).then(|| self.find(key).ok()).flatten();
+        place.map_or(Entry::UNKNOWN.packed(), |place| self.slots.words[place])
     }
 
     /// Adds to what is known of a key. A finding that is a real bound must be below [`LARGEST`] in magnitude.

@@ -59,7 +59,7 @@ impl Search<'_> {
     }
 
     /// The listed move with this index, with its key, which the survey of `from` may have deferred.
-    #[inline]
+    #[inline(always)]
     pub(super) fn complete(&mut self, (table, key): Node, index: usize) -> Searched<ListedMove> {
         if self.machine.listing.moves[index].site.is_some() {
             listing::replay(self.machine, table, key, index)?;
@@ -71,13 +71,18 @@ impl Search<'_> {
         Ok(self.machine.listing.moves[index])
     }
 
-    /// Where a complete move leads.
+    /// The table that a complete move leads to. The key is written in place, since moving it at once would stall.
     #[inline(always)]
-    pub(super) fn target(&mut self, listed: &ListedMove) -> Searched<(TableId, Key)> {
+    pub(super) fn target(&mut self, listed: &ListedMove, key: &mut Key) -> Searched<TableId> {
         match listed.destination {
-            Destination::Key(table, start, length) => Ok((table, self.machine.listing.key(start, length))),
+            Destination::Key(table, start, length) => {
+                self.machine.listing.copy_key(start, length, key);
+                Ok(table)
+            }
             Destination::Position(position) => {
-                self.machine.key_of(position, self.fold, listed.next).ok_or(Halt::Unsuited)
+                let table;
+                (table, *key) = self.machine.key_of(position, self.fold, listed.next).ok_or(Halt::Unsuited)?;
+                Ok(table)
             }
             Destination::Keys(..) => Err(Halt::Unsuited),
         }

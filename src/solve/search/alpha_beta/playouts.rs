@@ -51,7 +51,7 @@ impl Search<'_> {
                 self.machine.listing.return_to(mark);
                 return Ok(Some(self.value_of_victory()));
             }
-            ((table, key), context) = (self.target(&listed)?, context.after(listed.name, listed.again));
+            (table, context) = (self.target(&listed, &mut key)?, context.after(listed.name, listed.again));
             self.machine.listing.return_to(mark);
         }
         Ok(None)
