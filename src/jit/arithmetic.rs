@@ -3,7 +3,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{F64, I64};
-use cranelift_codegen::ir::{InstBuilder, Value};
+use cranelift_codegen::ir::{InstBuilder, InstructionData, Opcode, Value};
 
 use super::translate::Translator;
 use crate::ir::{Op, Operand, Operation, Word};
@@ -70,12 +70,26 @@ impl Translator<'_, '_> {
         self.builder.ins().uextend(I64, flag)
     }
 
+    /// The comparison that a word is the truth of, if it has just come from one.
+    fn flag_of(&self, word: Value) -> Option<Value> {
+        let graph = &self.builder.func.dfg;
+        let source = |value| graph.value_def(value).inst().map(|it| graph.insts[it]);
+        let InstructionData::Unary { opcode: Opcode::Uextend, arg } = source(word)? else { return None };
+        (source(arg)?.opcode() == Opcode::Icmp).then_some(arg)
+    }
+
     fn unchecked(&mut self, operation: Operation, a: Value, b: Value, right: Operand) -> Value {
         let shift = if let Operand::Constant(divisor @ 1..) = right {
             (divisor.count_ones() == 1).then(|| divisor.ilog2())
         } else {
             None
         };
+        if operation == Operation::Multiply
+            && let Some(flag) = self.flag_of(b)
+        {
+            let zero = self.constant(0);
+            return self.builder.ins().select(flag, a, zero);
+        }
         let ins = self.builder.ins();
         match (operation, shift) {
             (Operation::Add, _) => ins.iadd(a, b),

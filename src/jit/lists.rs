@@ -88,16 +88,18 @@ impl Translator<'_, '_> {
     }
 
     pub fn storage_op(&mut self, op: &Op) {
-        let words = self.operands(op);
+        // A list with a view is not read, since Cranelift would keep the load of its handle.
+        let words = if matches!(op, Op::Length { .. } | Op::Load { .. }) { Vec::new() } else { self.operands(op) };
         let result = match *op {
             Op::NewList { result, shape, .. } => return self.new_list(op, result, shape, &words),
             Op::Length { list, width, .. } => {
                 let length = self.length(list);
                 self.builder.ins().udiv_imm_s(length, width as Word)
             }
-            Op::Load { list, result, .. } => {
+            Op::Load { list, result, offset } => {
                 self.items.insert(result);
-                let address = self.word_address(list, words[1]);
+                let offset = self.get(offset);
+                let address = self.word_address(list, offset);
                 self.load(address, 0)
             }
             Op::Store { list, .. } => {
