@@ -198,6 +198,11 @@ impl Cells {
         }
     }
 
+    /// The same for all the cells.
+    pub fn populate_box(&mut self) {
+        memory::populate(&mut self.storage);
+    }
+
     /// Gives the page of a cell that is about to be filled its memory. Reading it first would cost two page faults.
     pub fn touch<C: Cell>(&mut self, key: &[Word]) {
         if let Some(index) = self.layout.index(key) {

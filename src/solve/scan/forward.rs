@@ -15,6 +15,8 @@ use crate::strategy::Method;
 
 /// A box with more cells than this for each key is not marked, since its pages may never be needed.
 const SPARSEST: u64 = 32;
+/// With no more than this, the marks are about to reach nearly all of its pages.
+const FULL_BOX: u64 = 4;
 const SMALL_BOX: u64 = 1 << 20;
 
 #[derive(Default)]
@@ -66,6 +68,9 @@ fn mark_from(machine: &mut Machine, id: TableId, key: &[Word]) -> Result<()> {
         // The marks in an earlier box have moved with its cells.
         let (old, new) = (forward.layout, cells.layout);
         let has_grown = |axis: usize| (old.origin[axis], old.extent[axis]) != (new.origin[axis], new.extent[axis]);
+        if forward.epoch != cells.epoch && new.cell_count(key.len()) <= FULL_BOX * cells.count() as u64 {
+            cells.populate_box();
+        }
         for family in &forward.families {
             let reaches_further = forward.epoch != cells.epoch
                 && (0..key.len()).any(|axis| has_grown(axis) && (family.offset[axis], family.step[axis]) != (0, 0));
