@@ -31,9 +31,9 @@ impl Path {
 
     /// Moves the unwound keys to the pending ones.
     pub fn suspend(&mut self) {
-        let mut key = Key::new();
-        while let Some(table) = self.unwound.pop(&mut key) {
-            self.pending.push(table, &key);
+        if self.unwound.count > 0 {
+            self.unwound.iter().for_each(|(table, key)| self.pending.push(table, key));
+            self.unwound.drain_to(0, |_, _, _, _| {});
         }
     }
 }
@@ -62,8 +62,10 @@ impl Keys {
     pub fn pop(&mut self, key: &mut Key) -> Option<TableId> {
         let (table, width, count) = self.groups.last_mut()?;
         let table = *table;
-        key.clear();
-        key.extend(self.words.drain(self.words.len() - *width as usize..));
+        let start = self.words.len() - *width as usize;
+        key.resize(*width as usize, 0);
+        key.iter_mut().zip(&self.words[start..]).for_each(|(to, word)| *to = *word);
+        self.words.truncate(start);
         (*count, self.count) = (*count - 1, self.count - 1);
         if *count == 0 {
             self.groups.pop();

@@ -17,8 +17,6 @@ use crate::strategy::Method;
 
 /// A fill may be this many times as long as the path that has led to it.
 const RATIO: usize = 256;
-/// After this many rows have been filled one after another, the table is taken to be filling a box.
-const TRUSTED_ROWS: u32 = 8;
 
 /// Fills that come to nothing are tried less and less often. The next line is likely to be as long as the last.
 #[derive(Default)]
@@ -26,8 +24,6 @@ struct History {
     failures: u32,
     wait: u32,
     length: Word,
-    /// The lines that have been filled since the last failure.
-    streak: u32,
     has_lost_strip: bool,
 }
 
@@ -50,7 +46,6 @@ pub fn meet_descent(machine: &mut Machine, &Descent { table, ref keys, depth }: 
     };
     let history = machine.tables[table].caches.get::<History>();
     history.failures = if is_filled { 0 } else { (history.failures + 1).min(6) };
-    history.streak = if is_filled { history.streak.saturating_add(1) } else { 0 };
     history.wait = (1 << history.failures) - 1;
     Ok(is_filled)
 }
@@ -67,9 +62,6 @@ fn fill_line(machine: &mut Machine, line: &Line, most: Word) -> Result<bool> {
         if is_close && !with_cell!(fold, C => cells.cover::<C>(&[low], &[high], &machine.stop))? {
             return Ok(false);
         }
-    }
-    if machine.tables[line.table].caches.get::<History>().streak == TRUSTED_ROWS && line.step_along_row() == Some(-1) {
-        with_cell!(fold, C => machine.tables[line.table].cells.reach_zero::<C>(&start, &machine.stop))?;
     }
     try_to_fill(machine, length, |it| line.fill(it, length))
 }

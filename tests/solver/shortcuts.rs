@@ -562,14 +562,20 @@ fn strips_of_lines() {
         "move g(a, b - 1) if b > 0; move g(a + 1, b) again if a < 50 + b % 7; move g(a + 3, b + 9) gain 4 if a < 30 and a % 5 == 1",
         "move g(a, b - 1) if b > 0; move g(a + 1, b) if a < 90; move g(a - 9, b) if a == 50 and b % 9 == 4",
     ];
-    let mut taken = 0;
-    for body in bodies {
-        let rules = format!("let row = [i * i % 101 for i in 0..=400]\ngame g(a, b) {{ {body} }}");
+    let mut taken = [0; 2];
+    for (body, along_rows) in bodies.into_iter().flat_map(|body| [(body, false), (body, true)]) {
+        // With the parameters exchanged, the lines go along the rows of the table.
+        let parameters = if along_rows { "b, a" } else { "a, b" };
+        let body = body.replace("g(", "at(");
+        let rules = format!(
+            "let row = [i * i % 101 for i in 0..=400]\nfn at(a, b) = g({parameters})\ngame g({parameters}) {{ {body} }}"
+        );
         let mut sessions = Sessions::against_plain(&rules);
         let ask = if body.contains("gain") { "score" } else { "outcome" };
-        sessions.all(&format!("{ask}(g(0, 120)); [{ask}(g(a, b)) for a in 0..20 for b in a..120]"));
+        sessions.all(&format!("{ask}(at(0, 120)); [{ask}(at(a, b)) for a in 0..20 for b in a..120]"));
         // Whether an uneven strip is given up depends on the size of the solver's frames.
-        taken += u32::from(sessions.sessions.iter().any(|session| session.shortcuts().contains(&("strips", true))));
+        taken[usize::from(along_rows)] +=
+            u32::from(sessions.sessions.iter().any(|session| session.shortcuts().contains(&("strips", true))));
     }
-    assert!(taken >= 5, "{taken}");
+    assert!(taken.iter().all(|&taken| taken >= 5), "{taken:?}");
 }

@@ -16,13 +16,19 @@ pub struct Line {
     pub step: Key,
 }
 
+pub fn step_between(from: &[Word], to: &[Word]) -> Option<Key> {
+    to.iter().zip(from).map(|(to, from)| to.checked_sub(*from)).collect()
+}
+
+/// What a step adds along the last axis, if it adds nothing along another.
+pub fn along_row(step: &[Word]) -> Option<Word> {
+    step.split_last().filter(|(_, others)| others.iter().all(|&step| step == 0)).map(|(&step, _)| step)
+}
+
 impl Line {
     /// The line that a descent is on, from its last keys, deepest first. One counter may go by uneven steps.
     pub fn through(table: TableId, keys: &[Key]) -> Option<Line> {
-        let step_to = |pair: &[Key]| {
-            pair[0].iter().zip(&pair[1]).map(|(to, from)| to.checked_sub(*from)).collect::<Option<Key>>()
-        };
-        let steps: Vec<Key> = keys.windows(2).map(step_to).collect::<Option<_>>()?;
+        let steps: Vec<Key> = keys.windows(2).map(|pair| step_between(&pair[1], &pair[0])).collect::<Option<_>>()?;
         let step = match steps.first()?.as_slice() {
             _ if steps.iter().all(|step| *step == steps[0]) => steps[0].clone(),
             &[first] if steps.iter().all(|step| step[0].signum() == first.signum() && step[0].unsigned_abs() <= 32) => {
@@ -35,11 +41,6 @@ impl Line {
 
     pub fn key(&self, distance: Word) -> Option<Key> {
         self.from.iter().zip(&self.step).map(|(from, step)| from.checked_add(step.checked_mul(distance)?)).collect()
-    }
-
-    /// The step along the last axis, if there is no other.
-    pub fn step_along_row(&self) -> Option<Word> {
-        self.step.split_last().filter(|(_, others)| others.iter().all(|&step| step == 0)).map(|(&step, _)| step)
     }
 
     /// A distance at which the line goes on, and at the next does not. `None` if that is very short, or more than `most`.
@@ -83,7 +84,7 @@ fn fill<C: Stored, const WIDTH: usize>(machine: &mut Machine, line: &Line, mut k
     let (mut left, mut is_native) = (count, is_direct && keys >= machine.strategy.thresholds.least_compiled_fill);
     let back: Key = step.iter().map(|step| step.wrapping_neg()).collect();
     let advance = |key: &mut [Word], keys: Word| key.iter_mut().zip(step).for_each(|(word, step)| *word -= step * keys);
-    let is_along_row = matches!(line.step_along_row(), Some(-16..=16));
+    let is_along_row = matches!(along_row(&line.step), Some(-16..=16));
     while left > 0 {
         if is_along_row
             && (count - left) % POPULATED == 0

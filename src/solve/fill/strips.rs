@@ -1,10 +1,11 @@
-//! Fills many lines together, row by row, where each by itself would cross the rows of a table.
+//! Fills many lines together, with no descent along each.
 //!
-//! A line down a column or a diagonal has each cell in another page. But if the path has come to the top of it along a row,
-//! the keys before that wait to go down lines of their own, side by side. Those are a *strip*. The first and the last are
-//! measured, and the far ends of the others are guessed to lie evenly between.
+//! If the path has come to the top of a line by equal steps, the keys before that wait to go down lines of their own, side
+//! by side. Those are a *strip*. The first and the last are measured, and the far ends of the others are guessed to lie evenly
+//! between. Either the lines or the steps between them must go along the rows of the table. The strip is filled row by row,
+//! since a column or a diagonal has each cell in another page.
 
-use super::lines::Line;
+use super::lines::{Line, along_row, step_between};
 use crate::ir::Word;
 use crate::machine::{Key, Machine, Result, with_cell};
 use crate::solve::plan::{self, Facts, Question};
@@ -16,8 +17,8 @@ const LONGEST_READ: usize = 1 << 16;
 pub struct Strip {
     /// The first line, from its top.
     first: Line,
-    /// The step along a row from each line to the next, and their number.
-    across: Word,
+    /// The step from each line to the next, and their number.
+    across: Key,
     count: Word,
     /// Those of the first line and of the last.
     lengths: [Word; 2],
@@ -52,8 +53,8 @@ impl Strip {
 
     /// It is one of those on the path, so its top is a key.
     fn line(&self, number: Word) -> Line {
-        let mut from = self.first.from.clone();
-        from[self.first.step.len() - 1] += number * self.across;
+        let words = self.first.from.iter().zip(&self.across);
+        let from = words.map(|(word, step)| word.wrapping_add(step.wrapping_mul(number))).collect();
         Line { table: self.first.table, from, step: self.first.step.clone() }
     }
 
@@ -75,8 +76,12 @@ impl Strip {
 
     pub fn fill(&self, machine: &mut Machine) -> Result<()> {
         let ([nearest, furthest], last) = (self.lengths, self.first.step.len() - 1);
+        if along_row(&self.first.step).is_some() {
+            let length = |number| nearest + (furthest - nearest) * number / (self.count - 1);
+            return (0..self.count).try_for_each(|number| self.line(number).fill(machine, length(number)));
+        }
         let mut row = Line { table: self.first.table, from: Key::new(), step: Key::from_elem(0, last + 1) };
-        row.step[last] = -self.across;
+        row.step[last] = -self.across[last];
         for distance in (1..=nearest.max(furthest)).rev() {
             // The lines that reach this far.
             let (start, end) = match furthest - nearest {
@@ -86,17 +91,16 @@ impl Strip {
             };
             let Some(from) = self.first.key(distance) else { continue };
             row.from = from;
-            row.from[last] = row.from[last].saturating_add(end * self.across);
+            row.from[last] = row.from[last].saturating_add(end * self.across[last]);
             row.fill(machine, end - start)?;
         }
         Ok(())
     }
 }
 
-/// A line that crosses the rows, from the top of its stretch on the path; the step along a row by which the path came there,
-/// backwards; and the number of keys on that row, the top included.
-fn lines_on_path(machine: &Machine, line: &Line, depth: usize) -> Option<(Line, Word, Word)> {
-    line.step_along_row().is_none().then_some(())?;
+/// A line from the top of its stretch on the path; the step by which the path came there, backwards; and the number of keys
+/// that are such steps apart, the top included.
+fn lines_on_path(machine: &Machine, line: &Line, depth: usize) -> Option<(Line, Key, Word)> {
     let keys = machine
         .path
         .pending
@@ -111,9 +115,9 @@ fn lines_on_path(machine: &Machine, line: &Line, depth: usize) -> Option<(Line, 
     while let Some(key) = keys.next_if(|key| leads(key, &line.step, top)) {
         top = key;
     }
-    let (last, mut step) = (top.len() - 1, Key::from_elem(0, top.len()));
-    step[last] = if keys.peek()?[last] > top[last] { 1 } else { -1 };
+    let step = step_between(top, keys.peek()?)?;
+    matches!([&line.step, &step].map(|step| along_row(step)), [None, Some(1 | -1)] | [Some(_), None]).then_some(())?;
     let mut before = top;
     let others = keys.take_while(|key| leads(std::mem::replace(&mut before, key), &step, key)).count();
-    Some((Line { table: line.table, from: top.into(), step: line.step.clone() }, step[last], 1 + others as Word))
+    Some((Line { table: line.table, from: top.into(), step: line.step.clone() }, step, 1 + others as Word))
 }

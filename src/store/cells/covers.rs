@@ -41,21 +41,6 @@ impl Cells {
         Ok(cells / 8 <= keys.saturating_add(self.count as u64) && self.cover::<C>(low, high, stop)?)
     }
 
-    /// Gives the rows of a table that is being filled their whole length, from a key down to zero, unless that is far more
-    /// than the number of rows. Until the new pages are touched that costs nothing, while each later move would read them all.
-    pub fn reach_zero<C: Cell>(&mut self, key: &[Word], stop: &Stop) -> Result<(), Stopped> {
-        let (mut low, last) = (key.to_vec(), key.len() - 1);
-        // Few games go more than a step below zero.
-        low[last] = low[last].min(-4);
-        if (2..=MOST_AXES).contains(&self.axes) {
-            let layout = self.box_with::<C>(&low, key, stop)?;
-            if layout.extent[last] / 4 <= layout.cell_count(last) {
-                self.cover::<C>(&low, key, stop)?;
-            }
-        }
-        Ok(())
-    }
-
     /// Makes the table dense over a box that holds `keys`, unless what it has would make that much larger.
     pub(super) fn spread_over<C: Cell>(&mut self, keys: &Layout, stop: &Stop) -> Result<bool, Stopped> {
         let (mut low, mut high) = (vec![0; self.axes], vec![0; self.axes]);
