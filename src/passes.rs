@@ -16,6 +16,7 @@ mod overlays;
 mod parts;
 mod projections;
 mod ranges;
+mod repeats;
 mod runs;
 #[cfg(feature = "jit")]
 mod shifts;
@@ -126,6 +127,11 @@ pub fn optimise(
     let (mut function, mut methods) = (normalise(known, id, goal, fixed), Vec::new());
     if strategy.allows(Shortcut::Bits) && bits::skip_rounds(&mut function) {
         methods.push(Method::Bits);
+        simplify::simplify(known, &mut function);
+    }
+    let is_fold = matches!(goal, Goal::Grundy | Goal::Outcomes | Goal::Scores);
+    if is_fold && strategy.allows(Shortcut::Repeats) && repeats::skip_repeats(&mut function) {
+        methods.push(Method::Repeats);
         simplify::simplify(known, &mut function);
     }
     let splices = strategy.allows(Shortcut::Splicing) && strategy.allows(Shortcut::Packing);

@@ -22,6 +22,7 @@ named! {
     enum Shortcut, fn name {
         Rewrites => "rewrites",
         Bits => "bits",
+        Repeats => "repeats",
         Hoisting => "hoisting",
         Packing => "packing",
         Splicing => "splicing",
@@ -82,6 +83,7 @@ named! {
         Hoisting => "results of inner loops remembered from one position to the next",
         Packing => "lists packed into keys",
         Splicing => "keys of edited lists cut from the key of the original",
+        Repeats => "moves at an item that equals the one before skipped",
         Overlays => "lists with one new item read without being built",
         Specialised => "code made for one instance, with its fixed parameters as constants",
         Recycling => "tables of finished instances used again",
@@ -133,6 +135,7 @@ impl Method {
             Method::Packing => Shortcut::Packing,
             Method::Splicing => Shortcut::Splicing,
             Method::Overlays => Shortcut::Overlays,
+            Method::Repeats => Shortcut::Repeats,
             Method::Specialised => Shortcut::Instances,
             Method::Recycling => Shortcut::Recycling,
             Method::Sweep => Shortcut::Sweeps,

@@ -10,6 +10,7 @@ mod known_values;
 mod misere;
 mod oracle;
 mod plan;
+mod repeats;
 mod rewrites;
 mod rules;
 mod search;

@@ -13,6 +13,7 @@ fn program_for(shortcut: &str) -> String {
         "rewrites" => (TAKE, "sg(g(9))"),
         "packing" | "splicing" => ("game g(s: str) { move g(s[1..]) if s != \"\" }", "sg(g(\"abc\"))"),
         "overlays" => ("game g(xs: [int]) { for i in 0..3 if xs[i] > 0 { let ys = replace(xs, i, xs[i] - 1); move g(ys) if ys[0] != ys[1] } }", "sg(g([4, 2, 3]))"),
+        "repeats" => ("game g(xs: [int]) { move g(remove(xs, i)) for i in 0..len(xs) }", "sg(g([1, 1, 2]))"),
         "hoisting" => ("game g(xs: [int], n) { move g(xs, n - 1) if n > max(xs) }", "sg(g([3, 1], 9))"),
         "instances" => ("game g(s, n) { move g(s, n / s) if n > 0 }", "sum(sg(g(3, n)) for n in 0..5_000)"),
         "recycling" => ("game g(s, n) { move g(s, n - s) if n >= s }", "sum(sg(g(s, 99)) for s in 1..200)"),
