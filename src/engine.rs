@@ -23,7 +23,7 @@ use crate::input::Input;
 use crate::limits::{Stop, Stopped, Watch};
 pub use crate::lower::Action;
 use crate::lower::Lowered;
-use crate::machine::{Fault, Machine};
+use crate::machine::{Cause, Fault, Machine};
 use crate::platform::{memory, stack};
 use crate::solve::query::plan_table;
 use crate::strategy::Strategy;
@@ -150,17 +150,17 @@ impl Engine {
             stack::for_program(engine.memory_limit(), |floor| engine.above(floor, |engine| work(&mut engine.machine)))
         });
         self.world.borrow_mut().collections.clear();
-        self.needs_rebuild |= matches!(result, Err(Fault::Stopped(Stopped::Memory, _)));
+        self.needs_rebuild |= result.as_ref().is_err_and(|fault| fault.cause() == Cause::Stopped(Stopped::Memory));
         result.map_err(|fault| self.diagnose(fault))
     }
 
     fn diagnose(&self, fault: Fault) -> Diagnostic {
-        let Fault::Stopped(reason, failure) = fault else { return fault.into_diagnostic() };
-        let advice = if failure.may_be_endless() {
+        let Cause::Stopped(reason) = fault.cause() else { return fault.into_diagnostic() };
+        let advice = if fault.may_be_endless() {
             "if the positions above keep growing, the game may have no end; otherwise "
         } else {
             ""
         };
-        self.settings.name_limit(reason, failure.into_diagnostic(), &format!("{advice}try a smaller case, or "))
+        self.settings.name_limit(reason, fault.into_diagnostic(), &format!("{advice}try a smaller case, or "))
     }
 }

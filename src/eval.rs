@@ -55,7 +55,7 @@ pub fn evaluate(
 
 fn leaving(fault: Fault, function: &Function, machine: &Machine) -> Fault {
     let fault = fault.leaving(function, &machine.program);
-    if let Fault::Stopped(..) = fault { fault.at(function.span) } else { fault }
+    if fault.is_stopped() { fault.at(function.span) } else { fault }
 }
 
 impl Evaluator<'_> {

@@ -29,7 +29,7 @@ pub use budget::Progress;
 pub(crate) use cells::with_cell;
 pub use cells::{GRUNDY_BIT, LARGE, LARGE_MASK, MASK_IS_FULL, Stored, WON, WON_CELL, cell_bytes};
 pub use code::{Code, End, Entry, Finish, Frame, Mode, Prepare, Unit};
-pub use fault::{Failure, Fault, Result, Signal, Trace};
+pub use fault::{Cause, Fault, Result, Signal, Trace};
 pub use globals::Readiness;
 pub use listing::{Destination, EdgeBuffer, ListedMove, NodeBox};
 pub use mex::{Deferred, MexSets, SMALL_VALUES};

@@ -13,7 +13,7 @@ use crate::check::{Symbol, Variable};
 use crate::diagnostic::Diagnostic;
 use crate::front::{Changes, Module, PresetValue};
 use crate::ir::{GameId, Word};
-use crate::machine::{Fault, Result};
+use crate::machine::{Cause, Fault, Result};
 use crate::world::Silent;
 
 impl Engine {
@@ -99,10 +99,10 @@ impl Engine {
     }
 
     fn cannot_carry(&self, variable: &Variable, words: &[Word], fault: Fault) -> Fault {
-        let Fault::Error(cause) = fault else { return fault };
+        let Cause::Error = fault.cause() else { return fault };
         let (name, value) = (&variable.name, self.machine.store.brief(&variable.ty, words));
         let error =
-            Diagnostic::new(format!("`{name}` cannot keep its value `{value}`: {}", cause.into_diagnostic().message));
+            Diagnostic::new(format!("`{name}` cannot keep its value `{value}`: {}", fault.into_diagnostic().message));
         let help = match variable.only_for {
             Some(_) => "first replace the `let` or `var` that was made from it".into(),
             None => format!("first give it another value, or declare it anew: `var {name} = ...`"),
@@ -114,7 +114,7 @@ impl Engine {
 /// A value that cannot be copied is no error, but reaching a limit is.
 fn if_possible<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
-        Err(Fault::Error(_)) => Ok(None),
+        Err(fault) if fault.cause() == Cause::Error => Ok(None),
         result => result.map(Some),
     }
 }

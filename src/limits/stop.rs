@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering::Relaxed};
 
 use crate::platform::{memory, watchdog};
 
-/// Why a computation was cut short.
+/// Why a computation was cut short. It fills a word, so that a `Result<Word, Stopped>` is returned in two registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
 pub enum Stopped {
     Interrupted = 1,
     Timeout,

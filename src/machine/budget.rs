@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::{Fault, Machine, Result, Signal};
+use super::{Cause, Fault, Machine, Result, Signal};
 use crate::limits::Stopped;
 
 /// Positions are counted in batches, so that the common path is one subtraction.
@@ -171,7 +171,7 @@ impl Machine {
         let used = granted - self.budget.allow(None).unwrap_or(0);
         self.budget.allow(outer.map(|outer| outer - used));
         match result {
-            Err(Fault::Signal(Signal::OutOfPositions)) if granted == positions => Ok(None),
+            Err(fault) if fault.is(Signal::OutOfPositions) && granted == positions => Ok(None),
             result => result.map(Some),
         }
     }
@@ -197,10 +197,10 @@ impl Machine {
         let used = granted - self.budget.steps_left().unwrap_or(0);
         self.budget.give_steps(outer.map(|outer| outer - used));
         *steps -= used;
-        match result {
-            Err(Fault::Error(_) | Fault::Loopy(_) | Fault::Signal(Signal::GivenUp)) => Ok(None),
-            Err(Fault::Stopped(Stopped::Memory, _)) if self.stop.check().is_ok() => Ok(None),
-            result => result,
+        match result.as_ref().map_err(Fault::cause) {
+            Err(Cause::Error | Cause::Loopy | Cause::Signal(Signal::GivenUp)) => Ok(None),
+            Err(Cause::Stopped(Stopped::Memory)) if self.stop.check().is_ok() => Ok(None),
+            _ => result,
         }
     }
 

@@ -12,13 +12,20 @@ pub type Result<T, E = Fault> = std::result::Result<T, E>;
 const LONGEST_TRACE: usize = 6;
 const MOST_CALLERS: usize = 4;
 
+/// An error or a signal, with what it gathers on its way out.
+///
+/// It is one pointer, so that a `Result<Word>` is returned in two registers. A larger one would be written to memory in
+/// pieces and read back whole, which stalls the processor at every call.
 #[derive(Debug)]
-pub enum Fault {
-    Error(Failure),
+pub struct Fault(Box<Gathered>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Error,
     /// A limit was reached.
-    Stopped(Stopped, Failure),
+    Stopped(Stopped),
     /// A method for games that end has met a cycle. It is an error, unless the caller has a method for cycles.
-    Loopy(Failure),
+    Loopy,
     Signal(Signal),
 }
 
@@ -27,7 +34,7 @@ pub enum Fault {
 pub enum Signal {
     /// The solver's recursion has used up its share of the stack. Frames unwind, and its driver carries on.
     Deep,
-    /// A key was met while it was being solved. The driver turns this into an answer or into [`Fault::Loopy`].
+    /// A key was met while it was being solved. The driver turns this into an answer or into [`Cause::Loopy`].
     Cycle { through_query: bool },
     /// A turn or an attempt has used up the positions that it was allowed.
     OutOfPositions,
@@ -37,12 +44,9 @@ pub enum Signal {
     Found,
 }
 
-/// An error, with what it gathers on its way out.
-#[derive(Debug)]
-pub struct Failure(Box<Gathered>);
-
 #[derive(Debug)]
 struct Gathered {
+    cause: Cause,
     error: Diagnostic,
     /// The innermost first.
     trace: Vec<Trace>,
@@ -61,19 +65,48 @@ pub enum Trace {
     ReachedBy(String, usize),
 }
 
-impl Failure {
+impl Fault {
+    fn new(cause: Cause, error: Diagnostic) -> Fault {
+        Fault(Box::new(Gathered { cause, error, trace: Vec::new(), repeated: None }))
+    }
+
+    pub fn stack_overflow(span: Span) -> Fault {
+        let error = Diagnostic::new("the recursion is too deep").with_kind(ErrorKind::Limit);
+        let help = "check that it has a base case; a `memo fn` can go as deep as memory allows";
+        error.label(span, "this function is called again and again").help(help).into()
+    }
+
     /// Play can return to `position`, so that it has no `wanted`.
-    pub fn cycle(position: String, wanted: &str, explain: impl FnOnce(Diagnostic) -> Diagnostic) -> Failure {
-        let error = explain(Diagnostic::new(""));
-        Failure(Box::new(Gathered { error, trace: Vec::new(), repeated: Some(position) })).lacking(wanted)
+    pub fn cycle(position: String, wanted: &str, explain: impl FnOnce(Diagnostic) -> Diagnostic) -> Fault {
+        let mut fault = Fault::new(Cause::Loopy, explain(Diagnostic::new("")));
+        fault.0.repeated = Some(position);
+        fault.lacking(wanted)
     }
 
     /// The same cycle, as it bears on another question.
-    pub fn lacking(mut self, wanted: &str) -> Failure {
-        if let Some(position) = &self.0.repeated {
+    pub fn lacking(mut self, wanted: &str) -> Fault {
+        if let (Cause::Loopy, Some(position)) = (self.0.cause, &self.0.repeated) {
             self.0.error.message = format!("play can return to `{position}`, so there is no {wanted}");
         }
         self
+    }
+
+    #[inline]
+    pub fn cause(&self) -> Cause {
+        self.0.cause
+    }
+
+    #[inline]
+    pub fn is(&self, signal: Signal) -> bool {
+        self.0.cause == Cause::Signal(signal)
+    }
+
+    pub fn is_loopy(&self) -> bool {
+        self.0.cause == Cause::Loopy
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        matches!(self.0.cause, Cause::Stopped(_))
     }
 
     /// Whether the solver was far down a line of play, or in a graph that was still growing.
@@ -81,35 +114,22 @@ impl Failure {
         self.0.trace.iter().any(|step| matches!(step, Trace::Exploring(_) | Trace::ReachedBy(_, 3..)))
     }
 
-    pub fn map(mut self, change: impl FnOnce(Diagnostic) -> Diagnostic) -> Failure {
+    /// Makes a cycle an error, which no caller may work round.
+    pub fn into_error(mut self) -> Fault {
+        if self.is_loopy() {
+            self.0.cause = Cause::Error;
+        }
+        self
+    }
+
+    pub fn map(mut self, change: impl FnOnce(Diagnostic) -> Diagnostic) -> Fault {
         self.0.error = change(self.0.error);
         self
     }
 
-    pub fn into_diagnostic(self) -> Diagnostic {
-        self.0.trace.into_iter().fold(self.0.error, |error, step| {
-            error.note(match step {
-                Trace::Solving(position) => format!("while solving {position}"),
-                Trace::Listing(position) => format!("while listing the moves of {position}"),
-                Trace::Exploring(position) => format!("while exploring as far as {position}"),
-                Trace::ReachedBy(line, _) => format!("reached by {line}"),
-            })
-        })
-    }
-}
-
-impl Fault {
-    pub fn stack_overflow(span: Span) -> Fault {
-        let error = Diagnostic::new("the recursion is too deep").with_kind(ErrorKind::Limit);
-        let help = "check that it has a base case; a `memo fn` can go as deep as memory allows";
-        error.label(span, "this function is called again and again").help(help).into()
-    }
-
+    /// A signal gathers nothing.
     fn gathered(&mut self) -> Option<&mut Gathered> {
-        match self {
-            Fault::Error(failure) | Fault::Stopped(_, failure) | Fault::Loopy(failure) => Some(&mut failure.0),
-            Fault::Signal(_) => None,
-        }
+        if let Cause::Signal(_) = self.0.cause { None } else { Some(&mut self.0) }
     }
 
     /// Gives the fault a place, unless it has one.
@@ -135,8 +155,8 @@ impl Fault {
 
     /// Shows the call through which an error has come, unless enough are shown.
     pub fn called_from(mut self, span: Span, callee: &Function) -> Fault {
-        if let Fault::Error(Failure(gathered)) | Fault::Loopy(Failure(gathered)) = &mut self {
-            let labels = &mut gathered.error.labels;
+        if let Cause::Error | Cause::Loopy = self.0.cause {
+            let labels = &mut self.0.error.labels;
             if (1..=MOST_CALLERS).contains(&labels.len()) && labels.iter().all(|(place, _)| *place != span) {
                 labels.push((span, format!("in this call of `{}`", callee.name)));
             }
@@ -161,12 +181,11 @@ impl Fault {
     }
 
     /// The fault as it leaves a query that the program made: no caller may work round it.
-    pub fn leaving_query(self, span: Span) -> Fault {
-        match self.at(span) {
-            Fault::Loopy(failure) => Fault::Error(failure),
-            Fault::Signal(Signal::Cycle { .. }) => Signal::Cycle { through_query: true }.into(),
-            other => other,
+    pub fn leaving_query(mut self, span: Span) -> Fault {
+        if let Cause::Signal(Signal::Cycle { through_query }) = &mut self.0.cause {
+            *through_query = true;
         }
+        self.at(span).into_error()
     }
 
     pub fn noting(mut self, note: String) -> Fault {
@@ -190,28 +209,31 @@ impl Fault {
     }
 
     pub fn into_diagnostic(self) -> Diagnostic {
-        match self {
-            Fault::Error(failure) | Fault::Stopped(_, failure) | Fault::Loopy(failure) => failure.into_diagnostic(),
-            Fault::Signal(signal) => Diagnostic::new(format!("internal error: the solver left {signal:?} unhandled")),
+        if let Cause::Signal(signal) = self.0.cause {
+            return Diagnostic::new(format!("internal error: the solver left {signal:?} unhandled"));
         }
-    }
-}
-
-impl From<Diagnostic> for Failure {
-    fn from(error: Diagnostic) -> Failure {
-        Failure(Box::new(Gathered { error, trace: Vec::new(), repeated: None }))
+        self.0.trace.into_iter().fold(self.0.error, |error, step| {
+            error.note(match step {
+                Trace::Solving(position) => format!("while solving {position}"),
+                Trace::Listing(position) => format!("while listing the moves of {position}"),
+                Trace::Exploring(position) => format!("while exploring as far as {position}"),
+                Trace::ReachedBy(line, _) => format!("reached by {line}"),
+            })
+        })
     }
 }
 
 impl From<Diagnostic> for Fault {
+    #[cold]
     fn from(error: Diagnostic) -> Fault {
-        Fault::Error(error.into())
+        Fault::new(Cause::Error, error)
     }
 }
 
 impl From<Signal> for Fault {
+    #[inline(never)]
     fn from(signal: Signal) -> Fault {
-        Fault::Signal(signal)
+        Fault::new(Cause::Signal(signal), Diagnostic::new(""))
     }
 }
 
@@ -223,7 +245,7 @@ impl From<Stopped> for Fault {
             Stopped::Timeout => ("the time limit was reached", ErrorKind::Limit),
             Stopped::Memory => ("the memory limit was reached", ErrorKind::Limit),
         };
-        Fault::Stopped(reason, Diagnostic::new(message).with_kind(kind).into())
+        Fault::new(Cause::Stopped(reason), Diagnostic::new(message).with_kind(kind))
     }
 }
 

@@ -8,7 +8,7 @@ use super::line::suspense;
 use super::menu::{Group, Menu, PartMove, PartMoves};
 use crate::data::{Outcome, Side};
 use crate::ir::{Features, Word};
-use crate::machine::{End, Fault, Machine, Result};
+use crate::machine::{End, Machine, Result};
 use crate::solve::compound::misere;
 use crate::solve::graph::{pruned, smith};
 use crate::solve::moves::{Detail, Move};
@@ -180,7 +180,7 @@ impl Analysis {
                     let is_misere = matches!(self.reason, Reason::Jia(_));
                     return Ok(totals.with(values[group.index], -1).with(value, 1).is_lost(is_misere));
                 }
-                Err(Fault::Loopy(_)) => {}
+                Err(fault) if fault.is_loopy() => {}
                 Err(fault) => return Err(fault),
             },
             Reason::Values(values, total) if !is_alone => {

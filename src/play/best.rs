@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::heap::HeapMoves;
 use crate::data::{Outcome, Side};
 use crate::ir::{Fold, Word};
-use crate::machine::{Fault, Machine, Result};
+use crate::machine::{Machine, Result};
 use crate::solve::compound::{self, misere};
 use crate::solve::graph::{pruned, smith, whole};
 use crate::solve::moves::{self, Detail, Move, Moves, sums};
@@ -34,7 +34,8 @@ pub fn best(machine: &mut Machine, position: Position, side: Side, detail: Detai
     }
     match by_grundy_values(machine, position, detail, most) {
         // A part has a value, but one of its options has none.
-        Ok(None) | Err(Fault::Loopy(_)) => {}
+        Ok(None) => {}
+        Err(fault) if fault.is_loopy() => {}
         Ok(Some(best)) => return Ok(best),
         Err(fault) => return Err(fault),
     }

@@ -11,14 +11,14 @@ pub mod whole;
 use super::moves;
 use super::table::abridged_line;
 use crate::data::Side;
-use crate::machine::{End, Failure, Fault, Machine, Result, Trace};
+use crate::machine::{End, Fault, Machine, Result, Trace};
 use crate::store::Position;
 use crate::theory::game_graph::{self, Recurrence, Unsolved};
 
 /// What a cycle leaves a position without, and what to ask for instead.
 pub type Wanted = (&'static str, &'static str);
 
-/// Solves a recurrence over positions. A cycle fails with [`Fault::Loopy`].
+/// Solves a recurrence over positions. A cycle fails with `Cause::Loopy`.
 pub fn solve<R>(rule: &mut R, root: R::Node, position: fn(R::Node) -> Position, wanted: Wanted) -> Result<R::Answer>
 where
     R: Recurrence<Error = Fault> + AsRef<Machine>,
@@ -27,11 +27,10 @@ where
         let text = |node: R::Node| rule.as_ref().store.brief_position(position(node));
         let line = |nodes: &[R::Node]| abridged_line(nodes.len(), |index| Some(text(nodes[index])));
         match unsolved {
-            Unsolved::Cycle(cycle) => Fault::Loopy(Failure::cycle(text(cycle[0]), wanted.0, |error| {
+            Unsolved::Cycle(cycle) => Fault::cycle(text(cycle[0]), wanted.0, |error| {
                 error.note(format!("the cycle: {}", line(&cycle))).help(wanted.1)
-            })),
-            Unsolved::Failed(fault @ Fault::Loopy(_), _) => fault,
-            Unsolved::Failed(fault, path) if path.len() == 1 => fault,
+            }),
+            Unsolved::Failed(fault, path) if fault.is_loopy() || path.len() == 1 => fault,
             Unsolved::Failed(fault, path) => fault
                 .traced_first(|| Trace::Solving(text(path[path.len() - 1])))
                 .traced(|| Trace::ReachedBy(line(&path), path.len())),

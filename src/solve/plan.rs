@@ -24,7 +24,7 @@ bitflags::bitflags! {
         /// It has sides, it is or may come to a sum, and it has nothing that a sum refuses.
         const PARTISAN_SUMS = 1 << 2;
         /// No cycle has been met. That is no proof, so a method that needs this must visit every position, and fail
-        /// with `Fault::Loopy` if it meets one.
+        /// with `Cause::Loopy` if it meets one.
         const ENDS = 1 << 3;
         /// It is one position of one game, and so has a key in a table.
         const SINGLE = 1 << 4;
@@ -55,7 +55,7 @@ bitflags::bitflags! {
         const RUNNING_TOTAL = 1 << 16;
         /// Each of its moves passes some words of the key on, and does not otherwise depend on them.
         const CARRIED_WORDS = 1 << 17;
-        /// A descent has turned from a row of its table, whose other keys wait to go the same way.
+        /// A descent has turned from a line of its table, whose other keys wait to go the same way.
         const WAITING_LINES = 1 << 18;
         /// The summary of its moves has loops of them that lead along a line of its own table.
         const LINES = 1 << 14;

@@ -15,7 +15,7 @@ use super::{fold, heaps, table};
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Features, Fold, Word};
-use crate::machine::{Fault, Key, Machine, Result, TableId, WON};
+use crate::machine::{Key, Machine, Result, TableId, WON};
 use crate::store::{Compound, Position, PositionView};
 use crate::strategy::Method;
 use crate::theory::partisan::Value;
@@ -111,7 +111,7 @@ fn decide(
             }),
         };
         match outcome {
-            Err(Fault::Loopy(_)) if facts.contains(Facts::ENDS) => facts.remove(Facts::ENDS),
+            Err(fault) if fault.is_loopy() && facts.contains(Facts::ENDS) => facts.remove(Facts::ENDS),
             outcome => {
                 let is_one_value = method == Method::Xor && machine.store.positions.is_single(subject);
                 let method = if is_one_value { method_of_value(machine, subject) } else { method };

@@ -14,7 +14,7 @@ use crate::diagnostic::Diagnostic;
 use crate::draw::{printable, shortened};
 use crate::ir::{Derived, GameId, Type, Word};
 use crate::limits::Stopped;
-use crate::machine::{Fault, Result};
+use crate::machine::{Cause, Fault, Result};
 use crate::platform::stack;
 use crate::solve::compound;
 use crate::solve::moves::{negatives, sums};
@@ -34,7 +34,7 @@ impl Builder<'_> {
         let mut reader = Reader { builder: self, rest: text, depth: 0 };
         let read = reader.sum().and_then(|sum| reader.end().map(|()| sum));
         read.map_err(|fault| {
-            let Fault::Error(_) = fault else { return fault };
+            let Cause::Error = fault.cause() else { return fault };
             let mut error = fault.into_diagnostic();
             error.message = format!("cannot take `{}` as a position: {}", brief(text), error.message);
             error.into()

@@ -4,7 +4,7 @@
 use super::answers::Answers;
 use crate::ir::{FunctionId, Type, Word};
 use crate::limits::Stopped;
-use crate::machine::{Fault, Machine};
+use crate::machine::{Cause, Machine};
 use crate::theory::patterns::{Input, Oracle, Reply, Shape, Variable};
 
 /// The usual work of one trial.
@@ -87,7 +87,7 @@ impl Oracle for Question<'_> {
         self.steps -= if matches!(reply, Ok(Some(_))) { STEPS_FOR_CASE } else { STEPS_FOR_FAILURE };
         match reply {
             Ok(Some(Some(answer))) => Ok(Reply::Answer(self.answers.number(&answer))),
-            Err(Fault::Stopped(reason, _)) => Err(reason),
+            Err(fault) if let Cause::Stopped(reason) = fault.cause() => Err(reason),
             _ => Ok(Reply::NoAnswer),
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::data::{Outcome, Side};
 use crate::ir::{Ending, Word};
-use crate::machine::{End, Fault, Machine, Result};
+use crate::machine::{End, Machine, Result};
 use crate::solve::moves::{self, Detail, Move, Moves};
 use crate::solve::table;
 use crate::store::{Compound, Position};
@@ -14,9 +14,9 @@ pub fn values(machine: &mut Machine, position: Position) -> Result<Vec<Word>> {
     let values = machine.isolated(|machine| parts.into_iter().map(|part| table::grundy(machine, part)).collect());
     let help = "for true misère play, which allows cycles, ask about `misere` of the sum";
     match values {
-        Err(Fault::Loopy(failure)) => Err(Fault::Error(
-            failure.map(|it| it.note("`anti` is defined by the Grundy values of its parts").help(help)),
-        )),
+        Err(fault) if fault.is_loopy() => {
+            Err(fault.into_error().map(|it| it.note("`anti` is defined by the Grundy values of its parts").help(help)))
+        }
         values => values,
     }
 }

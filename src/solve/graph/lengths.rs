@@ -18,7 +18,7 @@ pub type Length = (Outcome, u32);
 /// The length when the winner hurries and the loser delays.
 pub fn remoteness(machine: &mut Machine, rules: Rules, position: Position, side: Side) -> Result<Length> {
     match length::<true>(machine, rules, position, side) {
-        Err(Fault::Loopy(_)) => {
+        Err(fault) if fault.is_loopy() => {
             machine.note(Method::Retrograde);
             let root = state(machine, position, side);
             let (graph, states) = explore(&mut States { machine, rules, stops_at_known: false }, root)?;

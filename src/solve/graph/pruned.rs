@@ -7,7 +7,7 @@ mod seeking;
 pub use self::seeking::seek_move;
 use crate::data::Side;
 use crate::ir::{Fold, Word};
-use crate::machine::{Fault, Key, Machine, Mode, Result, Stored, TableId};
+use crate::machine::{Cause, Fault, Key, Machine, Mode, Result, Stored, TableId};
 use crate::solve::plan::{self, Facts, Question};
 use crate::solve::{heaps, moves, table};
 use crate::store::{Position, SOLVED};
@@ -73,7 +73,8 @@ fn alternate(machine: &mut Machine, nimbers: &mut Nimbers, table: TableId, key: 
         // The plain search reports an error, if it comes to one.
         let search = |it: &mut Machine| match nimbers.value(&mut Positions(it), root, thresholds.least_look_ahead) {
             Ok(value) => Ok(Some(value)),
-            Err(Halt::Unsuited | Halt::Failed(Fault::Error(_) | Fault::Loopy(_))) => Ok(None),
+            Err(Halt::Unsuited) => Ok(None),
+            Err(Halt::Failed(fault)) if matches!(fault.cause(), Cause::Error | Cause::Loopy) => Ok(None),
             Err(Halt::Failed(fault)) => Err(fault),
         };
         match machine.attempt(share, search)? {

@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::values;
 use crate::data::{Outcome, Side};
 use crate::diagnostic::Diagnostic;
-use crate::machine::{Fault, Machine, Result, Trace};
+use crate::machine::{Machine, Result, Trace};
 use crate::store::{InstanceId, Position, PositionView, Store};
 use crate::theory::partisan::{Link, Value, Vertex};
 
@@ -47,7 +47,7 @@ pub fn side(machine: &mut Machine, position: Position, favoured: Side) -> Result
         return Ok(value);
     }
     match values::value(machine, position) {
-        Err(Fault::Loopy(_)) => {}
+        Err(fault) if fault.is_loopy() => {}
         short => return short,
     }
     let (vertices, loopy_instances) = Default::default();
@@ -112,7 +112,7 @@ impl Listing<'_> {
             return Ok(known);
         }
         match values::of_impartial(self.machine, position) {
-            Err(Fault::Loopy(_)) => {
+            Err(fault) if fault.is_loopy() => {
                 self.loopy_instances.insert(instance);
                 Ok(None)
             }

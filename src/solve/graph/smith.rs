@@ -35,7 +35,7 @@ pub fn generalized(machine: &mut Machine, part: Position) -> Result<Generalized>
     if !machine.caches.get::<Known>().values.contains_key(&part) {
         match machine.isolated(|it| pruned::nimber(it, part)) {
             Ok(value) => return Ok(finite(value)),
-            Err(Fault::Loopy(_)) => machine.isolated(|it| generalize(it, part))?,
+            Err(fault) if fault.is_loopy() => machine.isolated(|it| generalize(it, part))?,
             Err(fault) => return Err(fault),
         }
     }
@@ -147,7 +147,7 @@ impl Unsettled<'_> {
             match table::grundy(machine, part) {
                 Ok(WON) => return Ok(Some(WON)),
                 Ok(_) => {}
-                Err(Fault::Loopy(_)) => {
+                Err(fault) if fault.is_loopy() => {
                     machine.caches.get::<Known>().loopy.insert(part);
                     return Ok(None);
                 }

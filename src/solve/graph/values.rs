@@ -6,7 +6,7 @@ use super::pruned;
 use crate::data::Side;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Ending, Features, Word};
-use crate::machine::{Failure, Fault, Machine, Result, Trace};
+use crate::machine::{Fault, Machine, Result, Trace};
 use crate::solve::fold::in_the_way;
 use crate::store::Position;
 use crate::strategy::Method;
@@ -79,7 +79,7 @@ pub(super) fn of_impartial(machine: &mut Machine, position: Position) -> Result<
         return Ok(None);
     }
     match machine.isolated(|machine| pruned::nimber(machine, position)) {
-        Err(Fault::Loopy(failure)) => Err(Fault::Loopy(failure.lacking("value"))),
+        Err(fault) if fault.is_loopy() => Err(fault.lacking("value")),
         nimber => Ok(Some(machine.store.values.nimber(nimber?)?)),
     }
 }
@@ -131,9 +131,7 @@ impl Recurrence for Canonical<'_> {
         admit(machine, position)?;
         let given = machine.store.positions.as_value(position);
         if given.is_some_and(|value| !machine.store.values.is_short(value)) {
-            return Err(Fault::Loopy(Failure::cycle(machine.store.brief_position(position), "value", |it| {
-                it.help(HELP)
-            })));
+            return Err(Fault::cycle(machine.store.brief_position(position), "value", |it| it.help(HELP)));
         }
         if let Some(value) = given.map_or_else(|| of_impartial(machine, position), |value| Ok(Some(value)))? {
             return Ok((Kept::Value(value), Vec::new()));

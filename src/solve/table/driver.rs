@@ -10,7 +10,7 @@
 
 use super::reports::{needs_itself, report_cycle, report_path};
 use crate::ir::Word;
-use crate::machine::{Descent, Fault, Key, Keys, Machine, Mode, Result, Signal, TableId, with_cell};
+use crate::machine::{Cause, Descent, Fault, Key, Keys, Machine, Mode, Result, Signal, TableId, with_cell};
 use crate::platform::stack;
 
 /// The sets of Grundy values that one descent may have open.
@@ -41,11 +41,14 @@ fn recover(machine: &mut Machine, fault: Fault, base: usize, resume: Resume) -> 
         let on_cycle = match result {
             Ok(result) if before == base => return Ok(result),
             Ok(_) => None,
-            Err(Fault::Signal(Signal::Deep)) => {
+            Err(fault) if fault.is(Signal::Deep) => {
                 go_deeper(machine, base).map_err(|fault| abandon(machine, fault, base))?;
                 None
             }
-            Err(Fault::Signal(Signal::Cycle { .. })) if method_for_cycle(machine).is_some() => {
+            Err(fault)
+                if matches!(fault.cause(), Cause::Signal(Signal::Cycle { .. }))
+                    && method_for_cycle(machine).is_some() =>
+            {
                 method_for_cycle(machine)
             }
             Err(fault) => return Err(abandon(machine, fault, base)),
@@ -76,11 +79,11 @@ pub fn meet_open(machine: &mut Machine, table: TableId, key: &[Word]) -> Fault {
 /// Clears the open cells of a query that has failed, and tells the user where it was.
 fn abandon(machine: &mut Machine, fault: Fault, base: usize) -> Fault {
     let length = machine.path.pending.count - base;
-    let fault = match (fault, machine.path.repeated.take()) {
-        (Fault::Signal(Signal::Cycle { through_query }), Some((table, key))) => {
+    let fault = match (fault.cause(), machine.path.repeated.take()) {
+        (Cause::Signal(Signal::Cycle { through_query }), Some((table, key))) => {
             report_cycle(machine, table, &key, through_query, length)
         }
-        (fault, _) => report_path(machine, fault, length),
+        _ => report_path(machine, fault, length),
     };
     machine.path.pending.drain_to(base, |table, width, count, words| {
         let table = &mut machine.tables[table];
@@ -127,7 +130,7 @@ pub fn undriven(machine: &mut Machine, work: impl FnOnce(&mut Machine) -> Result
     machine.path.most_sets = most_sets;
     machine.path.suspend();
     match result.map_err(|fault| abandon(machine, fault, base)) {
-        Err(Fault::Signal(Signal::Deep)) => Ok(false),
+        Err(fault) if fault.is(Signal::Deep) => Ok(false),
         result => result.map(|()| true),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Fold, Word};
-use crate::machine::{Failure, Fault, Machine, TableId, Trace};
+use crate::machine::{Fault, Machine, TableId, Trace};
 
 pub fn needs_itself(machine: &Machine, table: TableId, key: &[Word]) -> Fault {
     let error = Diagnostic::new(format!("the query about `{}` needs its own answer", machine.describe(table, key)));
@@ -30,7 +30,7 @@ pub fn report_cycle(machine: &Machine, table: TableId, key: &[Word], through_que
         Fold::Score => ("score", "make every line of play end, for instance by counting turns"),
         _ => ("Grundy value", "`outcome` handles cycles, in sums too"),
     };
-    let fault = Fault::Loopy(Failure::cycle(name, wanted, |error| error.at(span).note(cycle).help(help)));
+    let fault = Fault::cycle(name, wanted, |error| error.at(span).note(cycle).help(help));
     if length > start + 1 { fault.traced(|| Trace::ReachedBy(describe_path(machine, length), length)) } else { fault }
 }
 

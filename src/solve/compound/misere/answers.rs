@@ -8,7 +8,7 @@ use super::{nim_totals, trees};
 use crate::data::Outcome;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Features, Word};
-use crate::machine::{Fault, Machine, Result};
+use crate::machine::{Cause, Fault, Machine, Result};
 use crate::passes::HeapRules;
 use crate::solve::compound::refuse;
 use crate::solve::heaps;
@@ -106,10 +106,7 @@ pub(super) fn ending<T>(
     wanted: &str,
     work: impl FnOnce(&mut Machine) -> Result<T>,
 ) -> Result<T> {
-    machine.isolated(work).map_err(|fault| match fault {
-        Fault::Loopy(failure) => Fault::Error(failure.lacking(wanted)),
-        fault => fault,
-    })
+    machine.isolated(work).map_err(|fault| fault.lacking(wanted).into_error())
 }
 
 fn take_turns<T>(
@@ -134,9 +131,9 @@ fn take_turns<T>(
             None => (searched, turn) = (turn.saturating_mul(4), turn.saturating_mul(2)),
         }
     };
-    let answer = search(machine, sum).map_err(|fault| match fault {
-        Fault::Stopped(..) => [limit.message.clone()].into_iter().chain(limit.notes.clone()).fold(fault, Fault::noting),
-        fault => fault,
+    let answer = search(machine, sum).map_err(|fault| match fault.cause() {
+        Cause::Stopped(_) => [limit.message.clone()].into_iter().chain(limit.notes.clone()).fold(fault, Fault::noting),
+        _ => fault,
     });
     Ok((answer?, Method::MisereSearch))
 }

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::trees::{self, Visited, with_forms};
 use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::ir::Word;
-use crate::machine::{Fault, Machine, Result};
+use crate::machine::{Machine, Result};
 use crate::passes::HeapRules;
 use crate::solve::heaps;
 use crate::store::{InstanceId, Position, PositionView};
@@ -191,7 +191,7 @@ impl Study {
             Err(Halt::Stopped(reason)) => reason.into(),
             Err(Halt::Paused) => fault.expect("only a fault pauses the work"),
         };
-        Err(if matches!(fault, Fault::Stopped(..)) { fault.noting(self.progress(machine)?) } else { fault })
+        Err(if fault.is_stopped() { fault.noting(self.progress(machine)?) } else { fault })
     }
 
     fn limit_error(&self, machine: &mut Machine, limit: Limit) -> Result<Diagnostic> {

@@ -5,7 +5,7 @@
 
 use crate::data::Side;
 use crate::ir::{Fold, Move, Word};
-use crate::machine::{Destination, Fault, Machine, Mode, Result, Signal, TableId};
+use crate::machine::{Destination, Machine, Mode, Result, Signal, TableId};
 use crate::solve::moves::listing;
 use crate::store::{Cells, Position, SOLVED};
 use crate::strategy::{Method, Shortcut};
@@ -26,7 +26,7 @@ pub fn list_unless_found(machine: &mut Machine, table: TableId, key: &[Word], so
     let sought = if machine.strategy.allows(Shortcut::Seeking) { sought } else { 0 };
     (machine.listing.sought_values, machine.listing.seen_values) = (sought, 0);
     match listing::append(machine, table, key, Mode::Seek) {
-        Err(Fault::Signal(Signal::Found)) => {
+        Err(fault) if fault.is(Signal::Found) => {
             machine.note(Method::Seeking);
             Ok(Some(machine.listing.seen_values))
         }

@@ -89,7 +89,7 @@ impl Exploration {
             result = self.list_batch(machine, mark.moves, most).and_then(|()| self.number_batch(machine, mark.moves));
             machine.listing.return_to(mark);
         }
-        if let Err(Fault::Stopped(..)) = result
+        if result.as_ref().is_err_and(Fault::is_stopped)
             && let Some(table) = self.next(&mut key)
         {
             return result.map_err(|fault| fault.traced(|| Trace::Exploring(machine.describe(table, &key))));
