@@ -1,7 +1,7 @@
 //! Skips a round of a loop over the places of a list if its item equals the one before, and its moves are then the same.
 //!
 //! Where `xs[i] == xs[i - 1]`, `remove(xs, i)` is the list that it was in the round before, and `replace(xs, i, x)` has the
-//! same items in another order. So a round repeats the last if it uses `i` in those ways only, sorts what has been
+//! same items in another order, as does a copy after `copy[i] = x`. So a round repeats the last if it uses `i` in those ways only, sorts what has been
 //! reordered before anything else reads it, and leaves nothing behind for later rounds. It would fail or leave the loop only
 //! if the last had. A fold gains nothing from a move that it has had, so this is for folds alone.
 
@@ -77,8 +77,9 @@ impl Conditions {
 struct Rounds<'a> {
     function: &'a Function,
     totals: &'a [Vec<u32>; 2],
-    /// For each register that the loop sets, its one definition, if it has one.
+    /// For each register that the loop sets, its one definition, if it has one; and those whose lists it changes in place.
     definitions: HashMap<Register, Option<&'a Op>>,
+    changed: HashSet<Register>,
     places: HashSet<Register>,
     reordered: HashSet<Register>,
     conditions: Conditions,
@@ -91,13 +92,15 @@ impl<'a> Rounds<'a> {
             function,
             totals,
             definitions: HashMap::from([(each.variable, None)]),
+            changed: HashSet::new(),
             places: HashSet::from([each.variable]),
             reordered: HashSet::new(),
             conditions: Conditions::default(),
             has_edit: false,
         };
-        ir::any(&each.body, &|op| matches!(op, Op::Routine(call) if edits_one_item(call))).then_some(())?;
-        rounds.keeps_no_state(each, None).then_some(())?;
+        let is_edit =
+            |op: &Op| matches!(op, Op::Routine(call) if edits_one_item(call)) || matches!(op, Op::Store { .. });
+        (ir::any(&each.body, &is_edit) && rounds.keeps_no_state(each, None)).then_some(())?;
         rounds.define(&each.body);
         // An inner loop may read a list before the place where it is found to be reordered.
         loop {
@@ -127,18 +130,22 @@ impl<'a> Rounds<'a> {
 
     fn define(&mut self, ops: &'a [Op]) {
         for op in ops {
-            let is_emptying = matches!(*op, Op::Release(_))
+            let is_upkeep = matches!(*op, Op::Release(_) | Op::Unique(_))
                 || matches!(*op, Op::Copy(owner, Operand::Constant(0)) if self.function.owners.contains(&owner));
-            for &result in op.results().iter().filter(|_| !is_emptying) {
+            for &result in op.results().iter().filter(|_| !is_upkeep) {
                 self.definitions.entry(result).and_modify(|it| *it = None).or_insert(Some(op));
             }
-            self.definitions.extend(op.changed_list().and_then(Operand::register).map(|list| (list, None)));
+            self.changed.extend(op.changed_list().and_then(Operand::register));
             op.bodies().for_each(|body| self.define(body));
         }
     }
 
     fn definition(&self, operand: Operand) -> Option<&'a Op> {
         *self.definitions.get(&operand.register()?)?
+    }
+
+    fn is_changed(&self, list: Operand) -> bool {
+        list.register().is_some_and(|it| self.changed.contains(&it))
     }
 
     fn is_outer(&self, operand: Operand) -> bool {
@@ -176,12 +183,18 @@ impl<'a> Rounds<'a> {
                 Op::Copy(result, source) if self.is_reordered(source) => _ = self.reordered.insert(result),
                 Op::Copy(result, _) if self.definition(result.into()).is_some() => _ = self.places.insert(result),
                 Op::Compute { result, operation: Operation::Index, left, right, .. } if self.is_place(left) => {
-                    let Op::Length { list, width: 1, .. } = *self.definition(right)? else { return None };
-                    self.require_equal_items(list)?;
+                    match self.definition(right) {
+                        Some(&Op::Length { list, width: 1, .. }) => self.require_equal_items(list)?,
+                        _ => self.is_outer(right).then(|| add(&mut self.conditions.bounds, right))?,
+                    }
                     self.definition(result.into())?;
                     self.places.insert(result);
                 }
                 Op::Load { list, offset, .. } if self.is_place(offset) => self.require_equal_items(list)?,
+                Op::Store { list, offset, word } if self.is_place(offset) && self.is_same(word) => {
+                    self.require_equal_items(list)?;
+                    self.has_edit = true;
+                }
                 Op::Routine(ref call) => self.follow_edit(call)?,
                 _ => return None,
             }
@@ -202,18 +215,21 @@ impl<'a> Rounds<'a> {
         Some(())
     }
 
-    /// The list must be there before the round starts. Or it is such a list less one item, and so starts as that does.
+    /// The list must be there before the round starts. Or it is such a list less one item, and so starts as that does. Or it
+    /// is a copy of one; if that is changed it counts as reordered, and so can be changed at the round's place only.
     fn require_equal_items(&mut self, list: Operand) -> Option<()> {
-        let add = |all: &mut Vec<Operand>, operand| all.extend((!all.contains(&operand)).then_some(operand));
         if self.is_outer(list) {
             return Some(add(&mut self.conditions.lists, list));
         }
         match self.definition(list)? {
-            Op::Routine(call)
-                if call.edit == Some(Edit::Remove) && edits_one_item(call) && self.is_outer(call.arguments[1]) =>
-            {
+            &Op::Copy(copy, original) if self.is_outer(original) => {
+                self.reordered.extend(self.changed.contains(&copy).then_some(copy));
+                self.require_equal_items(original)
+            }
+            Op::Routine(call) if call.edit == Some(Edit::Remove) && edits_one_item(call) && !self.is_changed(list) => {
+                call.arguments.iter().all(|&it| self.is_outer(it)).then_some(())?;
                 add(&mut self.conditions.bounds, call.arguments[1]);
-                self.is_outer(call.arguments[0]).then(|| add(&mut self.conditions.lists, call.arguments[0]))
+                self.require_equal_items(call.arguments[0])
             }
             _ => None,
         }
@@ -222,10 +238,11 @@ impl<'a> Rounds<'a> {
     /// The list that a loop adds to, if it does nothing else, and treats each item of a reordered list by itself.
     fn comprehension(&self, each: &For) -> Option<Register> {
         let Op::Length { list: source, width: 1, .. } = *self.definition(each.end)? else { return None };
-        (self.is_reordered(source) && self.definition(source).is_some() && each.start == 0.into() && !each.inclusive)
-            .then_some(())?;
+        let is_steady = self.definition(source).is_some() && !self.is_changed(source);
+        (self.is_reordered(source) && is_steady && each.start == 0.into() && !each.inclusive).then_some(())?;
         let mut made = None;
         ir::walk(&each.body, &mut |op| made = made.or(op.changed_list()));
+        matches!(self.definition(made?)?, Op::NewList { .. }).then_some(())?;
         let is_plain =
             |&operand: &Operand| self.is_same(operand) && Some(operand) != made && operand != each.variable.into();
         let is_other = |op: &Op| match op {
@@ -239,6 +256,12 @@ impl<'a> Rounds<'a> {
             _ => true,
         };
         (!ir::any(&each.body, &is_other) && self.keeps_no_state(each, made)).then_some(made?.register()?)
+    }
+}
+
+fn add(all: &mut Vec<Operand>, operand: Operand) {
+    if !all.contains(&operand) {
+        all.push(operand);
     }
 }
 

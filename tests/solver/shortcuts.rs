@@ -554,19 +554,18 @@ fn distant_moves_of_consecutive_heaps() {
 #[test]
 fn strips_of_lines() {
     let bodies = [
-        "if a <= b { move g(a, b - 1) gain row[b]; move g(a + 1, b) gain row[a] }",
-        "if b > 0 { move g(a, b - 1) gain row[a + b - 1]; move g(a + 1, b - 1) gain row[a] }",
-        "move g(a, b + 1) gain 1 if b < 190; move g(a + 2, b) gain row[a] if a < 190 - b / 2",
-        "move g(a, b - 1) gain 2 if b > 0; move g(a + 1, b) gain row[a] if a < 20 + min(b, 60)",
-        "move g(a, b - 1) if b > 0; move g(a + 1, b) gain 9 / (30 + b * b / 90 - a) if a < 20 + b * b / 90",
-        "move g(a, b - 1) if b > 0; move g(a + 1, b) again if a < 50 + b % 7; move g(a + 3, b + 9) gain 4 if a < 30 and a % 5 == 1",
-        "move g(a, b - 1) if b > 0; move g(a + 1, b) if a < 90; move g(a - 9, b) if a == 50 and b % 9 == 4",
+        "if a <= b { move with b = b - 1 gain row[b]; move with a = a + 1 gain row[a] }",
+        "if b > 0 { move with b = b - 1 gain row[a + b - 1]; move with a = a + 1, b = b - 1 gain row[a] }",
+        "move with b = b + 1 gain 1 if b < 190; move with a = a + 2 gain row[a] if a < 190 - b / 2",
+        "move with b = b - 1 gain 2 if b > 0; move with a = a + 1 gain row[a] if a < 20 + min(b, 60)",
+        "move with b = b - 1 if b > 0; move with a = a + 1 gain 9 / (30 + b * b / 90 - a) if a < 20 + b * b / 90",
+        "move with b = b - 1 if b > 0; move with a = a + 1 again if a < 50 + b % 7; move with a = a + 3, b = b + 9 gain 4 if a < 30 and a % 5 == 1",
+        "move with b = b - 1 if b > 0; move with a = a + 1 if a < 90; move with a = a - 9 if a == 50 and b % 9 == 4",
     ];
     let mut taken = [0; 2];
     for (body, along_rows) in bodies.into_iter().flat_map(|body| [(body, false), (body, true)]) {
         // With the parameters exchanged, the lines go along the rows of the table.
         let parameters = if along_rows { "b, a" } else { "a, b" };
-        let body = body.replace("g(", "at(");
         let rules = format!(
             "let row = [i * i % 101 for i in 0..=400]\nfn at(a, b) = g({parameters})\ngame g({parameters}) {{ {body} }}"
         );
