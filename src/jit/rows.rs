@@ -41,11 +41,8 @@ impl Translator<'_, '_> {
         let ([other, unknown, fresh, done], result) = (self.blocks(), call.results[0]);
         // The name of an edit that cannot be noted is zero.
         let [noted_name, noted_place] = [(); 2].map(|()| self.builder.declare_var(I64));
-        let mut name = self.builder.ins().ishl_imm_s(words[0], 32 - 2 * BITS);
-        name = self.builder.ins().iadd_imm_s(name, kind);
-        for index in 1..=2 {
-            name = self.builder.ins().ishl_imm_s(name, BITS);
-            let Some(&word) = words.get(index) else { continue };
+        let [first, second] = [1, 2].map(|index| {
+            let Some(&word) = words.get(index) else { return self.constant(0) };
             let (least, count) = match call.argument_types[index] {
                 Type::Str => (1, Lists::CHARACTERS),
                 _ => (-1 << (BITS - 1), 1 << BITS),
@@ -53,10 +50,17 @@ impl Translator<'_, '_> {
             let number = self.builder.ins().iadd_imm_s(word, -least);
             let is_large = self.builder.ins().icmp_imm_s(IntCC::UnsignedGreaterThanOrEqual, number, count);
             self.divert(is_large, other);
-            name = self.builder.ins().iadd(name, number);
-        }
-        let hash = self.builder.ins().imul_imm_s(name, HASH_FACTOR as Word);
-        let place = self.builder.ins().ushr_imm_s(hash, Word::from(64 - RowEdits::COUNT.ilog2()));
+            number
+        });
+        // Edits that differ only in where they are made have neighbouring places, and so share lines of the cache.
+        let (row, along) = (self.builder.ins().ishl_imm_s(words[0], 32), self.builder.ins().ishl_imm_s(first, BITS));
+        let rest = self.builder.ins().iadd_imm_s(second, kind << (2 * BITS));
+        let family = self.builder.ins().iadd(row, rest);
+        let (name, hash) =
+            (self.builder.ins().iadd(family, along), self.builder.ins().imul_imm_s(family, HASH_FACTOR as Word));
+        let start = self.builder.ins().ushr_imm_s(hash, Word::from(64 - RowEdits::COUNT.ilog2()));
+        let further = self.builder.ins().iadd(start, first);
+        let place = self.builder.ins().band_imm_s(further, RowEdits::COUNT as Word - 1);
         let edits = self.machine.store.lists.row_edits.get_or_insert_default().address();
         let offset = self.builder.ins().imul_imm_s(place, size_of::<[Word; 2]>() as Word);
         let address = self.builder.ins().iadd_imm_s(offset, edits as Word);
