@@ -81,6 +81,7 @@ fn zeros(count: usize) -> SmallVec<[u32; 32]> {
     }
     let mut zeros = vec![0; memory::room_with_own_pages::<u32>(count)];
     zeros.truncate(count);
+    memory::huge_pages(&mut zeros);
     zeros.into()
 }
 
@@ -94,7 +95,9 @@ fn neighbours(call: &mut Call, both_ways: bool) -> Result<Word> {
     for &[from, to] in lists.words(edges).as_chunks().0 {
         let (from, to) = (vertex(from, count)?, vertex(to, count)?);
         ends[from as usize] += 1;
-        ends[to as usize] += u32::from(both_ways && from != to);
+        if both_ways {
+            ends[to as usize] += u32::from(from != to);
+        }
     }
     let total = ends.iter_mut().fold(0, |start, degree| start + std::mem::replace(degree, start));
     let targets = &mut zeros(total as usize)[..];

@@ -328,6 +328,10 @@ impl Lists {
         } else {
             vec![0; capacity].into()
         };
+        // A list that has outgrown this many words will touch more than the huge page that it may leave half empty.
+        if object.length >= 1 << 19 {
+            memory::huge_pages(&mut storage);
+        }
         memory::populate(&mut storage[..object.length]);
         let pieces = storage.chunks_mut(1 << 20).zip(object.storage[..object.length].chunks(1 << 20));
         for (to, from) in pieces {

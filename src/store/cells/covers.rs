@@ -42,7 +42,7 @@ impl Cells {
     }
 
     /// Makes the table dense over a box that holds `keys`, unless what it has would make that much larger.
-    pub(super) fn spread_over<C: Cell>(&mut self, keys: &Layout, stop: &Stop) -> Result<bool, Stopped> {
+    pub fn spread_over<C: Cell>(&mut self, keys: &Layout, stop: &Stop) -> Result<bool, Stopped> {
         let (mut low, mut high) = (vec![0; self.axes], vec![0; self.axes]);
         keys.key(0, &mut low);
         keys.key(keys.cell_count(self.axes) - 1, &mut high);

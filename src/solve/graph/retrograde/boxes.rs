@@ -74,6 +74,8 @@ pub fn explore(
 }
 
 fn list_box(machine: &mut Machine, whole: &mut Exploration, table: TableId, layout: &Layout) -> Result<()> {
+    // The table will get all of these keys, and a look for each is quicker if it has their cells already.
+    machine.tables[table].cells.spread_over::<u8>(layout, &machine.stop)?;
     let (body, mark) = (machine.body(table, Mode::Edges)?, machine.listing.mark());
     // A table without a box has an empty one here.
     let box_of = |table| whole.index_of(table).and_then(|index| whole.numbering[index].boxed).unwrap_or_default();
