@@ -1,9 +1,9 @@
 //! Skips a round of a loop over the places of a list if its item equals the one before, and its moves are then the same.
 //!
 //! Where `xs[i] == xs[i - 1]`, `remove(xs, i)` is the list that it was in the round before, and `replace(xs, i, x)` has the
-//! same items in another order, as does a copy after `copy[i] = x`. So a round repeats the last if it uses `i` in those ways only, sorts what has been
-//! reordered before anything else reads it, and leaves nothing behind for later rounds. It would fail or leave the loop only
-//! if the last had. A fold gains nothing from a move that it has had, so this is for folds alone.
+//! same items in another order, as does a copy after `copy[i] = x`. So a round repeats the last if it uses `i` in those ways
+//! only, sorts what has been reordered before anything else reads it, and leaves nothing behind for later rounds. It would
+//! fail or leave the loop only if the last had. A fold gains nothing from a move that it has had, so this is for folds alone.
 
 use hashbrown::{HashMap, HashSet};
 
