@@ -219,7 +219,8 @@ impl<'a> Rounds<'a> {
     /// is a copy of one; if that is changed it counts as reordered, and so can be changed at the round's place only.
     fn require_equal_items(&mut self, list: Operand) -> Option<()> {
         if self.is_outer(list) {
-            return Some(add(&mut self.conditions.lists, list));
+            add(&mut self.conditions.lists, list);
+            return Some(());
         }
         match self.definition(list)? {
             &Op::Copy(copy, original) if self.is_outer(original) => {
