@@ -54,7 +54,7 @@ fn rounds_that_nearly_repeat_are_run() {
         "for i in 0..len(xs) { var ys = xs; ys[i] += 1; move g(ys, fuel - 1) }",
         "for i in 0..len(xs) { var ys = xs; ys[0] = 5; ys[i] += 1; move g(sorted(ys), fuel - 1) }",
         "for i in 0..len(xs) { var ys = xs; ys[0] = 5; move g(remove(ys, i), fuel - 1) }",
-        "for i in 0..len(xs) - 1 { var ys = remove(xs, 3); ys[0] = 5; move g(remove(ys, i), fuel - 1) }",
+        "let last = len(xs) - 1; for i in 0..last { var ys = remove(xs, last); ys[0] = 5; move g(remove(ys, i), fuel - 1) }",
         "move g(remove(reversed(xs), i), fuel - 1) for i in 0..len(xs)",
     ] {
         let mut sessions = Sessions::against_plain(&game(body));

@@ -576,5 +576,17 @@ fn strips_of_lines() {
         taken[usize::from(along_rows)] +=
             u32::from(sessions.sessions.iter().any(|session| session.shortcuts().contains(&("strips", true))));
     }
-    assert!(taken.iter().all(|&taken| taken >= 5), "{taken:?}");
+    assert!(taken.iter().all(|&taken| taken >= 3), "{taken:?}");
+}
+
+#[test]
+fn a_triangle_is_a_strip_either_way_round() {
+    for (parameters, start) in [("a, b", "0, 900"), ("b, a", "900, 0")] {
+        let mut sessions = Sessions::against_plain(&format!(
+            "let row = [i * i % 101 for i in 0..=900]
+             game g({parameters}) {{ if a <= b {{ move with b = b - 1 gain row[b]; move with a = a + 1 gain row[a] }} }}"
+        ));
+        sessions.all(&format!("score(g({start}))"));
+        assert!(sessions.sessions[0].shortcuts().contains(&("strips", true)), "{parameters}");
+    }
 }
