@@ -205,7 +205,9 @@ fn rewrite(out: &mut Emitter, each: For, Test { set, offset, idle }: Test) {
     out.ops.push(Op::If { condition: is_outside, then, otherwise });
     // The mask changes nothing, but shows range analysis that the loop is short.
     let (items, more) = (out.compute(Popcount, left, 0), out.compute(And, fails, 1));
-    let end = out.compute(Add, items, more);
+    // Counting up to zero leaves no bound to keep in a register.
+    let rounds = out.compute(Add, items, more);
+    let start = out.compute(Subtract, 0, rounds);
     let mut body = out.nested(|out| {
         let (place, lower) = (out.compute(TrailingZeros, left, 0), out.compute(Subtract, left, 1));
         out.ops.extend([Op::unchecked(each.variable, Add, place, shift), Op::unchecked(left, And, left, lower)]);
@@ -213,8 +215,8 @@ fn rewrite(out: &mut Emitter, each: For, Test { set, offset, idle }: Test) {
     body.extend(each.body);
     out.ops.push(Op::For(Box::new(For {
         variable: counter,
-        start: 0.into(),
-        end,
+        start,
+        end: 0.into(),
         inclusive: false,
         most_rounds: None,
         body,
