@@ -2,8 +2,8 @@
 //! one small number.
 //!
 //! `sum(1 << u for u in adj[v])` is the same in every position of one graph. It is still worked out where it is written, so
-//! it fails only if it would have, but then its result is kept for `v`, with the instance. Each such place has a small
-//! list for that, and is the one exception to the rule that a constant list never changes. So this is the last pass.
+//! it fails only if it would have, but then its result is kept for `v`, with the instance. Each such place has two small
+//! lists for that, which are the one exception to the rule that a constant list never changes. So this is the last pass.
 
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ use super::{read_counts, uses_within, write_counts};
 use crate::flow::propagate;
 use crate::ir::{self, Function, Op, Operand, Operation, Primitive, Register, Routine, Word};
 
-/// The inputs from 0 up that are remembered. A list has the instance for each, and then the results.
+/// The inputs from 0 up that are remembered. One list has the instance for each, and another the result.
 const INPUTS: Word = 128;
 /// The most operations that may set a loop up, and that may follow it to release its lists or to find that it had no round.
 const LONGEST_PRELUDE: usize = 16;
@@ -94,25 +94,25 @@ impl Hoister<'_> {
     fn visit(&mut self, body: &mut Function, ops: &mut Vec<Op>) {
         let (mut index, mut earliest) = (0, 0);
         while index < ops.len() {
-            let Some((range, input, result, list)) = self.stretch_round(ops, earliest, index) else {
+            let Some((range, input, result, lists)) = self.stretch_round(ops, earliest, index) else {
                 ops[index].bodies_mut().for_each(|inner| self.visit(body, inner));
                 index += 1;
                 continue;
             };
             let mut out = Emitter { function: body, ops: Vec::new() };
-            remember(&mut out, ops.drain(range.clone()).collect(), input, result, list.into());
+            remember(&mut out, ops.drain(range.clone()).collect(), input, result, lists.map(Operand::from));
             (index, earliest) = (range.start + out.ops.len(), range.start + out.ops.len());
             ops.splice(range.start..range.start, out.ops);
         }
     }
 
-    /// The shortest stretch round the operation at `index` that is worth remembering, its input, its result and its list.
+    /// The shortest stretch round the operation at `index` that is worth remembering, its input, its result and its lists.
     fn stretch_round(
         &mut self,
         ops: &[Op],
         earliest: usize,
         index: usize,
-    ) -> Option<(Range<usize>, Operand, Register, Word)> {
+    ) -> Option<(Range<usize>, Operand, Register, [Word; 2])> {
         ir::any(&ops[index..=index], &takes_long).then_some(())?;
         let is_closed = |place: &usize| {
             let one = &ops[*place..=*place];
@@ -122,7 +122,7 @@ impl Hoister<'_> {
         let lasts = (index..ops.len()).take(1 + LONGEST_SEQUEL).take_while(is_closed).count();
         let mut ranges = starts.flat_map(|start| (index..index + lasts).map(move |last| start..last + 1));
         let (range, (input, result)) = ranges.find_map(|range| Some((range.clone(), self.ends_of(&ops[range])?)))?;
-        Some((range, input, result, (self.new_list)(2 * INPUTS as usize)?))
+        Some((range, input, result, [(self.new_list)(INPUTS as usize)?, (self.new_list)(INPUTS as usize)?]))
     }
 
     /// The one number that the operations read, or zero, and the one that they leave.
@@ -146,15 +146,21 @@ impl Hoister<'_> {
     }
 }
 
-fn remember(out: &mut Emitter, mut ops: Vec<Op>, input: Operand, result: Register, list: Operand) {
-    let (place, excess) = (out.compute(Operation::And, input, INPUTS - 1), out.compute(Operation::And, input, -INPUTS));
-    let (offset, [instance, held]) =
-        (out.compute(Operation::Add, place, INPUTS), [(); 2].map(|()| out.function.register()));
-    out.ops.extend([Op::LoadInstance(instance), Op::Load { result: held, list, offset: place }]);
-    let difference = out.compute(Operation::Xor, held, instance);
-    let condition = out.compute(Operation::Or, difference, excess);
-    let kept =
-        vec![Op::Store { list, offset: place, word: instance.into() }, Op::Store { list, offset, word: result.into() }];
-    ops.push(Op::If { condition: excess, then: Vec::new(), otherwise: kept });
-    out.ops.push(Op::If { condition, then: ops, otherwise: vec![Op::Load { result, list, offset }] });
+fn remember(out: &mut Emitter, mut ops: Vec<Op>, input: Operand, result: Register, [instances, results]: [Operand; 2]) {
+    let (done, [instance, held]) = (out.function.label(), [(); 2].map(|()| out.function.register()));
+    let excess = out.compute(Operation::And, input, -INPUTS);
+    let if_small = |otherwise| Op::If { condition: excess, then: Vec::new(), otherwise };
+    let recall = out.nested(|out| {
+        out.ops.extend([Op::LoadInstance(instance), Op::Load { result: held, list: instances, offset: input }]);
+        let condition = out.compute(Operation::Equal, held, instance);
+        let then = vec![Op::Load { result, list: results, offset: input }, Op::Exit(done)];
+        out.ops.push(Op::If { condition, then, otherwise: Vec::new() });
+    });
+    ops.insert(0, if_small(recall));
+    ops.push(if_small(vec![
+        Op::LoadInstance(instance),
+        Op::Store { list: instances, offset: input, word: instance.into() },
+        Op::Store { list: results, offset: input, word: result.into() },
+    ]));
+    out.ops.push(Op::Block(done, ops));
 }
