@@ -92,6 +92,22 @@ fn loops_that_depend_on_little() {
     assert!(taken > 20, "{taken}");
 }
 
+#[test]
+fn inputs_on_both_sides_of_those_that_are_remembered() {
+    let mut sessions = Sessions::against_plain(
+        "game g(xs: [int], n) { move g(xs, n - k) gain sum(x * n % 7 for x in xs) - k for k in 1..=3 if n > -140 }",
+    );
+    for first in 0..3 {
+        let scores = (-139..=270).fold([0i64; 3], |later, n: i64| {
+            let gain: i64 = [first, 3, 5].iter().map(|x| (x * n).rem_euclid(7)).sum();
+            let best = (1..).zip(later).map(|(k, rest)| gain - k - rest).max().expect("there are three moves");
+            [best, later[0], later[1]]
+        });
+        sessions.expect(&format!("score(g([{first}, 3, 5], 270))"), scores[0]);
+    }
+    assert!(sessions.has_taken("hoisting"));
+}
+
 /// An edit of lists that are named `xs` and `ys`, whose items are like `ITEM`.
 fn edit(random: &mut Rng, depth: u32) -> String {
     let forms = [
