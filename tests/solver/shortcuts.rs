@@ -576,7 +576,8 @@ fn strips_of_lines() {
         taken[usize::from(along_rows)] +=
             u32::from(sessions.sessions.iter().any(|session| session.shortcuts().contains(&("strips", true))));
     }
-    assert!(taken.iter().all(|&taken| taken >= 3), "{taken:?}");
+    // Fewer are strips with the parameters exchanged, since a diagonal beside a column is none.
+    assert!(taken[0] >= 5 && taken[1] >= 3, "{taken:?}");
 }
 
 #[test]
