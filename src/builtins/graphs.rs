@@ -1,7 +1,5 @@
 //! Built-ins on graphs, which are lists of each vertex's neighbours.
 
-use smallvec::SmallVec;
-
 use super::{Builtin, Call, builtin};
 use crate::diagnostic::Diagnostic;
 use crate::ir::Word;
@@ -9,6 +7,8 @@ use crate::limits::Stopped;
 use crate::machine::{Fault, Result};
 use crate::platform::memory;
 use crate::theory::graphs;
+
+const FEW_VERTICES: usize = 32;
 
 pub const ROWS: &[Builtin] = &[
     builtin(
@@ -74,20 +74,19 @@ fn no_vertex(word: Word, count: usize) -> Fault {
     (if word == count as Word { error.help(help) } else { error }).into()
 }
 
-#[inline(always)]
-fn zeros(count: usize) -> SmallVec<[u32; 32]> {
-    if count <= 32 {
-        return SmallVec::from_buf_and_len([0; 32], count);
-    }
+fn zeros(count: usize) -> Vec<u32> {
     let mut zeros = vec![0; memory::room_with_own_pages::<u32>(count)];
     zeros.truncate(count);
     memory::huge_pages(&mut zeros);
-    zeros.into()
+    zeros
 }
 
 /// A loop makes its vertex its own neighbour once.
 fn neighbours(call: &mut Call, both_ways: bool) -> Result<Word> {
     let count = call.count::<[Word; 16]>(0, "the number of vertices")?;
+    if count <= FEW_VERTICES {
+        return small_graph(call, count, both_ways);
+    }
     let (edges, [outer, inner], lists) = (call.arguments[1], call.site.shapes, &mut call.machine.store.lists);
     u32::try_from(lists.words(edges).len()).map_err(|_| Stopped::Memory)?;
     // A counting sort. Each item first marks the start of its vertex's neighbours, and rises to their end.
@@ -130,6 +129,24 @@ fn neighbours(call: &mut Call, both_ways: bool) -> Result<Word> {
     }
     lists.release(none);
     Ok(graph)
+}
+
+/// The same, an edge at a time. With so few rows, it costs less to let them grow than to sort the edges.
+fn small_graph(call: &mut Call, count: usize, both_ways: bool) -> Result<Word> {
+    let (edges, [outer, inner], lists) = (call.arguments[1], call.site.shapes, &mut call.machine.store.lists);
+    lists.words(edges).iter().try_for_each(|&word| vertex(word, count).map(drop))?;
+    let rows = &mut [0; FEW_VERTICES][..count];
+    for row in &mut *rows {
+        *row = lists.empty(inner)?;
+    }
+    for edge in 0..lists.words(edges).len() / 2 {
+        let [from, to] = lists.words(edges).as_chunks().0[edge];
+        lists.push(rows[from as usize], &[to])?;
+        if both_ways && from != to {
+            lists.push(rows[to as usize], &[from])?;
+        }
+    }
+    Ok(lists.adopt(outer, rows)?)
 }
 
 fn graph(call: &Call) -> Result<Vec<Vec<u32>>> {
