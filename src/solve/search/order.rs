@@ -1,15 +1,19 @@
 //! The order in which moves are tried, learnt from the cut-offs so far: the history and countermove heuristics.
 //!
 //! A move is known by its name; see `passes/names.rs`. The order changes slowly, since a player who keeps to the same
-//! moves comes back to the same positions, which are then in the table.
+//! moves comes back to the same positions, which are then in the table. That matters less where nobody draws: one test
+//! then settles a position.
 
 use hashbrown::HashMap;
 
 use crate::store::mix;
 
 const WEIGHTS: usize = 1 << 15;
-/// How far a cut-off of one position moves the weights. A larger one counts by the square of its logarithm.
-const RATE: f32 = 1e-4;
+/// How far a cut-off of one position moves the weights. A larger one counts by the square of its logarithm, up to a limit
+/// that keeps the weights from overshooting.
+pub const RATE: f32 = 1e-4;
+pub const RATE_WITHOUT_DRAWS: f32 = 1e-3;
+const LARGEST_STEP: f32 = 0.4;
 /// The merit of a move that has won all of its random games, and the draws that each is taken to start with.
 const FOR_PLAYOUTS: f32 = 4.0;
 const FIRST_DRAWS: f32 = 20.0;
@@ -66,8 +70,8 @@ impl Order {
 
     /// Learns from a cut-off that took this many positions, and from the moves that failed before it.
     #[inline]
-    pub fn learn(&mut self, context: Context, name: u32, failed: impl Iterator<Item = u32>, positions: u64) {
-        let rate = RATE * (positions.max(1).ilog2() + 1).pow(2) as f32;
+    pub fn learn(&mut self, context: Context, name: u32, failed: impl Iterator<Item = u32>, positions: u64, rate: f32) {
+        let rate = (rate * (positions.max(1).ilog2() + 1).pow(2) as f32).min(LARGEST_STEP);
         let mut pull = |name, goal: f32, rate: f32| {
             for place in context.weights(name) {
                 self.weights[place] += (goal - self.weights[place]) * rate;
@@ -88,5 +92,20 @@ impl Order {
         for (&place, [total, games]) in &self.tallies {
             self.priors[place] = FOR_PLAYOUTS * total / (games + FIRST_DRAWS);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn huge_cut_offs_keep_merits_in_range() {
+        let (mut order, context) = (Order::default(), Context::default().after(5, false));
+        for _ in 0..100 {
+            order.learn(context, 1, [2].into_iter(), u64::MAX, RATE_WITHOUT_DRAWS);
+        }
+        assert!((1.9..=2.0).contains(&order.merit(context, 1)));
+        assert!((-2.0..-1.9).contains(&order.merit(context, 2)));
     }
 }

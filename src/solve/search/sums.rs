@@ -9,7 +9,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::bounds::{Bounds, Entry, Finding, NO_MOVE};
-use super::order::{Context, Order};
+use super::order::{Context, Order, RATE};
 use super::parts::{Parts, Term};
 use super::turns::{self, Rival, Turns, Verdict};
 use super::{Halt, Line, MOST_MOVES, Searched};
@@ -143,7 +143,7 @@ impl Search<'_> {
             let Candidate { name, sum, .. } = self.candidates[place].clone();
             if !self.wins(sum, side.other(), context.after(name, false))? {
                 let failed = self.candidates[first..place].iter().map(|it| it.name);
-                self.memory.order.learn(context, name, failed, self.turns.work() - before);
+                self.memory.order.learn(context, name, failed, self.turns.work() - before, RATE);
                 wins = true;
                 break;
             }

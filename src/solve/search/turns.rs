@@ -22,7 +22,7 @@ pub(super) struct Turns {
     /// With this many repeats for each new position, the two methods get the same work.
     even: f64,
     /// Whether the other method makes the same cut-offs.
-    rival_prunes: bool,
+    pub rival_prunes: bool,
     /// Whether the search has deferred any move.
     pub has_deferred: bool,
     fresh: u64,
