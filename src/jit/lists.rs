@@ -61,12 +61,18 @@ pub fn nested(function: &Function, lists: &Lists) -> HashSet<Register> {
 
 impl Translator<'_, '_> {
     /// Reads the view of a register that has just been given a list, if it has one.
-    pub fn open_view(&mut self, register: Register) {
+    pub fn open_view(&mut self, register: Register, definition: Option<&Op>) {
         let Some(&View(variables)) = self.views.get(&register) else { return };
-        let list = self.get(register.into());
-        let object = self.object(list);
-        for (variable, field) in variables.into_iter().zip([object::WORDS, LENGTH]) {
-            let word = self.load(object, field);
+        let (base, fields) = if let Some(&Op::LoadFixed(_, index)) = definition
+            && let Some(fields) = abi::table::fixed_view(index)
+        {
+            (self.context, fields)
+        } else {
+            let list = self.get(register.into());
+            (self.object(list), [object::WORDS, LENGTH])
+        };
+        for (variable, field) in variables.into_iter().zip(fields) {
+            let word = self.load(base, field);
             self.builder.def_var(variable, word);
         }
     }

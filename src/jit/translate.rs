@@ -189,7 +189,7 @@ impl Translator<'_, '_> {
         for (index, &parameter) in self.function.parameters.iter().enumerate() {
             let word = self.load(arguments, 8 * index);
             self.set(parameter, word);
-            self.open_view(parameter);
+            self.open_view(parameter, None);
         }
         if ir::any(&self.function.body, &|op| {
             matches!(op, Op::Call { .. } | Op::Routine(_) | Op::Query(_) | Op::Require(..))
@@ -251,7 +251,7 @@ impl Translator<'_, '_> {
             self.op(op);
             self.lengths.extend(if let Op::Length { result, .. } = op { Some(*result) } else { None });
             if !matches!(op, Op::Release(_) | Op::Copy(_, Operand::Constant(0))) {
-                op.results().iter().for_each(|&result| self.open_view(result));
+                op.results().iter().for_each(|&result| self.open_view(result, Some(op)));
             }
         }
     }

@@ -5,6 +5,7 @@ use std::mem::offset_of;
 pub use super::budget::STEPS_FOR_CALL;
 pub use super::fills::arguments as fill;
 use super::listing::NodeBox;
+use super::tables::FIXED_VIEWS;
 use super::{Machine, Table};
 use crate::store::{Layers, Object};
 
@@ -65,6 +66,12 @@ pub mod table {
     /// The addresses of the words of the fixed parameters, and of the addresses of the linked tables.
     pub const FIXED: Size = Size(offset_of!(Table, fixed_address));
     pub const LINKS: Size = Size(offset_of!(Table, links_address));
+
+    /// The address and the number of the words of a fixed parameter that is a list, if the table has them.
+    pub fn fixed_view(index: usize) -> Option<[Size; 2]> {
+        let start = offset_of!(Table, fixed_views) + index * size_of::<[usize; 2]>();
+        (index < FIXED_VIEWS).then_some([Size(start), Size(start + size_of::<usize>())])
+    }
 }
 
 /// Within the layers of a table.

@@ -15,6 +15,8 @@ pub type Key = smallvec::SmallVec<[Word; 6]>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TableId(pub u32);
 
+pub const FIXED_VIEWS: usize = 4;
+
 /// A table never moves, so that native code can hold its address.
 pub struct Table {
     pub cells: Cells,
@@ -49,6 +51,8 @@ pub struct Table {
     /// Where `fixed` and `link_addresses` are, for native code.
     pub(super) fixed_address: usize,
     pub(super) links_address: usize,
+    /// For those of the first few fixed parameters that are lists, the address and the number of their words.
+    pub(super) fixed_views: [[usize; 2]; FIXED_VIEWS],
 }
 
 /// Chooses how the tables of a game are filled.
@@ -223,6 +227,7 @@ impl Machine {
                 link_addresses: Vec::new(),
                 fixed_address: 0,
                 links_address: 0,
+                fixed_views: [[0; 2]; FIXED_VIEWS],
             }));
             id
         });
@@ -270,8 +275,12 @@ impl Machine {
         let (instance, fold) = (self.store.positions.instance(self.tables[id].instance), self.tables[id].fold);
         let (game, keys) = (instance.game.clone(), Key::from_slice(&instance.fixed));
         self.unlink(id);
-        for (&key, &shape) in keys.iter().zip(&game.fixed_shapes) {
+        for (index, (&key, &shape)) in keys.iter().zip(&game.fixed_shapes).enumerate() {
             let word = shape.map_or(Ok(key), |shape| self.store.lists.of_key(key, shape))?;
+            if let (Some(view), Some(_)) = (self.tables[id].fixed_views.get_mut(index), shape) {
+                let object = self.store.lists.object(word);
+                *view = [object.address, object.length];
+            }
             self.tables[id].fixed.push(word);
         }
         for link in &game.links {

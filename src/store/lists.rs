@@ -145,7 +145,7 @@ impl Lists {
         self.new_extras[shape.0 as usize]
     }
 
-    #[cfg(feature = "jit")]
+    #[inline]
     pub fn object(&self, list: Word) -> &Object {
         &self.objects[list as usize]
     }

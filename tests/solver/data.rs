@@ -82,6 +82,21 @@ fn sweeps_over_instances() {
     sessions.all("[sg(take(most, n)) for n in [5, 90, 300] for most in 1..100]");
 }
 
+/// Native code finds the first few fixed lists in its table, and the rest by their handles.
+#[test]
+fn many_fixed_lists() {
+    let mut sessions = Sessions::against_plain(
+        "game g(a: [int], k, b: str, c: [(int, int)], d: [int], e: [int], n) {
+           score k if n == 0
+           move with n = n - 1 gain a[n % len(a)] + count(x == \"x\" for x in b) * d[n % len(d)]
+           move with n = n / 2 gain e[n % len(e)] + x * y for (x, y) in c
+         }",
+    );
+    sessions.all(
+        "[score(g([k; k % 3 + 1], k, join([\"x\"; k % 5], \"o\"), [(k, 2); k % 4], 0..k, [-k, 7], 9)) for k in 1..600]",
+    );
+}
+
 /// Each sweep has a way in which one instance could leak into the next: remembered loops, bounds, positions, a table
 /// for another fold, an error, or a list that the program goes on to change.
 #[test]
