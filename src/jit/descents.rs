@@ -13,37 +13,40 @@ use crate::machine::{GRUNDY_BIT, abi, cell_bytes, with_cell};
 use crate::store::{OPEN, SOLVED};
 
 impl Translator<'_, '_> {
-    /// Goes to `done` with the result for a key, or to `other` with nothing changed.
-    pub fn descend(&mut self, table: Value, key: &[Value], fold: Fold, [done, other]: [Block; 2]) {
-        let ([seen, unusual], flags) = (self.blocks(), MemFlagsData::trusted());
-        let (index, cells) = self.cell_index(table, key, other);
-        let address = self.address_among(cells, index, fold);
-        let raw = self.read_cell(address, fold);
-        self.divert(raw, seen);
-
-        let (theorem, code) = (self.load(table, abi::table::THEOREM), self.load(table, abi::table::CODE));
-        let (batch, floor) = (
-            self.load(self.machine_address, abi::machine::BATCH),
-            self.load(self.machine_address, abi::machine::PATH_FLOOR),
-        );
-        let until_hot = self.builder.ins().uload32(flags, table, abi::table::UNTIL_HOT as i32);
-        let until_hot = self.builder.ins().iadd_imm_s(until_hot, -1);
-        let [asks, plain] = self.blocks();
-        self.builder.ins().brif(theorem, asks, &[], plain, &[]);
-        self.builder.switch_to_block(asks);
+    /// Goes to `done` with the result for a key whose cell, at this place, is unseen; or to `other` with nothing changed.
+    pub fn descend(
+        &mut self,
+        table: Value,
+        key: &[Value],
+        [index, address]: [Value; 2],
+        fold: Fold,
+        [done, other]: [Block; 2],
+    ) {
+        let ([asks, plain, unusual], flags) = (self.blocks(), MemFlagsData::trusted());
         let least = self.load(table, abi::table::LEAST_FOR_THEOREM);
-        let applies =
-            self.builder.ins().icmp(IntCC::SignedGreaterThanOrEqual, key.first().copied().unwrap_or(least), least);
-        self.builder.ins().brif(applies, other, &[], plain, &[]);
+        let (first, theorem) = (key.first().copied().unwrap_or(least), self.load(table, abi::table::THEOREM));
+        let is_below = self.builder.ins().icmp(IntCC::SignedLessThan, first, least);
+        self.builder.ins().brif(is_below, plain, &[], asks, &[]);
+        self.builder.switch_to_block(asks);
+        self.builder.ins().brif(theorem, other, &[], plain, &[]);
+
         self.builder.switch_to_block(plain);
-        for word in [code, batch, until_hot] {
-            let is_zero = self.is(word, 0);
-            self.divert(is_zero, other);
-        }
-        // A floor of zero, which means that nothing would catch a descent, wraps round.
-        let (below, pointer) = (self.builder.ins().iadd_imm_s(floor, -1), self.builder.ins().get_stack_pointer(I64));
-        let is_deep = self.builder.ins().icmp(IntCC::UnsignedLessThanOrEqual, pointer, below);
-        self.divert(is_deep, other);
+        let code = self.load(table, abi::table::CODE);
+        let batch = self.load(self.machine_address, abi::machine::BATCH);
+        let floor = self.load(self.machine_address, abi::machine::PATH_FLOOR);
+        let until_hot = self.builder.ins().uload32(flags, table, abi::table::UNTIL_HOT as i32);
+        let (until_hot, pointer) =
+            (self.builder.ins().iadd_imm_s(until_hot, -1), self.builder.ins().get_stack_pointer(I64));
+        // The stack must be above the floor, and none of the others may be zero. A floor of zero means that nothing would
+        // catch a descent. All are far below 2^63, so one sign tells.
+        let (room, wait) =
+            (self.builder.ins().isub(pointer, floor), self.builder.ins().band_imm_s(until_hot, 0xffff_ffff));
+        let signs = [code, batch, wait, floor].into_iter().fold(room, |signs, word| {
+            let less = self.builder.ins().iadd_imm_s(word, -1);
+            self.builder.ins().bor(signs, less)
+        });
+        let is_other = self.builder.ins().icmp_imm_s(IntCC::SignedLessThan, signs, 0);
+        self.divert(is_other, other);
 
         let (open, count) = (self.constant(OPEN as Word), self.load(table, abi::table::COUNT));
         let (batch, count) = (self.builder.ins().iadd_imm_s(batch, -1), self.builder.ins().iadd_imm_s(count, 1));
@@ -77,10 +80,6 @@ impl Translator<'_, '_> {
         let callee = with_cell!(fold, C => callbacks::finish_descent::<C> as *const ());
         let result = self.callback(callee, Some(table), &(), &inputs, 1)[0];
         self.builder.ins().jump(done, &[result.into()]);
-
-        self.builder.switch_to_block(seen);
-        let known = self.decode(raw, fold, other);
-        self.builder.ins().jump(done, &[known.into()]);
     }
 
     pub fn write_cell(&mut self, raw: Value, address: Value, fold: Fold) {

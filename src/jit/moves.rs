@@ -147,12 +147,16 @@ impl Translator<'_, '_> {
             it.callback(callbacks::worth as *const (), it.own_table(), option, &words, 1)[0]
         };
         match (fold, calls.as_deref()) {
+            (Fold::Grundy, Some(parts @ &[(table, call)])) if self.may_be_dense(call) => {
+                let hit = |it: &mut Self, raw, miss| it.mark_hits(parts, |_, _, _| raw, miss);
+                self.hit_or_solved((table, call, fold), hit, Self::mark_any);
+            }
             (Fold::Grundy, Some(calls)) => {
                 let slow = |it: &mut Self| {
                     // A part that wins at once is all ones, and makes the total so too.
                     let mut sums = [it.constant(0); 2];
                     for &(table, call) in calls {
-                        let value = it.lookup(table, call, fold);
+                        let value = it.result_of(table, call, fold);
                         sums = [it.builder.ins().bxor(sums[0], value), it.builder.ins().bor(sums[1], value)];
                     }
                     let won = it.builder.ins().sshr_imm_s(sums[1], 63);
@@ -162,7 +166,8 @@ impl Translator<'_, '_> {
                 if !calls.iter().all(|(_, call)| self.may_be_dense(call)) {
                     return slow(self);
                 }
-                let fast = |it: &mut Self, miss| it.mark_hits(calls, miss);
+                let fast =
+                    |it: &mut Self, miss| it.mark_hits(calls, |it, table, call| it.cell(table, call, fold, miss), miss);
                 self.inline_or_solved(fast, slow);
             }
             (Fold::Grundy, None) => {
@@ -251,14 +256,14 @@ impl Translator<'_, '_> {
     }
 
     /// Adds the xor of the Grundy values of some calls. Goes to `miss` unless all are in their cells.
-    fn mark_hits(&mut self, calls: &[(Value, &Call)], miss: Block) {
+    fn mark_hits(&mut self, calls: &[(Value, &Call)], cell: impl Fn(&mut Self, Value, &Call) -> Value, miss: Block) {
         let mut total = self.constant(0);
         if let Folding::Mask(mask) = self.folding
             && calls.iter().all(|(_, call)| call.target == Target::Own)
         {
             // While a body has a mask its own values fit in that, and a shift reads only the low bits of their cells.
             for &(table, call) in calls {
-                let raw = self.cell(table, call, Fold::Grundy, miss);
+                let raw = cell(self, table, call);
                 let value = self.builder.ins().iadd_imm_s(raw, -(GRUNDY_BIT as Word));
                 let is_other = self.builder.ins().icmp_imm_s(IntCC::UnsignedGreaterThan, value, 63);
                 self.divert(is_other, miss);
@@ -267,7 +272,8 @@ impl Translator<'_, '_> {
             return self.set_bit(mask, total);
         }
         for &(table, call) in calls {
-            let value = self.hit(table, call, Fold::Grundy, miss);
+            let raw = cell(self, table, call);
+            let value = self.decode(raw, Fold::Grundy, miss);
             total = self.builder.ins().bxor(total, value);
         }
         self.mark_small(total);

@@ -260,20 +260,49 @@ impl Translator<'_, '_> {
         raw
     }
 
-    /// The result for a call whose cell, if it is in a box, is likely to be unseen.
-    pub fn lookup(&mut self, table: Value, call: &Call, fold: Fold) -> Value {
-        let ([other, done], callee) = (self.blocks(), for_table!(lookup, fold, call.key.len()));
-        let result = self.builder.append_block_param(done, I64);
-        // On a small stack, the depth of a descent is measured by the frames of the solver.
-        if self.may_be_dense(call) && stack::RESERVE.is_none() {
-            let key = self.key(call);
-            self.descend(table, &key, fold, [done, other]);
-            self.builder.switch_to_block(other);
+    /// Gives `hit` the cell for a call in a box. If there is none, or `hit` goes to the block that it is given, `solved`
+    /// gets the result out of line; but a fill may leave that to the solver altogether.
+    pub fn hit_or_solved(
+        &mut self,
+        (table, call, fold): (Value, &Call, Fold),
+        hit: impl FnOnce(&mut Self, Value, Block),
+        solved: impl FnOnce(&mut Self, Value),
+    ) {
+        if let Some(stopped) = self.instead_of_calls() {
+            let raw = self.cell(table, call, fold, stopped);
+            return hit(self, raw, stopped);
         }
-        let found = self.found_or(table, call, fold, |it, key| it.callback(callee, Some(table), &(), key, 1)[0]);
-        self.builder.ins().jump(done, &[found.into()]);
+        let ([missed, other, found, done], key) = (self.blocks(), self.key(call));
+        let (index, cells) = self.cell_index(table, &key, other);
+        let address = self.address_among(cells, index, fold);
+        let raw = self.read_cell(address, fold);
+        hit(self, raw, missed);
+        self.builder.ins().jump(done, &[]);
+        let result = self.builder.append_block_param(found, I64);
+        self.coldly(missed, |it| {
+            // On a small stack, the depth of a descent is measured by the frames of the solver.
+            if stack::RESERVE.is_some() {
+                it.builder.ins().jump(other, &[]);
+            } else {
+                it.divert(raw, other);
+                it.descend(table, &key, [index, address], fold, [found, other]);
+            }
+        });
+        self.coldly(other, |it| {
+            let result = it.lookup(table, call, fold);
+            it.builder.ins().jump(found, &[result.into()]);
+        });
+        self.coldly(found, |it| {
+            solved(it, result);
+            it.builder.ins().jump(done, &[]);
+        });
         self.builder.switch_to_block(done);
-        result
+    }
+
+    /// The result for a call whose cell is not likely to be in a box.
+    fn lookup(&mut self, table: Value, call: &Call, fold: Fold) -> Value {
+        let callee = for_table!(lookup, fold, call.key.len());
+        self.found_or(table, call, fold, |it, key| it.callback(callee, Some(table), &(), key, 1)[0])
     }
 
     /// The result for a call if a hashed or a layered table has it at hand, and otherwise what `solve` gives for its key.
@@ -313,14 +342,11 @@ impl Translator<'_, '_> {
             return self.lookup(table, call, fold);
         }
         let result = self.builder.declare_var(I64);
-        let fast = |it: &mut Self, miss| {
-            let found = it.hit(table, call, fold, miss);
+        let hit = |it: &mut Self, raw, miss| {
+            let found = it.decode(raw, fold, miss);
             it.builder.def_var(result, found);
         };
-        self.inline_or_solved(fast, |it| {
-            let found = it.lookup(table, call, fold);
-            it.builder.def_var(result, found);
-        });
+        self.hit_or_solved((table, call, fold), hit, |it, found| it.builder.def_var(result, found));
         self.builder.use_var(result)
     }
 

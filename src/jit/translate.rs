@@ -397,7 +397,7 @@ impl Translator<'_, '_> {
         self.builder.switch_to_block(next);
     }
 
-    fn instead_of_calls(&self) -> Option<Block> {
+    pub fn instead_of_calls(&self) -> Option<Block> {
         self.own_box.as_ref().and(self.fill).map(|fill| fill.stopped)
     }
 
