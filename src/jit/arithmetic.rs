@@ -17,7 +17,8 @@ impl Translator<'_, '_> {
         if operation == Operation::Power {
             return self.perform(op, &[a, b], 1)[0];
         }
-        if check.is_some() {
+        let is_sum = matches!(operation, Operation::Add | Operation::Subtract);
+        if check.is_some() && !(is_sum && self.is_small(left) && self.is_small(right)) {
             let (result, fails) = self.test(operation, a, b, right);
             self.fail_at(fails, op, [a, b]);
             if let Some(result) = result {

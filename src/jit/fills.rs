@@ -10,7 +10,7 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 
 use super::translate::Translator;
-use crate::ir::{self, Call, Fold, Function, Op, Part, Target};
+use crate::ir::{self, Call, Fold, Function, Op, Operand, Part, Target};
 use crate::machine::{Unit, abi, status};
 use crate::passes;
 
@@ -88,24 +88,37 @@ impl Translator<'_, '_> {
         self.leave_with(status::DONE);
     }
 
+    /// Whether an operand of a fill is too small for its sum with another such to overflow.
+    pub fn is_small(&self, operand: Operand) -> bool {
+        self.fill.is_some()
+            && match operand {
+                Operand::Constant(word) => word.unsigned_abs() <= abi::fill::LARGEST_WORD,
+                Operand::Register(register) => {
+                    self.function.parameters.contains(&register)
+                        && !ir::any(&self.function.body, &|op| op.results().contains(&register))
+                }
+            }
+    }
+
     /// The cell of a call in a fill that calls nothing, if it adds constants to the key. The cell that has just been written
-    /// is not read back, since each key would then wait for memory.
+    /// in a row is not read back, since each key would then wait for memory.
     pub fn shifted_cell(&mut self, call: &Call, fold: Fold) -> Option<Value> {
         let (fill, shift) = (self.own_box.as_ref().and(self.fill)?, passes::shift_of(self.function, call)?);
         let number = self.shifts.iter().position(|other| *other == shift)?;
         let place = 8 * (2 * shift.len() + abi::fill::SHIFTS + 2 * number);
-        let ([distant, near, done], distance) = (self.blocks(), self.load(fill.arguments, place));
-        let raw = self.builder.append_block_param(done, I64);
-        self.builder.ins().brif(distance, distant, &[], near, &[]);
-        self.builder.switch_to_block(distant);
-        let address = self.builder.ins().iadd(fill.address, distance);
-        let read = self.read_cell(address, fold);
-        self.builder.ins().jump(done, &[read.into()]);
-        self.builder.switch_to_block(near);
-        let mask = self.load(fill.arguments, place + 8);
-        let masked = self.builder.ins().band(fill.previous, mask);
-        self.builder.ins().jump(done, &[masked.into()]);
-        self.builder.switch_to_block(done);
-        Some(raw)
+        let distance = self.load(fill.arguments, place);
+        let (address, raw) = (self.builder.ins().iadd(fill.address, distance), self.builder.declare_var(I64));
+        let read = |it: &mut Self| {
+            let cell = it.read_cell(address, fold);
+            it.builder.def_var(raw, cell);
+        };
+        if abi::fill::nearest_in_row(&self.shifts) == Some(number) {
+            self.builder.def_var(raw, fill.previous);
+            self.rarely(distance, read);
+        } else {
+            read(self);
+        }
+        let (raw, mask) = (self.builder.use_var(raw), self.load(fill.arguments, place + 8));
+        Some(self.builder.ins().band(raw, mask))
     }
 }

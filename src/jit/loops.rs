@@ -45,6 +45,7 @@ impl Translator<'_, '_> {
     /// Emits a loop with this body. The outermost that calls nothing starts a count for all those in it.
     fn counting_rounds(&mut self, body: &[Op], emit: impl FnOnce(&mut Self)) {
         let outer = self.rounds;
+        self.is_before_moves &= !ir::any(body, &|op| matches!(op, Op::Move(_) | Op::Run(_)));
         if outer.is_none() && !ir::any(body, &may_take_long) {
             let (rounds, all) = (self.builder.declare_var(I64), self.constant(COUNTED_ROUNDS));
             self.builder.def_var(rounds, all);

@@ -246,7 +246,9 @@ impl Translator<'_, '_> {
             self.settle_if(wins, Outcome::Win as Word);
         }
         let (so_far, one) = (self.builder.use_var(best), self.constant(1));
-        let better = if fold == Fold::Score {
+        let better = if std::mem::take(&mut self.is_before_moves) {
+            result
+        } else if fold == Fold::Score {
             self.builder.ins().smax(so_far, result)
         } else {
             self.builder.ins().bor(so_far, result)

@@ -64,6 +64,8 @@ pub struct Translator<'a, 'b> {
     /// The only table that the body is for.
     pub instance: Option<TableId>,
     pub folding: Folding,
+    /// Whether no move can have been made before this place.
+    pub is_before_moves: bool,
     pub fill: Option<FillLoop>,
     /// The box of the body's own table, in a fill that calls nothing and so cannot change it.
     pub own_box: Option<BoxValues>,
@@ -146,6 +148,7 @@ pub fn translate<'b>(
         unit,
         instance,
         folding,
+        is_before_moves: true,
         fill: None,
         own_box: None,
         shifts: Vec::new(),

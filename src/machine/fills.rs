@@ -8,6 +8,8 @@ use crate::store::UNSEEN;
 
 /// The arguments of such a loop, by their places after the first key and the step to the next.
 pub mod arguments {
+    use super::Word;
+
     /// The number of keys, which are all in the box.
     pub const COUNT: usize = 0;
     /// The bytes from the first cell of the box to that of the first key, and from each to the next.
@@ -15,9 +17,21 @@ pub mod arguments {
     pub const STRIDE: usize = 2;
     /// The cell of the key before the first.
     pub const PREVIOUS: usize = 3;
-    /// Two words for each of the code's shifts. The first is the bytes from a key's cell to the option's, which is in the
-    /// box for all the keys. Or it is zero, and the option's cell is that of the key before, masked with the second.
+    /// Two words for each of the code's shifts: the bytes from a key's cell to the option's, and a mask for that cell. The
+    /// mask is all ones if each key's option is another key of the box, and otherwise both are zero. For the shift that
+    /// is [`nearest_in_row`], zero bytes stand for the cell of the key before.
     pub const SHIFTS: usize = 4;
+    /// No word of the keys is larger than this in magnitude.
+    pub const LARGEST_WORD: u64 = 1 << 61;
+
+    /// The number of the shortest shift along the last axis alone. Most lines go that way.
+    pub fn nearest_in_row(shifts: &[Vec<Word>]) -> Option<usize> {
+        let length = |number: usize| {
+            let (last, others) = shifts[number].split_last()?;
+            (*last != 0 && others.iter().all(|&added| added == 0)).then_some((last.unsigned_abs(), number))
+        };
+        (0..shifts.len()).filter_map(length).min().map(|(_, number)| number)
+    }
 }
 
 impl Machine {
@@ -29,17 +43,22 @@ impl Machine {
         let cells = &self.tables[table].cells;
         let (layout, bytes) = (&cells.layout, cell_bytes(fold) as Word);
         let Some(index) = layout.index(key) else { return Ok(Some(0)) };
+        let mut axes = layout.origin.iter().zip(&layout.extent);
+        if axes.any(|(origin, &extent)| origin.unsigned_abs().saturating_add(extent) > arguments::LARGEST_WORD) {
+            return Ok(None);
+        }
         let (mut count, mut previous) = (count.min(layout.keys_along(key, step)), UNSEEN);
-        let mut shifts = SmallVec::<[Word; 16]>::new();
-        for shift in &code.shifts {
+        let (mut shifts, nearest) = (SmallVec::<[Word; 16]>::new(), arguments::nearest_in_row(&code.shifts));
+        for (number, shift) in code.shifts.iter().enumerate() {
             let option: Option<Key> = key.iter().zip(shift).map(|(word, added)| word.checked_add(*added)).collect();
             let inside = option.and_then(|option| Some((layout.index(&option)?, option)));
-            if shift.iter().zip(step).all(|(added, step)| added.checked_neg() == Some(*step)) {
+            if nearest == Some(number) && shift.iter().zip(step).all(|(added, step)| added.checked_neg() == Some(*step))
+            {
                 previous = inside.map_or(UNSEEN, |(place, _)| with_cell!(fold, C => cells.read::<C>(place)));
                 shifts.extend([0, -1]);
-            } else if let Some((place, option)) = inside {
+            } else if let Some((place, option)) = inside.filter(|&(place, _)| place != index) {
                 count = count.min(layout.keys_along(&option, step));
-                shifts.extend([(place as Word - index as Word) * bytes, 0]);
+                shifts.extend([(place as Word - index as Word) * bytes, -1]);
             } else {
                 shifts.extend([0, 0]);
             }

@@ -461,6 +461,26 @@ fn bottom_up_fills() {
     Sessions::against_plain(coins).all("score(g([i * i % 101 for i in 0..500], 0, 499))");
 }
 
+/// A fill leaves out the checks of what is added to a key, which must still overflow at either end of the integers.
+#[test]
+fn fills_near_the_ends_of_the_integers() {
+    for (sign, end) in [("+", "9_223_372_036_854_775_807"), ("-", "-9_223_372_036_854_775_807")] {
+        for (start, jump) in [(end, "16_000"), ("0", "9_223_372_036_854_775_000"), ("0", "2_305_843_009_213_693_952")] {
+            let (back, reached) = if sign == "+" { ("-", "<=") } else { ("+", ">=") };
+            let first = if start == "0" { start.to_string() } else { format!("({start} {back} 30_000)") };
+            let mut sessions = Sessions::against_plain(&format!(
+                "game g(n) {{
+                   score 0 if n {reached} {first}
+                   move g(n {back} 1) gain if n == {first} {sign} 15_000 {{ (n {sign} {jump}) % 7 }} else {{ 1 }}
+                 }}"
+            ));
+            let has_answer = sessions.agree_or_fail(&format!("score(g({first} {sign} 29_500))"));
+            assert_eq!(has_answer, jump.starts_with('2'), "{start} {sign} {jump}");
+            assert!(sessions.has_taken("fills"), "{start} {sign} {jump}");
+        }
+    }
+}
+
 fn component(neighbours: &[u64], set: u64) -> u64 {
     let mut found = set & set.wrapping_neg();
     loop {
