@@ -79,6 +79,19 @@ impl Translator<'_, '_> {
         (source(arg)?.opcode() == Opcode::Icmp).then_some(arg)
     }
 
+    /// The condition and the other word, if `change` is `old ^ other` where that holds and else zero.
+    fn choice_in(&self, change: Value, old: Value) -> Option<[Value; 2]> {
+        let graph = &self.builder.func.dfg;
+        let source = |value| graph.value_def(value).inst().map(|it| graph.insts[it]);
+        let InstructionData::Ternary { opcode: Opcode::Select, args: [flag, then, otherwise] } = source(change)? else {
+            return None;
+        };
+        let InstructionData::Binary { opcode: Opcode::Bxor, args: [first, other] } = source(then)? else { return None };
+        let is_zero =
+            matches!(source(otherwise)?, InstructionData::UnaryImm { opcode: Opcode::Iconst, imm } if imm.bits() == 0);
+        (first == old && is_zero).then_some([flag, other])
+    }
+
     fn unchecked(&mut self, operation: Operation, a: Value, b: Value, right: Operand) -> Value {
         let shift = if let Operand::Constant(divisor @ 1..) = right {
             (divisor.count_ones() == 1).then(|| divisor.ilog2())
@@ -90,6 +103,11 @@ impl Translator<'_, '_> {
         {
             let zero = self.constant(0);
             return self.builder.ins().select(flag, a, zero);
+        }
+        if operation == Operation::Xor
+            && let Some([flag, other]) = self.choice_in(b, a)
+        {
+            return self.builder.ins().select(flag, other, a);
         }
         let ins = self.builder.ins();
         match (operation, shift) {
