@@ -54,6 +54,8 @@ pub struct Thresholds {
     pub shortest_fill: i64,
     /// The keys that a table has, or is about to be filled with, before a fill is compiled as a loop.
     pub least_compiled_fill: usize,
+    /// The steps for which the moves of a game are listed by the evaluator, before that is compiled.
+    pub evaluated_listing_steps: i64,
     /// The keys that an instance solves before it gets code of its own.
     pub least_specialised: u32,
     /// The new tables of instances that are kept before they are dropped together.
@@ -102,6 +104,7 @@ impl Default for Strategy {
             descent_sample: 12,
             shortest_fill: 16,
             least_compiled_fill: 100_000,
+            evaluated_listing_steps: 3_000,
             least_specialised: 4_000,
             most_recent_tables: 64,
             shortest_sweep: 256,
@@ -141,6 +144,7 @@ impl Strategy {
             descent_sample: 2,
             shortest_fill: 1,
             least_compiled_fill: 1,
+            evaluated_listing_steps: 0,
             least_specialised: 2,
             most_recent_tables: 1,
             shortest_sweep: 1,

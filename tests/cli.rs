@@ -158,6 +158,20 @@ fn stats_go_to_stderr() {
     assert_eq!(run(&["eval", program], "").stderr, "");
 }
 
+/// The long listing outruns the evaluator's steps, and so does the last of the short ones that add up.
+#[test]
+fn only_much_listing_is_compiled() {
+    let rules = "game g(n) { move g(k) for k in 0..n }";
+    for (query, answer, compiled) in [
+        ("len(moves(g(50)))", "50\n", "for 0 functions"),
+        ("len(moves(g(50_000)))", "50000\n", "for 1 function"),
+        ("len(moves(g(2_000))) + len(moves(g(2_001)))", "4001\n", "for 1 function"),
+    ] {
+        let ran = run(&["eval", "--stats", &format!("{rules}; {query}")], "");
+        assert_eq!(ran.fails(0, &[compiled]).stdout, answer);
+    }
+}
+
 #[test]
 fn the_seed_fixes_the_random_stream() {
     let draw = |seed| run_both(&["eval", "random(0..1e18)", "--seed", seed], "").success();

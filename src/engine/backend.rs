@@ -84,7 +84,7 @@ fn function_of(machine: &mut Machine, unit: Unit) -> Result<(Arc<Function>, bool
     } else if matches!(unit, Unit::Body(..)) {
         function = Arc::new(passes::adapt(&machine.program, id, goal));
     }
-    Ok((function, is_worth_it))
+    Ok((function, is_worth_it && !matches!(unit, Unit::Body(_, Mode::FirstListing))))
 }
 
 fn goal_of(machine: &Machine, mode: Mode) -> Goal {
@@ -101,7 +101,7 @@ fn goal_of(machine: &Machine, mode: Mode) -> Goal {
         Mode::Survey { ends_at_victory, defers } => Goal::Survey { ends_at_victory, defers },
         Mode::Replay(site) => Goal::Replay(site),
         Mode::Projection(site) => Goal::Projection(site),
-        Mode::List { labels: false } => Goal::Survey { ends_at_victory: false, defers: false },
+        Mode::List { labels: false } | Mode::FirstListing => Goal::Survey { ends_at_victory: false, defers: false },
         Mode::Fold(_) | Mode::Fill(_) | Mode::Seek | Mode::Edges | Mode::StandIn => Goal::Other,
     }
 }

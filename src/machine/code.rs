@@ -32,6 +32,8 @@ pub enum Mode {
     List {
         labels: bool,
     },
+    /// To list its moves without labels, in the evaluator; see `solve/moves/first_listings.rs`.
+    FirstListing,
     /// To list its moves until one is known to have some Grundy value; see `solve/graph/pruned/seeking.rs`.
     Seek,
     /// To list its moves, but for those into boxes of nodes, which it may write as edges.
@@ -141,10 +143,11 @@ impl Prepared {
                     Mode::Edges => 8,
                     Mode::StandIn => 9,
                     Mode::Seek => 10,
-                    Mode::Fold(fold) => 11 + fold as usize,
-                    Mode::Fill(fold) => 11 + Fold::COUNT + fold as usize,
-                    Mode::Replay(site) => 11 + 2 * Fold::COUNT + 2 * usize::from(site),
-                    Mode::Projection(site) => 12 + 2 * Fold::COUNT + site.map_or(0, |site| 2 * usize::from(site) + 2),
+                    Mode::FirstListing => 11,
+                    Mode::Fold(fold) => 12 + fold as usize,
+                    Mode::Fill(fold) => 12 + Fold::COUNT + fold as usize,
+                    Mode::Replay(site) => 12 + 2 * Fold::COUNT + 2 * usize::from(site),
+                    Mode::Projection(site) => 13 + 2 * Fold::COUNT + site.map_or(0, |site| 2 * usize::from(site) + 2),
                 },
             ),
             Unit::Instance(_) => unreachable!("a table keeps the code of its instance"),
@@ -159,6 +162,11 @@ impl Machine {
             Unit::Instance(table) => Unit::Body(self.tables[table].game, Mode::Fold(self.tables[table].fold)),
             _ => unit,
         }
+    }
+
+    #[inline]
+    pub fn is_prepared(&mut self, unit: Unit) -> bool {
+        self.code.slot(unit).is_some()
     }
 
     /// The code for a unit, prepared on first use.

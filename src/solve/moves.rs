@@ -1,6 +1,7 @@
 //! The moves of single positions and of sums, as positions. This is what the rules mean; every theorem must agree.
 
 pub mod closed;
+mod first_listings;
 pub mod listing;
 pub mod negatives;
 pub mod stand_ins;

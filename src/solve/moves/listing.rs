@@ -1,6 +1,6 @@
 //! Runs a body to list its moves, in place of folding them.
 
-use super::sums;
+use super::{first_listings, sums};
 use crate::data::Side;
 use crate::ir::{self, Part, Word};
 use crate::limits::Stopped;
@@ -45,6 +45,9 @@ pub fn append(machine: &mut Machine, table: TableId, key: &[Word], mode: Mode) -
 
 #[inline(never)]
 fn run(machine: &mut Machine, table: TableId, key: &[Word], mode: Mode) -> Result<Result<Word, End>> {
+    if let Some(finish) = first_listings::evaluate(machine, table, key, mode)? {
+        return Ok(finish);
+    }
     let body = machine.body(table, mode)?;
     if !body.may_ask() {
         machine.run_body(&body, key)
