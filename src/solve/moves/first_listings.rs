@@ -1,7 +1,7 @@
 //! Lists the moves of a game's first few positions in the evaluator.
 //!
-//! Often only the root is listed, or a few keys to measure a line, and compiling the body would take a hundred times as
-//! long as that. Each game has some steps for this. A listing that outruns them, or fails, is made again in the usual way.
+//! Often only the root is listed, or a few keys to measure a line, and compiling the body would take longer than that.
+//! Each game has some steps for this. A listing that outruns them, or fails, is made again in the usual way.
 
 use hashbrown::HashMap;
 
