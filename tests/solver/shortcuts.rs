@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use sprague::Session;
+use sprague::{Options, Session};
 
 use crate::{Sessions, pick, rounds};
 
@@ -598,6 +598,18 @@ fn strips_of_lines() {
     }
     // Fewer are strips with the parameters exchanged, since a diagonal beside a column is none.
     assert!(taken[0] >= 5 && taken[1] >= 3, "{taken:?}");
+}
+
+/// Each line of a triangle is longer than the one before, so the first that is too deep is so only at its last key.
+#[test]
+fn a_triangle_of_any_size_is_a_strip() {
+    for size in (500..1200).step_by(100) {
+        let rules = "game g(a, b) { if a <= b { move g(a, b - 1) gain 1; move g(a + 1, b) gain 1 } }";
+        let mut sessions = Sessions::with([Options::new()], rules);
+        // Every line of play has one move more than the size.
+        sessions.expect(&format!("score(g(0, {size}))"), 1);
+        assert!(sessions.sessions[0].shortcuts().contains(&("strips", true)), "{size}");
+    }
 }
 
 #[test]

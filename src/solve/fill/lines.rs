@@ -118,7 +118,7 @@ fn fill<C: Stored, const WIDTH: usize>(machine: &mut Machine, line: &Line, mut k
 }
 
 /// Whether the key at this distance is unsolved, and has a move further along the line.
-fn goes_on(machine: &mut Machine, line: &Line, distance: Word) -> Result<bool> {
+pub fn goes_on(machine: &mut Machine, line: &Line, distance: Word) -> Result<bool> {
     let Some(key) = line.key(distance) else { return Ok(false) };
     // Few games go below zero, though many would go on for ever if they were put there.
     if key.iter().zip(&line.from).any(|(word, from)| *word < 0 && *from >= 0) {

@@ -5,7 +5,7 @@
 //! between. Either the lines or the steps between them must go along the rows of the table. The strip is filled row by row,
 //! since a column or a diagonal has each cell in another page.
 
-use super::lines::{Line, along_row, step_between};
+use super::lines::{Line, along_row, goes_on, step_between};
 use crate::ir::Word;
 use crate::machine::{Key, Machine, Result, with_cell};
 use crate::solve::plan::{self, Facts, Question};
@@ -32,6 +32,10 @@ impl Strip {
         let Some((first, across, waiting)) = lines_on_path(machine, line, depth) else { return Ok(None) };
         let facts = Facts::WAITING_LINES.when(waiting >= machine.strategy.thresholds.shortest_fill.max(2));
         if !plan::chooses(Method::Strips, Question::Line, facts, &machine.strategy) {
+            return Ok(None);
+        }
+        // A line's last key is left to a look-up, which would fail if the descent has that key open.
+        if !goes_on(machine, line, 0)? {
             return Ok(None);
         }
         let mut strip = Strip { first, across, count: waiting, lengths: [0; 2], has_room: false };
