@@ -55,10 +55,14 @@ impl Translator<'_, '_> {
         self.store(batch, self.machine_address, abi::machine::BATCH);
         self.builder.ins().istore32(flags, until_hot, table, abi::table::UNTIL_HOT as i32);
         let epoch = self.builder.ins().uload32(flags, table, abi::table::EPOCH as i32);
-        let (words, after_key) = (self.lay_out(key, 1), 8 * key.len() as i32);
+        // What is needed after the call waits beside the key, which leaves the registers that survive it to the loop.
+        let (words, after_key) = (self.lay_out(key, 3), 8 * key.len() as i32);
+        self.builder.ins().stack_store(I64, epoch, self.scratch, after_key + 8);
+        self.builder.ins().stack_store(I64, index, self.scratch, after_key + 16);
         let room = self.builder.ins().stack_addr(I64, self.scratch, after_key);
         let status = self.call(self.code_signature, code, &[self.machine_address, table, words, room]);
-        let result = self.builder.ins().stack_load(I64, I64, self.scratch, after_key);
+        let [result, epoch, index] =
+            [0, 8, 16].map(|offset| self.builder.ins().stack_load(I64, I64, self.scratch, after_key + offset));
 
         self.divert(status, unusual);
         let present = self.builder.ins().uload32(flags, table, abi::table::EPOCH as i32);

@@ -1,5 +1,7 @@
 //! Has Cranelift turn a function into code for this processor.
 
+mod constants;
+
 use cranelift_codegen::ir::types;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
@@ -7,7 +9,11 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITModule};
 use cranelift_module::{Module, default_libcall_names};
 
-pub struct Target(OwnedTargetIsa);
+/// This processor twice: with Cranelift's optimiser, and without it for code that has been through that.
+pub struct Target {
+    optimising: OwnedTargetIsa,
+    plain: OwnedTargetIsa,
+}
 
 /// Unmaps the machine code when the machine drops it.
 pub struct Mapping(Option<JITModule>);
@@ -25,23 +31,22 @@ impl Drop for Mapping {
 impl Target {
     /// `None` where Cranelift has no back end for this processor.
     pub fn new() -> Option<Target> {
-        let mut flags = settings::builder();
-        let verifies = if cfg!(debug_assertions) { "true" } else { "false" };
-        let chosen = [
-            ("opt_level", "speed"),
-            ("enable_verifier", verifies),
-            ("enable_probestack", "true"),
-            ("probestack_strategy", "inline"),
-        ];
-        for (name, value) in chosen.into_iter().chain([
-            ("is_pic", "false"),
-            ("use_colocated_libcalls", "false"),
-            ("unwind_info", "false"),
-        ]) {
-            flags.set(name, value).ok()?;
-        }
-        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
-        (isa.pointer_type() == types::I64).then_some(Target(isa))
+        let isa = |level| {
+            let mut flags = settings::builder();
+            let chosen = [
+                ("opt_level", level),
+                ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+                ("enable_probestack", "true"),
+                ("probestack_strategy", "inline"),
+                ("is_pic", "false"),
+                ("use_colocated_libcalls", "false"),
+                ("unwind_info", "false"),
+            ];
+            chosen.into_iter().try_for_each(|(name, value)| flags.set(name, value)).ok()?;
+            let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+            (isa.pointer_type() == types::I64).then_some(isa)
+        };
+        Some(Target { optimising: isa("speed")?, plain: isa("none")? })
     }
 
     /// The address of the code for what `translate` builds, and what keeps it there. `None` if the code cannot be made
@@ -51,10 +56,14 @@ impl Target {
         translate: impl FnOnce(FunctionBuilder) -> FunctionBuilder,
     ) -> Option<(*const u8, Mapping)> {
         let mut mapping = Mapping(None);
-        let module = mapping.0.insert(JITModule::new(JITBuilder::with_isa(self.0.clone(), default_libcall_names())));
+        let module = mapping.0.insert(JITModule::new(JITBuilder::with_isa(self.plain.clone(), default_libcall_names())));
         let (mut context, mut builder_context) = (module.make_context(), FunctionBuilderContext::new());
         translate(FunctionBuilder::new(&mut context.func, &mut builder_context)).finalize(module.target_config());
         let id = module.declare_anonymous_function(&context.func.signature).ok()?;
+        let optimised = context.optimize(&*self.optimising, &mut Default::default());
+        debug_assert!(optimised.is_ok(), "{optimised:?}");
+        optimised.ok()?;
+        constants::rematerialise(&mut context.func);
         let defined = module.define_function(id, &mut context);
         debug_assert!(defined.is_ok(), "{defined:?}");
         defined.ok()?;
