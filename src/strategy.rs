@@ -29,6 +29,8 @@ pub struct Thresholds {
     pub always_prunes: bool,
     /// The fewest moves of a position at which the pruned search looks at the options of its options.
     pub least_look_ahead: u32,
+    /// The bits of a key's hash by which that search finds the values that it has noted.
+    pub noted_hash_bits: u32,
     /// The positions that a fold may solve for one question before alpha-beta takes over.
     pub before_search: u64,
     /// The positions that the search of a misère sum may solve before its quotient gets a turn.
@@ -90,6 +92,7 @@ impl Default for Strategy {
             first_turn: 10_000,
             always_prunes: false,
             least_look_ahead: 20,
+            noted_hash_bits: u32::MAX,
             before_search: 4096,
             before_quotient: 4096,
             most_bounds: 1 << 30,
@@ -131,6 +134,7 @@ impl Strategy {
             first_turn: 1,
             always_prunes: true,
             least_look_ahead: 1,
+            noted_hash_bits: 0xf,
             before_search: 0,
             before_quotient: 0,
             most_bounds: 4,

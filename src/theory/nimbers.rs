@@ -32,7 +32,7 @@ pub trait SplittingGame {
     /// option has one in the set `sought`, it may add nothing, and give a set of the options' values with that one.
     fn options(&mut self, node: u32, sought: u32, options: &mut Vec<u32>) -> Result<Option<u32>, Self::Error>;
     /// Hears of a value below 32 that has been found.
-    fn note(&mut self, node: u32, value: u32) -> Result<(), Self::Error>;
+    fn note(&mut self, node: u32, value: u32);
     /// The number of moves, which stands for the work that a position will take.
     fn moves(&mut self, node: u32) -> Result<u32, Self::Error>;
     /// Charges one question.
@@ -105,7 +105,7 @@ impl Nimbers {
         least_look_ahead: u32,
     ) -> Result<u32, Halt<G::Error>> {
         let mut search = Search { found: self, game, depth: 0, large: 0 };
-        search.large = (search.size(root)? / 5 * 3).max(least_look_ahead);
+        search.large = (search.size(root)? * 2 / 3).max(least_look_ahead);
         search.value(root)
     }
 
@@ -208,7 +208,7 @@ impl<G: SplittingGame> Search<'_, G> {
                 return Ok(false);
             }
         }
-        self.settle(node, value as u8)?;
+        self.settle(node, value as u8);
         self.found.solved += 1;
         Ok(true)
     }
@@ -303,11 +303,14 @@ impl<G: SplittingGame> Search<'_, G> {
         };
         if excluded & sought != 0 {
             return Ok(());
-        } else if let Some(value) = self.game.value(node)? {
-            return Ok(self.settle(node, u8::try_from(value).map_err(|_| Halt::Unsuited)?)?);
+        } else if stage == Stage::Unlisted
+            && let Some(value) = self.game.value(node)?
+        {
+            self.settle(node, u8::try_from(value).map_err(|_| Halt::Unsuited)?);
+            return Ok(());
         }
-        // A position that is asked about again is listed in full, so none is listed more than twice.
-        let (start, sought) = (self.found.options.len() as u32, if stage == Stage::Unlisted { sought } else { 0 });
+        // A glimpse rules out the value that was sought, so a position has at most one for each value.
+        let start = self.found.options.len() as u32;
         let seen = self.game.options(node, sought, &mut self.found.options)?;
         let end = u32::try_from(self.found.options.len()).map_err(|_| Halt::Unsuited)?;
         let (stage, excluded) = seen.map_or((Stage::Listed, excluded), |seen| (Stage::Glimpsed, excluded | seen));
@@ -315,9 +318,11 @@ impl<G: SplittingGame> Search<'_, G> {
         Ok(())
     }
 
-    fn settle(&mut self, node: u32, value: u8) -> Result<(), G::Error> {
+    fn settle(&mut self, node: u32, value: u8) {
         self.found.node(node).value = Some(value);
-        if u32::from(value) <= LARGEST_VALUE { self.game.note(node, value.into()) } else { Ok(()) }
+        if u32::from(value) <= LARGEST_VALUE {
+            self.game.note(node, value.into());
+        }
     }
 
     /// Drops repeated options, and puts first the one whose largest part is smallest.

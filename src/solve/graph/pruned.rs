@@ -139,8 +139,8 @@ impl SplittingGame for Positions<'_> {
         seen
     }
 
-    fn note(&mut self, node: u32, value: u32) -> Result<()> {
-        seeking::note(self.0, Position(node.into()), value)
+    fn note(&mut self, node: u32, value: u32) {
+        seeking::note(self.0, node, value);
     }
 
     fn moves(&mut self, node: u32) -> Result<u32> {

@@ -30,9 +30,8 @@ impl SplittingGame for Explicit {
         Ok(None)
     }
 
-    fn note(&mut self, node: u32, value: u32) -> Result<(), ()> {
+    fn note(&mut self, node: u32, value: u32) {
         self.1.insert(node, value);
-        Ok(())
     }
 
     fn moves(&mut self, node: u32) -> Result<u32, ()> {

@@ -1,23 +1,51 @@
 //! Ends the listing of a position at the first option that is known to have the value that the pruned search asks about.
 //!
 //! Most of its questions are answered by such an option. The other options are then never worked out, and none becomes a
-//! position. For that the search's values are kept by their keys too, in tables that are small beside the positions.
+//! position. For that the search's values are kept by the hashes of their keys too, in a table that stays in the cache.
 
-use crate::data::Side;
-use crate::ir::{Fold, Move, Word};
+use hashbrown::HashTable;
+
+use crate::ir::{Move, Word};
 use crate::machine::{Destination, Machine, Mode, Result, Signal, TableId};
 use crate::solve::moves::listing;
-use crate::store::{Cells, Position, SOLVED};
+use crate::store::{InstanceId, Position, PositionView, Positions};
 use crate::strategy::{Method, Shortcut};
 
-/// The values that the search knows of a table's keys. They are all below 32.
+/// The values that the search knows. They are all below 32. Of positions with one hash, it keeps the first.
 #[derive(Default)]
-struct Settled(Option<Cells>);
+struct Settled(HashTable<Noted>);
 
-pub fn note(machine: &mut Machine, position: Position, value: u32) -> Result<()> {
-    let Some((table, key)) = machine.key_of(position, Fold::Grundy, Side::Left) else { return Ok(()) };
-    let cells = machine.tables[table].caches.get::<Settled>().0.get_or_insert_with(|| Cells::new(key.len(), 1));
-    Ok(cells.set::<u8>(&key, SOLVED + u64::from(value), &machine.stop)?)
+struct Noted {
+    hash: u32,
+    position: u32,
+    value: u32,
+}
+
+#[inline(always)]
+fn hash_of(machine: &Machine, instance: InstanceId, key: &[Word]) -> u32 {
+    // The common lengths get code without loops.
+    let hash = match *key {
+        [a] => Positions::hash_of(instance, &[a]),
+        [a, b] => Positions::hash_of(instance, &[a, b]),
+        _ => Positions::hash_of(instance, key),
+    };
+    hash & machine.strategy.thresholds.noted_hash_bits
+}
+
+/// The table reads both ends of a hash.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) * 0x1_0000_0001
+}
+
+pub fn note(machine: &mut Machine, position: u32, value: u32) {
+    if let PositionView::Single(instance, key) = machine.store.positions.view(Position(position.into())) {
+        let (hash, Settled(all)) = (hash_of(machine, instance, key), machine.caches.get());
+        all.entry(widened(hash), |it| it.hash == hash, |it| widened(it.hash)).or_insert(Noted {
+            hash,
+            position,
+            value,
+        });
+    }
 }
 
 /// Lists the moves of a key, unless one is known to have a value in the set `sought`. It then gives the set of the
@@ -38,51 +66,68 @@ pub fn list_unless_found(machine: &mut Machine, table: TableId, key: &[Word], so
 #[inline(always)]
 pub fn seek_move(machine: &mut Machine, own: TableId, option: &Move, words: &[Word]) -> Result<()> {
     listing::add_move(machine, own, option, words, 0)?;
-    let last = machine.listing.moves.last().expect("the move has been listed");
-    let value = value_of(machine, last.destination);
-    machine.listing.seen_values |= value.map_or(0, |value| 1 << value);
-    if machine.listing.seen_values & machine.listing.sought_values == 0 { Ok(()) } else { Err(Signal::Found.into()) }
-}
-
-#[inline(always)]
-fn value_of(machine: &mut Machine, destination: Destination) -> Option<u64> {
-    match destination {
-        Destination::Key(table, start, length) => {
-            value_at(cells_of(machine, table)?, &machine.listing.words[start..][..length as usize])
+    let destination = machine.listing.moves.last().expect("the move has been listed").destination;
+    // Most values have been seen already, so the keys need not be compared for them.
+    let is_new = |value: u32| machine.listing.seen_values >> value & 1 == 0;
+    if value_of(machine, destination, |_, _, _| true).is_some_and(is_new)
+        && let Some(value) = sure_value_of(machine, destination)
+    {
+        machine.listing.seen_values |= 1 << value;
+        if machine.listing.sought_values >> value & 1 == 1 {
+            return Err(Signal::Found.into());
         }
-        Destination::Keys(table, start, length) => {
-            let (cells, mut total) = (cells_of(machine, table)?, 0);
-            let mut words = &machine.listing.words[start..][..length as usize];
-            while let Some((key, rest)) = words.split_at_checked(cells.axes().max(1)) {
-                (total, words) = (total ^ value_at(cells, key)?, rest);
-            }
-            Some(total)
-        }
-        Destination::Position(sum) => value_of_sum(machine, sum),
     }
+    Ok(())
 }
 
 #[inline(never)]
-fn value_of_sum(machine: &mut Machine, sum: Position) -> Option<u64> {
-    machine.store.positions.terms(sum).into_iter().try_fold(0, |total, (part, copies)| {
-        let (table, key) = machine.key_of(part, Fold::Grundy, Side::Left)?;
-        let value = value_at(cells_of(machine, table)?, &key)?;
-        Some(if copies % 2 == 1 { total ^ value } else { total })
+fn sure_value_of(machine: &Machine, destination: Destination) -> Option<u32> {
+    value_of(machine, destination, |position, instance, key| {
+        matches!(machine.store.positions.view(position), PositionView::Single(its, words)
+            if its == instance && words.iter().eq(key))
     })
 }
 
+/// The value of a destination, if one has been noted for each of its parts. `is_same` tells whether a position with the
+/// hash of a part is that part.
 #[inline(always)]
-fn cells_of(machine: &Machine, table: TableId) -> Option<&Cells> {
-    machine.tables[table].caches.find::<Settled>()?.0.as_ref()
+fn value_of(
+    machine: &Machine,
+    destination: Destination,
+    is_same: impl Fn(Position, InstanceId, &[Word]) -> bool,
+) -> Option<u32> {
+    let Settled(all) = machine.caches.find()?;
+    let value_at = |instance, key: &[Word]| {
+        let hash = hash_of(machine, instance, key);
+        let noted = all.find(widened(hash), |it| it.hash == hash)?;
+        is_same(Position(noted.position.into()), instance, key).then_some(noted.value)
+    };
+    let (table, mut words, mut total) = match destination {
+        Destination::Key(table, start, length) | Destination::Keys(table, start, length) => {
+            (table, &machine.listing.words[start..][..length as usize], 0)
+        }
+        Destination::Position(sum) => return value_of_sum(&machine.store.positions, sum, &value_at),
+    };
+    let (instance, width) = (machine.tables[table].instance, machine.tables[table].cells.axes());
+    // One key may have no words, where a list of keys has some in each.
+    if width == 0 && matches!(destination, Destination::Key(..)) {
+        return None;
+    }
+    while let Some((key, rest)) = words.split_at_checked(width.max(1)) {
+        (total, words) = (total ^ value_at(instance, &key[machine.side_words(table)..])?, rest);
+    }
+    Some(total)
 }
 
-#[inline(always)]
-fn value_at(cells: &Cells, key: &[Word]) -> Option<u64> {
-    // The common lengths get code without loops.
-    let raw = match *key {
-        [a] => cells.get::<u8>(&[a]),
-        [a, b] => cells.get::<u8>(&[a, b]),
-        _ => cells.get::<u8>(key),
-    };
-    raw.checked_sub(SOLVED)
+#[inline(never)]
+fn value_of_sum(
+    positions: &Positions,
+    sum: Position,
+    value_at: &dyn Fn(InstanceId, &[Word]) -> Option<u32>,
+) -> Option<u32> {
+    positions.terms(sum).into_iter().try_fold(0, |total, (part, copies)| {
+        let PositionView::Single(instance, key) = positions.view(part) else { return None };
+        let value = value_at(instance, key)?;
+        Some(if copies % 2 == 1 { total ^ value } else { total })
+    })
 }
