@@ -45,6 +45,8 @@ pub const ROWS: &[Builtin] = &[
     .runs(least_partition),
 ];
 
+// Without these instructions, finding the highest bit takes a quarter of the time on some processors.
+#[multiversion::multiversion(targets("x86_64+bmi1+bmi2+lzcnt"))]
 fn least_shape<const LAYERS: usize>(call: &mut Call) -> Result<Word> {
     let (layers, width) = (std::array::from_fn::<_, LAYERS, _>(|index| call.arguments[index]), call.arguments[LAYERS]);
     let group = match call.arguments[LAYERS + 1] {

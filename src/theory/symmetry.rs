@@ -20,7 +20,7 @@ pub struct Shape<const LAYERS: usize> {
 impl<const LAYERS: usize> Shape<LAYERS> {
     /// The least image, on the smallest board that holds all the layers. With quarter turns that is never taller than
     /// it is wide. There is none if that board has more than 64 cells. The width must be from 1 to 64.
-    #[inline]
+    #[inline(always)]
     pub fn least(self, group: Group) -> Option<Self> {
         let all = self.layers.iter().fold(0, |all, &layer| all | layer.cast_unsigned());
         if all == 0 {
