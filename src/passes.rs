@@ -11,6 +11,7 @@ mod heap_rules;
 mod hoisting;
 mod inline;
 mod intervals;
+mod matching;
 mod names;
 mod overlays;
 mod parts;
@@ -134,6 +135,10 @@ pub fn optimise(
         methods.push(Method::Repeats);
         simplify::simplify(known, &mut function);
     }
+    if strategy.allows(Shortcut::Matching) && matching::match_slices(known, &mut function) {
+        methods.push(Method::Matching);
+        simplify::simplify(known, &mut function);
+    }
     let splices = strategy.allows(Shortcut::Splicing) && strategy.allows(Shortcut::Packing);
     if splices && strategy.allows(Shortcut::Overlays) && overlays::overlay_items(&mut function) {
         methods.push(Method::Overlays);
@@ -210,6 +215,20 @@ fn read_counts(function: &Function) -> Vec<u32> {
     function.results.iter().chain(&function.owners).for_each(|register| counts[register.index()] += 1);
     ir::walk(&function.body, &mut |op| count_reads(op, &mut |register| counts[register] += 1));
     counts
+}
+
+/// How many times each register is written and read, other than by its releases.
+fn uses_but_releases(function: &Function) -> Vec<[u32; 2]> {
+    let mut uses = vec![[0; 2]; function.registers as usize];
+    ir::walk(&function.body, &mut |op| {
+        if !matches!(op, Op::Release(_)) {
+            op.results().iter().for_each(|result| uses[result.index()][0] += 1);
+            count_reads(op, &mut |register| uses[register][1] += 1);
+        }
+    });
+    function.results.iter().for_each(|result| uses[result.index()][1] += 1);
+    function.parameters.iter().for_each(|parameter| uses[parameter.index()][0] += 1);
+    uses
 }
 
 /// How many times these operations write and read each register that they name.

@@ -6,8 +6,8 @@
 
 use hashbrown::HashMap;
 
-use super::count_reads;
 use super::emitter::Emitter;
+use super::uses_but_releases;
 use crate::ir::{self, Edit, Function, Op, Operand, Operation, Primitive, Register, Routine, RoutineCall, Type, Word};
 use crate::store::Lists;
 
@@ -23,15 +23,7 @@ struct Piece {
 
 /// Returns whether anything has changed.
 pub fn splice_keys(function: &mut Function) -> bool {
-    let mut uses = vec![[0; 2]; function.registers as usize];
-    ir::walk(&function.body, &mut |op| {
-        if !matches!(op, Op::Release(_)) {
-            op.results().iter().for_each(|result| uses[result.index()][0] += 1);
-            count_reads(op, &mut |register| uses[register][1] += 1);
-        }
-    });
-    function.results.iter().for_each(|result| uses[result.index()][1] += 1);
-    function.parameters.iter().for_each(|parameter| uses[parameter.index()][0] += 1);
+    let uses = uses_but_releases(function);
     let (mut body, mut gone) = (std::mem::take(&mut function.body), Vec::new());
     visit(function, &uses, &mut body, &mut gone);
     ir::retain(&mut body, &mut |op| !matches!(op, Op::Release(owner) if gone.contains(owner)));
@@ -188,26 +180,14 @@ impl Cutter<'_> {
         let (length, first) = (self.out.compute(Operation::DivideNatural, words, width), arguments[1]);
         let start = self.out.compute(Operation::Multiply, first, width);
         if edit == Edit::Slice {
-            let routine = Routine::Primitive(Primitive::RefuseSlice);
-            let (arguments, argument_types, last) =
-                (vec![first, arguments[2], length], vec![Type::Int; 3], arguments[2]);
-            let refusal = RoutineCall {
-                routine,
-                arguments,
-                argument_types,
-                results: Vec::new(),
-                gives_list: false,
-                edit: None,
-                ..*call.clone()
-            };
-            self.unless_ascending([0.into(), first, last, length], Op::Routine(Box::new(refusal)));
-            let end = self.out.compute(Operation::Multiply, last, width);
+            self.out.check_slice(call, length);
+            let end = self.out.compute(Operation::Multiply, arguments[2], width);
             return Some(self.between(&pieces, Some(start), Some(end)));
         }
         let (result, check) = (self.out.function.register(), Some(call.span));
         let index = Op::Compute { result, operation: Operation::Index, left: first, right: length, check };
         let end = if edit == Edit::Insert {
-            self.unless_ascending([0.into(), first, length], index);
+            self.out.unless_ascending([0.into(), first, length], index);
             start
         } else {
             self.out.ops.push(index);
@@ -231,14 +211,6 @@ impl Cutter<'_> {
                 vec![Piece { list, first: 0.into(), count: result.into() }]
             }
         }
-    }
-
-    fn unless_ascending<const COUNT: usize>(&mut self, words: [Operand; COUNT], refusal: Op) {
-        let condition = words.windows(2).fold(0.into(), |any, pair| {
-            let falls = self.out.compute(Operation::Less, pair[1], pair[0]);
-            self.out.compute(Operation::Or, any, falls)
-        });
-        self.out.ops.push(Op::If { condition, then: vec![refusal], otherwise: Vec::new() });
     }
 
     /// What there is of each piece between two offsets in the whole, which lie within that.

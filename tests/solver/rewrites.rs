@@ -54,6 +54,49 @@ fn loops_over_bits() {
 }
 
 #[test]
+fn slices_that_are_only_compared() {
+    let subjects = [
+        (r#""abba石ab""#, [r#""ab""#, r#""b""#, r#""""#, r#""a石a""#]),
+        ("[1, -1, 1, 1, 0, 1, -1]", ["[1, -1]", "[1]", "[1; 17]", "[1, 1, 0]"]),
+        ("[(1, 2), (2, 1), (1, 2), (1, 1), (2, 1)]", ["[(1, 2), (2, 1)]", "[(2, 1)]", "[(2, 2)]", "[(1, 2), (1, 1)]"]),
+        ("[[1], [2], [1], [], [2]]", ["[[1], [2]]", "[[2]]", "[[], [2]]", "[[1]]"]),
+    ];
+    let bodies = [
+        "xs[i..j] == A",
+        "B != xs[i..]",
+        "xs[i..j] in [A, B]",
+        "xs[..j] not in [B, kept, A]",
+        "xs[i..j] == kept or xs[j..j + 1] == A",
+        "xs[i..][..j - i] == A",
+        "xs[i..j] == xs[..j - i]",
+        "(xs + A)[i..j + 2] == B",
+        "xs[i..j] == changing",
+        "var ys = xs; let part = ys[i..j]; ys = B; part == A",
+        "let part = xs[i..j]; part == A or len(part) == 1",
+        "let part = xs[i..j]; count(part == A for _ in 0..j) > 2",
+    ];
+    let (mut taken, mut failed) = (0, 0);
+    for seed in rounds(96) {
+        let mut random = Rng::with_seed(seed);
+        let (subject, constants) = subjects[seed as usize % 4];
+        let [a, b, c] = [(); 3].map(|()| pick(&mut random, &constants));
+        let body = bodies[seed as usize / 4 % bodies.len()].replace('A', a).replace('B', b);
+        let mut sessions = Sessions::against_plain(&format!(
+            "let kept = {c}; var changing = {c}; let whole = {subject}
+             fn f(skipped, i, j) -> bool {{ let xs = whole[skipped..]; {body} }}"
+        ));
+        for change in [a, b] {
+            for (i, j) in [(0, 2), (1, 2), (2, 2), (2, 4), (3, 1), (-1, 1), (4, 9)] {
+                failed += u32::from(!sessions.agree_or_fail(&format!("[f(skipped, {i}, {j}) for skipped in 0..2]")));
+            }
+            sessions.all(&format!("changing = {change}"));
+        }
+        taken += u32::from(sessions.has_taken("matching"));
+    }
+    assert!(taken > 30 && failed > 200, "{taken} {failed}");
+}
+
+#[test]
 fn loops_that_depend_on_little() {
     let numbers = [
         "sum(adj[v])",
