@@ -7,6 +7,7 @@
 mod packing;
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
 use hashbrown::{HashMap, HashTable};
 use smallvec::SmallVec;
@@ -59,10 +60,12 @@ pub fn hash_words(words: &[Word]) -> u64 {
 /// Where a short list of numbers would be among the recent members.
 #[inline(always)]
 fn recent_place(object: &Object) -> Option<usize> {
-    let step =
-        |hash: u64, &word: &Word| (hash ^ word as u64).wrapping_mul(HASH_FACTOR).rotate_left(RECENT_MEMBERS.ilog2());
-    (object.extra == 0 && object.length <= LONGEST_NESTED)
-        .then(|| object.words().iter().fold(HASH_SEED, step) as usize % RECENT_MEMBERS)
+    if object.extra != 0 || object.length > LONGEST_NESTED {
+        return None;
+    }
+    // A product for each word would take twice as long. Rows that collide are still found, by their keys.
+    let folded = object.words().iter().fold(HASH_SEED, |all, &word| all.rotate_left(7) ^ word as u64);
+    Some(mix(folded, 0) as usize % RECENT_MEMBERS)
 }
 
 impl Keys {
@@ -154,9 +157,10 @@ impl Lists {
         let object = &self.objects[list as usize];
         let (member, number) = *self.keys.recent_members.get(recent_place(object)?)?;
         let other = &self.objects[member as usize];
-        let differences = || other.words().iter().zip(object.words()).fold(0, |all, (a, b)| all | a ^ b);
-        (member != 0 && other.shape == object.shape && other.length == object.length && differences() == 0)
-            .then_some(number)
+        if member == 0 || other.shape != object.shape || other.length != object.length {
+            return None;
+        }
+        (other.words().iter().zip(object.words()).fold(0, |all, (a, b)| all | a ^ b) == 0).then_some(number)
     }
 
     /// The member that is equal to a list of numbers, if there is one.
@@ -280,16 +284,16 @@ impl Lists {
         let shape = self.shape(a);
         if self.words(a).len() != self.words(b).len() {
             false
+        } else if self.words(a) == self.words(b) {
+            true
         } else if shape.key_width > 0 {
             let (key_width, kinds) = (shape.key_width, &shape.kinds[shape.key_width..]);
             self.items(a).all(|entry| {
                 let found = self.find(b, &entry[..key_width]);
                 found.is_some_and(|offset| self.equal_words(kinds, &entry[key_width..], &self.words(b)[offset..]))
             })
-        } else if shape.flat {
-            self.words(a) == self.words(b)
         } else {
-            self.items(a).zip(self.items(b)).all(|(a, b)| self.equal_words(&shape.kinds, a, b))
+            !shape.flat && self.items(a).zip(self.items(b)).all(|(a, b)| self.equal_words(&shape.kinds, a, b))
         }
     }
 
@@ -306,7 +310,7 @@ impl Lists {
         if shape.key_width > 0 {
             hashes().fold(0, u64::wrapping_add)
         } else if shape.flat {
-            hash_words(self.words(list))
+            foldhash::fast::FixedState::default().hash_one(self.words(list))
         } else {
             hashes().fold(1, |hash, item| mix(hash, item as Word))
         }

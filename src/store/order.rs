@@ -18,7 +18,7 @@ impl Store {
                 Kind::Number => a.cmp(&b),
                 Kind::Value => self.values.compare_structure(Value(a as u32), Value(b as u32)),
                 Kind::Position => self.compare_positions(Position(a), Position(b)),
-                Kind::Counted => self.compare(&self.lists.shape(a).kinds, &self.in_order(a), &self.in_order(b)),
+                Kind::Counted => self.compare_lists(a, b),
             };
             if order.is_ne() {
                 return order;
@@ -27,14 +27,26 @@ impl Store {
         a.len().cmp(&b.len())
     }
 
+    /// Compares two lists, strings or maps of one type.
+    #[inline]
+    pub fn compare_lists(&self, a: Word, b: Word) -> Ordering {
+        match self.lists.shape(a) {
+            Shape { kinds, key_width: 0, .. } if *kinds == [Kind::Number] => {
+                self.lists.words(a).cmp(self.lists.words(b))
+            }
+            Shape { kinds, .. } => self.compare(kinds, &self.in_order(a), &self.in_order(b)),
+        }
+    }
+
     /// The words of a list, or of a map's entries in key order.
     pub fn in_order(&self, list: Word) -> Cow<'_, [Word]> {
         let shape = self.lists.shape(list);
-        if shape.key_width == 0 {
+        let order = |a: &&[Word], b: &&[Word]| self.compare(&shape.kinds, &a[..shape.key_width], &b[..shape.key_width]);
+        if shape.key_width == 0 || self.lists.items(list).is_sorted_by(|a, b| order(a, b).is_lt()) {
             return Cow::Borrowed(self.lists.words(list));
         }
         let mut entries: Vec<&[Word]> = self.lists.items(list).collect();
-        entries.sort_unstable_by(|a, b| self.compare(&shape.kinds, &a[..shape.key_width], &b[..shape.key_width]));
+        entries.sort_unstable_by(order);
         Cow::Owned(entries.concat())
     }
 
