@@ -307,6 +307,9 @@ impl Effects for world::Shared {
     }
 }
 
+/// Words that mostly need no allocation.
+type Few = smallvec::SmallVec<[Word; 32]>;
+
 impl Call<'_> {
     fn lists(&mut self) -> &mut Lists {
         &mut self.machine.store.lists
@@ -324,6 +327,14 @@ impl Call<'_> {
     /// A list of the result's type, of words that are borrowed or hold no references.
     fn list(&mut self, words: Vec<Word>) -> Result<Word> {
         Ok(self.machine.store.lists.gather(self.site.shapes[0], words)?)
+    }
+
+    /// The same from words that are likely to be few.
+    fn short_list(&mut self, words: &[Word]) -> Result<Word> {
+        let (shape, lists) = (self.site.shapes[0], self.lists());
+        let list = lists.adopt(shape, words)?;
+        lists.retain_from(list, 0);
+        Ok(list)
     }
 
     /// A list that may be changed, and is equal to the first argument.

@@ -1,6 +1,6 @@
 //! Built-ins that go through every case of a size. A loop takes them one at a time.
 
-use super::{Builtin, Call, Inline, builtin, fail, input};
+use super::{Builtin, Call, Few, Inline, builtin, fail, input};
 use crate::ir::Word;
 use crate::machine::Result;
 use crate::theory::enumerate;
@@ -141,18 +141,16 @@ fn size(call: &Call, enumerator: Enumerator) -> Result<usize> {
 pub fn next(call: &mut Call, row: usize) -> Result<Word> {
     let cursor = call.arguments[0];
     let Some(indices) = call.lists().advance(cursor) else { return Ok(0) };
-    let (lists, indices) = (&call.machine.store.lists, indices.into_iter());
-    let item = |list, index| {
-        let width = lists.shape(list).kinds.len();
-        &lists.words(list)[index * width..][..width]
-    };
-    call.list(match enumerator(row) {
-        Enumerator::Cartesian => {
-            call.words(0).iter().zip(indices).flat_map(|(&list, at)| item(list, at)).copied().collect()
+    let mut words = indices.iter().map(|&index| index as Word).collect::<Few>();
+    let (lists, enumerator) = (&call.machine.store.lists, enumerator(row));
+    if enumerator.items_argument().is_some() {
+        for (place, index) in std::mem::take(&mut words).into_iter().enumerate() {
+            let list = if enumerator == Enumerator::Cartesian { call.words(0)[place] } else { cursor };
+            let width = lists.shape(list).kinds.len();
+            lists.words(list)[index as usize * width..][..width].iter().for_each(|&word| words.push(word));
         }
-        other if other.items_argument().is_some() => indices.flat_map(|at| item(cursor, at)).copied().collect(),
-        _ => indices.map(|number| number as Word).collect(),
-    })
+    }
+    call.short_list(&words)
 }
 
 /// A case at random. Where it is made of items, their number stands for them among the arguments, and their indices do

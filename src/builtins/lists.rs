@@ -2,7 +2,7 @@
 
 use hashbrown::HashTable;
 
-use super::{Adapter, Builtin, Call, Inline, Reduction, builtin, fail, values};
+use super::{Adapter, Builtin, Call, Inline, Reduction, builtin, fail, text, values};
 use crate::data::Side;
 use crate::ir::{Kind, Operation, Type, Word, to_size};
 use crate::limits::{Stop, Stopped};
@@ -109,7 +109,7 @@ pub const MAPS: &[Builtin] = &[
 ];
 
 pub fn sorted(call: &mut Call) -> Result<Word> {
-    if call.site.argument_types[0].item() == Type::Value {
+    if matches!(&call.site.argument_types[0], Type::List(item) if **item == Type::Value) {
         return values::sorted(call);
     }
     let kinds = &call.machine.store.lists.shape(call.arguments[0]).kinds;
@@ -129,6 +129,10 @@ pub fn sorted_words(call: &Call) -> Result<Vec<Word>> {
     let words = if *kinds == [Kind::Number] {
         let mut words = call.words(0).to_vec();
         sort(&mut words, stop, &Word::cmp)?;
+        words
+    } else if *kinds == [Kind::Counted] {
+        let mut words = call.words(0).to_vec();
+        sort(&mut words, stop, &|&a, &b| store.compare_lists(a, b))?;
         words
     } else {
         let mut items: Vec<&[Word]> = store.lists.items(list).collect();
@@ -152,7 +156,9 @@ fn sort<T>(items: &mut [T], stop: &Stop, order: &impl Fn(&T, &T) -> std::cmp::Or
 
 fn unique(call: &mut Call) -> Result<Word> {
     let (lists, list) = (&call.machine.store.lists, call.arguments[0]);
-    let (kinds, mut seen, mut words) = (&lists.shape(list).kinds, HashTable::<&[Word]>::new(), Vec::new());
+    // A short list then needs no growth.
+    let (kinds, room) = (&lists.shape(list).kinds, lists.words(list).len().min(SHORT));
+    let (mut seen, mut words) = (HashTable::<&[Word]>::with_capacity(room), Vec::with_capacity(room));
     for item in lists.items(list) {
         call.machine.stop.check()?;
         let entry = seen.entry(
@@ -177,11 +183,12 @@ pub fn find(call: &Call, container: Word, is_string: bool, wanted: &[Word]) -> R
             .items(container)
             .position(|item| lists.equal_words(&lists.shape(container).kinds, item, wanted)));
     }
-    if let [code] = lists.words(wanted[0]) {
-        return Ok(lists.words(container).iter().position(|other| other == code));
-    }
-    let text = lists.text(container);
-    Ok(text.find(&lists.text(wanted[0])).map(|offset| text[..offset].chars().count()))
+    let mut first = None;
+    text::for_each_occurrence(lists, [container, wanted[0]], |index| {
+        first = Some(index);
+        false
+    });
+    Ok(first)
 }
 
 pub fn index(call: &mut Call) -> Result<Word> {

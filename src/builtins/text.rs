@@ -1,11 +1,16 @@
 //! Built-ins on strings.
 
+use std::fmt::{self, Write};
 use std::num::IntErrorKind;
 
-use super::{Adapter, Builtin, Call, Inline, builtin, fail, lists};
+use super::{Adapter, Builtin, Call, Few, Inline, builtin, fail, lists};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Type, Word};
 use crate::machine::Result;
+use crate::store::Lists;
+
+/// A longer part of a string is looked for in linear time, which costs more for a short one.
+const SHORT_PART: usize = 8;
 
 pub const ROWS: &[Builtin] = &[
     builtin("str(x: T) -> str", "The text that `x` prints as.", "len(str([1, 2]))", "6").runs(format),
@@ -61,12 +66,11 @@ pub const ROWS: &[Builtin] = &[
         "count(\"banana\", \"an\")",
         "2",
     )
-    .runs(|call| Ok(call.text(0).matches(&call.text(1)).count() as Word)),
+    .runs(count),
     builtin("len(s: str) -> int", "The number of characters.", "len(\"石子\")", "2").is(Inline::Length),
     builtin("sorted(s: str) -> str", "The characters in ascending order.", "sorted(\"cab\")", "abc")
         .runs(lists::sorted),
-    builtin("reversed(s: str) -> str", "The characters from last to first.", "reversed(\"abc\")", "cba")
-        .runs(|call| call.list(call.words(0).iter().rev().copied().collect())),
+    builtin("reversed(s: str) -> str", "The characters from last to first.", "reversed(\"abc\")", "cba").runs(reversed),
     builtin("enumerate(s: str) -> [(int, str)]", "Each character with its index.", "enumerate(\"a\")", "[(0, \"a\")]")
         .is(Inline::Adapter(Adapter::Enumerate)),
     builtin(
@@ -103,21 +107,52 @@ pub const ROWS: &[Builtin] = &[
 
 /// The texts of all the arguments, end to end.
 pub fn format(call: &mut Call) -> Result<Word> {
-    let (mut codes, mut words) = (Vec::new(), call.arguments);
+    let (mut codes, mut words) = (Codes(Few::new()), call.arguments);
     for ty in &call.site.argument_types {
         write(call, &mut codes, ty, words)?;
         words = &words[ty.width()..];
     }
-    call.list(codes)
+    codes.into_string(call)
 }
 
-/// Adds the text of a value to the code points of a string.
-fn write(call: &Call, codes: &mut Vec<Word>, ty: &Type, words: &[Word]) -> Result<()> {
+/// The code points of a string that is being written.
+struct Codes(Few);
+
+impl Codes {
+    #[inline]
+    fn add(&mut self, codes: &[Word]) {
+        match *codes {
+            [] => {}
+            [code] => self.0.push(code),
+            _ => self.0.extend_from_slice(codes),
+        }
+    }
+
+    fn print(&mut self, value: impl fmt::Display) {
+        write!(self, "{value}").expect("a list takes any text");
+    }
+
+    fn into_string(self, call: &mut Call) -> Result<Word> {
+        if self.0.spilled() { call.list(self.0.into_vec()) } else { call.short_list(&self.0) }
+    }
+}
+
+impl Write for Codes {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        text.chars().for_each(|character| self.0.push(character as Word));
+        Ok(())
+    }
+}
+
+/// Adds the text of a value.
+#[inline]
+fn write(call: &Call, codes: &mut Codes, ty: &Type, words: &[Word]) -> Result<()> {
     let store = &call.machine.store;
-    if *ty == Type::Str {
-        codes.extend_from_slice(store.lists.words(words[0]));
-    } else {
-        codes.extend(store.export(ty, words)?.to_string().chars().map(|character| character as Word));
+    match ty {
+        Type::Str => codes.add(store.lists.words(words[0])),
+        Type::Int if (0..10).contains(&words[0]) => codes.0.push(48 + words[0]),
+        Type::Int => codes.print(words[0]),
+        _ => codes.print(store.export(ty, words)?),
     }
     Ok(call.machine.stop.check()?)
 }
@@ -127,8 +162,10 @@ fn shown(call: &Call) -> String {
 }
 
 fn int(call: &mut Call) -> Result<Word> {
-    if let &[digit @ 48..=57] = call.words(0) {
-        return Ok(digit - 48);
+    // So few digits cannot overflow.
+    let digits = call.words(0);
+    if (1..=18).contains(&digits.len()) && digits.iter().all(|digit| (48..=57).contains(digit)) {
+        return Ok(digits.iter().fold(0, |number, digit| 10 * number + digit - 48));
     }
     call.text(0).trim().parse().or_else(|error: std::num::ParseIntError| match error.kind() {
         IntErrorKind::PosOverflow | IntErrorKind::NegOverflow => {
@@ -138,10 +175,18 @@ fn int(call: &mut Call) -> Result<Word> {
     })
 }
 
+fn reversed(call: &mut Call) -> Result<Word> {
+    let string = call.editable()?;
+    call.lists().words_mut(string).reverse();
+    Ok(string)
+}
+
 fn chars(call: &mut Call) -> Result<Word> {
-    let (codes, shape) = (call.words(0).to_vec(), call.site.shapes[0]);
-    let characters = codes.into_iter().map(|code| call.lists().character(code)).collect::<Result<_, _>>()?;
-    Ok(call.lists().adopt_vec(shape, characters)?)
+    let (mut words, shape, lists) = (Few::from_slice(call.words(0)), call.site.shapes[0], call.lists());
+    for word in &mut words {
+        *word = lists.character(*word)?;
+    }
+    Ok(lists.adopt(shape, &words)?)
 }
 
 fn ord(call: &mut Call) -> Result<Word> {
@@ -164,18 +209,59 @@ fn chr(call: &mut Call) -> Result<Word> {
 fn join(call: &mut Call) -> Result<Word> {
     let (item, items) = (call.site.argument_types[0].item(), call.machine.store.lists.items(call.arguments[0]));
     call.machine.stop.reserve::<Word>(items.len().saturating_mul(call.words(1).len()))?;
-    let mut codes = Vec::new();
+    let mut codes = Codes(Few::new());
     for (index, words) in items.enumerate() {
-        codes.extend_from_slice(if index == 0 { &[] } else { call.words(1) });
+        codes.add(if index == 0 { &[] } else { call.words(1) });
         write(call, &mut codes, &item, words)?;
     }
-    call.list(codes)
+    codes.into_string(call)
+}
+
+/// Calls `visit` with each index at which `part` occurs in `text`, without overlaps, for as long as it gives true.
+pub fn for_each_occurrence(lists: &Lists, [text, part]: [Word; 2], mut visit: impl FnMut(usize) -> bool) {
+    let (codes, wanted, mut index) = (lists.words(text), lists.words(part), 0);
+    if wanted.len() <= SHORT_PART {
+        while let Some(window) = codes.get(index..index + wanted.len()) {
+            let is_here = window.iter().zip(wanted).all(|(a, b)| a == b);
+            if is_here && !visit(index) {
+                return;
+            }
+            index += if is_here { wanted.len().max(1) } else { 1 };
+        }
+        return;
+    }
+    let (text, mut offset) = (lists.text(text), 0);
+    text.match_indices(&lists.text(part)).all(|(next, _)| {
+        index += text[std::mem::replace(&mut offset, next)..next].chars().count();
+        visit(index)
+    });
+}
+
+fn count(call: &mut Call) -> Result<Word> {
+    let mut count = 0;
+    for_each_occurrence(&call.machine.store.lists, [call.arguments[0], call.arguments[1]], |_| {
+        count += 1;
+        true
+    });
+    Ok(count)
 }
 
 fn split(call: &mut Call) -> Result<Word> {
-    let (text, separator) = (call.text(0), call.text(1));
-    if separator.is_empty() {
+    let (text, gap, mut pieces) = (call.arguments[0], call.words(1).len(), Few::new());
+    if gap == 0 {
         return Err(Diagnostic::new("the separator is empty").help("`chars(s)` gives the characters").into());
     }
-    call.list_of_lists(text.split(&separator).map(|piece| piece.chars().map(|character| character as Word)))
+    // Each piece is first its end, and then its string.
+    let (lists, mut start) = (&mut call.machine.store.lists, 0);
+    for_each_occurrence(lists, [text, call.arguments[1]], |end| {
+        pieces.push(end as Word);
+        true
+    });
+    pieces.push(lists.words(text).len() as Word);
+    for piece in &mut pieces {
+        call.machine.stop.check()?;
+        let end = *piece as usize;
+        *piece = lists.slice(text, std::mem::replace(&mut start, end + gap)..end)?;
+    }
+    Ok(lists.adopt(call.site.shapes[0], &pieces)?)
 }

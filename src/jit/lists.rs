@@ -165,7 +165,7 @@ impl Translator<'_, '_> {
             let Some(callee) = test.or_else(|| quick::for_routine(call)) else { return in_general(it) };
             let fast = |it: &mut Self, other| {
                 let result = it.quick_call(callee, &words, call.is_last_use_of(0), other);
-                let result = it.builder.ins().iadd_imm_s(result, -Word::from(test.is_some()));
+                let result = it.builder.ins().iadd_imm_s(result, test.map_or(0, |_| -quick::BIAS));
                 it.set(call.results[0], result);
             };
             it.fast_or_slow(fast, in_general);

@@ -8,6 +8,9 @@ use crate::theory::numbers;
 /// The machine, three words of the arguments, and whether the first argument is released straight after.
 pub type Quick = extern "C" fn(&mut Machine, Word, Word, Word, Word) -> Word;
 
+const ZERO: Word = '0' as Word;
+const NINE: Word = '9' as Word;
+
 /// The first parameter is the machine's lists, unless it is marked as the whole machine.
 macro_rules! quick {
     (|$lists:ident, $a:pat, $b:pat, $c:pat, $is_last_use:pat_param| $body:expr) => {
@@ -32,20 +35,35 @@ macro_rules! quick {
     }};
 }
 
-/// A call whose result is a truth. The callee gives one more than that, so that zero still declines.
+/// What the callee of [`for_test`] adds to its result, so that zero still declines.
+pub const BIAS: Word = 2;
+
+/// A call whose result is a truth, an order or a digit.
 pub fn for_test(call: &RoutineCall) -> Option<Quick> {
     let is_of_numbers = |ty: &Type| *ty == Type::Str || matches!(ty, Type::List(item) if is_flat(item));
+    if is_builtin(call, "int") && call.argument_types == [Type::Str] {
+        return Some(quick!(|lists, text, _, _, _| match *lists.words(text) {
+            [code @ ZERO..=NINE] => Some(BIAS + code - ZERO),
+            _ => None,
+        }));
+    }
     let Routine::Primitive(primitive) = call.routine else { return None };
     Some(match (primitive, &call.argument_types[..]) {
         (Primitive::Equal, [ty, _]) if is_of_numbers(ty) => {
-            quick!(|lists, a, b, _, _| Some(1 + Word::from(lists.quick_equal(a, b)?)))
+            quick!(|lists, a, b, _, _| Some(BIAS + Word::from(lists.quick_equal(a, b)?)))
+        }
+        (Primitive::Order, [ty, _]) if *ty == Type::Str || matches!(ty, Type::List(item) if is_of_ints(item)) => {
+            quick!(|lists, a, b, _, _| Some(BIAS + lists.quick_order(a, b)? as Word))
+        }
+        (Primitive::Contains, [item, Type::List(_)]) if item.width() == 2 && is_flat(item) => {
+            quick!(|lists, a, b, list, _| Some(BIAS + Word::from(lists.quick_contains(list, [a, b])?)))
         }
         (Primitive::Contains, [_, Type::Str]) => quick!(|lists, part, text, _, _| {
-            let [code] = lists.words(part).try_into().ok()?;
-            Some(1 + Word::from(lists.quick_contains(text, code)?))
+            let code: [Word; 1] = lists.words(part).try_into().ok()?;
+            Some(BIAS + Word::from(lists.quick_contains(text, code)?))
         }),
         (Primitive::Contains, [item, Type::List(_)]) if item.width() == 1 && is_flat(item) => {
-            quick!(|lists, item, list, _, _| Some(1 + Word::from(lists.quick_contains(list, item)?)))
+            quick!(|lists, item, list, _, _| Some(BIAS + Word::from(lists.quick_contains(list, [item])?)))
         }
         _ => return None,
     })
@@ -53,6 +71,10 @@ pub fn for_test(call: &RoutineCall) -> Option<Quick> {
 
 fn is_flat(item: &Type) -> bool {
     !item.holds(&Type::is_counted)
+}
+
+fn is_of_ints(item: &Type) -> bool {
+    item.leaves().into_iter().all(|leaf| *leaf == Type::Int)
 }
 
 fn is_builtin(call: &RoutineCall, name: &str) -> bool {
@@ -76,6 +98,9 @@ pub fn for_routine(call: &RoutineCall) -> Option<Quick> {
         }
         Type::Int if is_builtin(call, "gcd") && call.arguments.len() == 2 => {
             return Some(quick!(|_lists, a, b, _, _| numbers::gcd(a, b)));
+        }
+        Type::Int if is_builtin(call, "str") => {
+            return Some(quick!(|lists, n, _, _, _| (0..10).contains(&n).then(|| lists.character(ZERO + n).ok())?));
         }
         Type::Int if is_builtin(call, "divisors") => {
             return Some(quick!(machine | machine, n, _, _, _ | builtins::divisors_at_hand(machine, n)));

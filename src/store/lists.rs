@@ -18,6 +18,7 @@ use super::keys::Keys;
 use crate::ir::{Kind, Literal, Shape, ShapeId, Word};
 use crate::limits::{Stop, Stopped};
 use crate::platform::memory;
+use crate::theory::enumerate::Cases;
 
 /// The count of an object that is never freed.
 pub(super) const IMMORTAL: i64 = 1 << 62;
@@ -50,7 +51,7 @@ pub(super) enum Extra {
     Free,
     /// The offset of each entry of a map, by the hash of its key.
     Index(HashTable<usize>),
-    Cursor(Box<dyn Iterator<Item = Vec<usize>>>),
+    Cursor(Cases),
 }
 
 pub struct Lists {
@@ -511,15 +512,15 @@ impl Lists {
     }
 
     /// A copy of `list` that also carries an enumerator, whose indices refer to its items.
-    pub fn cursor(&mut self, list: Word, cases: Box<dyn Iterator<Item = Vec<usize>>>) -> Result<Word, Stopped> {
+    pub fn cursor(&mut self, list: Word, cases: Cases) -> Result<Word, Stopped> {
         let cursor = self.copy(list)?;
         self.attach(cursor, Extra::Cursor(cases));
         Ok(cursor)
     }
 
-    pub fn advance(&mut self, cursor: Word) -> Option<Vec<usize>> {
+    pub fn advance(&mut self, cursor: Word) -> Option<&[usize]> {
         match self.extra_mut(cursor) {
-            Some(Extra::Cursor(cases)) => cases.next(),
+            Some(Extra::Cursor(cases)) => cases.next_case(),
             _ => None,
         }
     }

@@ -8,8 +8,38 @@ mod tests;
 
 use std::iter;
 
-/// The cases of one enumeration.
-pub type Cases = Box<dyn Iterator<Item = Vec<usize>>>;
+/// Turns a case into the next, and gives `None` at the last.
+type Advance = Box<dyn FnMut(&mut Vec<usize>) -> Option<()>>;
+
+/// The cases of one enumeration, each of which takes the place of the one before.
+pub struct Cases {
+    case: Vec<usize>,
+    /// Whether `case` is yet to be given.
+    is_fresh: bool,
+    /// There is none after the last case.
+    advance: Option<Advance>,
+}
+
+impl Cases {
+    const NONE: Cases = Cases { case: Vec::new(), is_fresh: false, advance: None };
+
+    pub fn next_case(&mut self) -> Option<&[usize]> {
+        if !std::mem::take(&mut self.is_fresh) && self.advance.as_mut()?(&mut self.case).is_none() {
+            self.advance = None;
+            return None;
+        }
+        Some(&self.case)
+    }
+
+    /// What `build` makes of each case. It adds to an empty list.
+    fn map(mut self, build: impl Fn(&[usize], &mut Vec<usize>) + 'static) -> Cases {
+        let advance = move |case: &mut Vec<usize>| {
+            case.clear();
+            self.next_case().map(|source| build(source, case))
+        };
+        Cases { advance: Some(Box::new(advance)), ..Cases::NONE }
+    }
+}
 
 /// The lists of a length with items in `0..choices`, in lexicographic order.
 pub fn lists(length: usize, choices: usize) -> Cases {
@@ -20,7 +50,7 @@ pub fn lists(length: usize, choices: usize) -> Cases {
 /// The lists in which each item is below the count for its place, in lexicographic order.
 pub fn cartesian(counts: Vec<usize>) -> Cases {
     if counts.contains(&0) {
-        return Box::new(iter::empty());
+        return Cases::NONE;
     }
     cases(vec![0; counts.len()], move |list| {
         let place = list.iter().zip(&counts).rposition(|(&item, &count)| item + 1 < count)?;
@@ -33,7 +63,7 @@ pub fn cartesian(counts: Vec<usize>) -> Cases {
 /// Those of [`lists`] whose items never fall.
 pub fn multisets(length: usize, choices: usize) -> Cases {
     if length > 0 && choices == 0 {
-        return Box::new(iter::empty());
+        return Cases::NONE;
     }
     cases(vec![0; length], move |list| {
         let place = list.iter().rposition(|&item| item + 1 < choices)?;
@@ -45,8 +75,8 @@ pub fn multisets(length: usize, choices: usize) -> Cases {
 
 /// The subsets of `0..count` with `size` items, each ascending, in lexicographic order.
 pub fn combinations(count: usize, size: usize) -> Cases {
-    let Some(spare) = count.checked_sub(size) else { return Box::new(iter::empty()) };
-    Box::new(multisets(size, spare + 1).map(|gaps| gaps.into_iter().zip(0..).map(|(gap, place)| gap + place).collect()))
+    let Some(spare) = count.checked_sub(size) else { return Cases::NONE };
+    multisets(size, spare + 1).map(|gaps, items| items.extend(gaps.iter().zip(0..).map(|(gap, place)| gap + place)))
 }
 
 /// The ways to write `n` as a sum of positive parts, each with its parts descending.
@@ -83,9 +113,9 @@ pub fn permutations(count: usize) -> Cases {
 /// The labelled trees on `0..n`, each as its edges `u0, v0, u1, v1, ...` with `u < v`, in ascending order.
 pub fn trees(n: usize) -> Cases {
     match n {
-        0 => Box::new(iter::empty()),
-        1 => Box::new(iter::once(Vec::new())),
-        _ => Box::new(lists(n - 2, n).map(|code| tree_from_pruefer_code(&code))),
+        0 => Cases::NONE,
+        1 => Cases { is_fresh: true, ..Cases::NONE },
+        _ => lists(n - 2, n).map(tree_from_pruefer_code),
     }
 }
 
@@ -97,38 +127,39 @@ pub fn graphs(n: usize) -> Cases {
         let v = (8 * index + 1).isqrt().div_ceil(2);
         [index - v * (v - 1) / 2, v]
     };
-    Box::new(subsets(pairs).map(move |indices| flatten(indices.into_iter().map(edge).collect())))
+    subsets(pairs).map(move |indices, ends| {
+        ends.extend(indices.iter().flat_map(|&index| edge(index)));
+        sort_edges(ends);
+    })
 }
 
-/// The cases from `first` on. `advance` turns a case into the next, and gives `None` at the last.
+/// The cases from `first` on.
 fn cases(first: Vec<usize>, advance: impl Fn(&mut Vec<usize>) -> Option<()> + 'static) -> Cases {
-    Box::new(iter::successors(Some(first), move |case| {
-        let mut next = case.clone();
-        advance(&mut next).map(|()| next)
-    }))
+    Cases { case: first, is_fresh: true, advance: Some(Box::new(advance)) }
 }
 
-/// Joins each vertex of the code to the least leaf that is left, in linear time.
-pub(super) fn tree_from_pruefer_code(code: &[usize]) -> Vec<usize> {
+/// Joins each vertex of the code to the least leaf that is left, and gives `ends` the edges as [`trees`] does.
+pub(super) fn tree_from_pruefer_code(code: &[usize], ends: &mut Vec<usize>) {
     let n = code.len() + 2;
     let children = &mut smallvec::SmallVec::<[isize; 16]>::from_elem(0, n)[..];
     code.iter().for_each(|&parent| children[parent] += 1);
-    let mut edges = Vec::with_capacity(n - 1);
+    ends.resize(2 * (n - 1), 0);
     let mut scanned = 0;
     let mut uncovered = None;
-    for &parent in code.iter().chain([&(n - 1)]) {
+    for (place, edge) in ends.as_chunks_mut().0.iter_mut().enumerate() {
+        let parent = code.get(place).map_or(n - 1, |&parent| parent);
         let leaf = uncovered.unwrap_or_else(|| {
             scanned += children[scanned..].iter().take_while(|&&count| count != 0).count() + 1;
             scanned - 1
         });
-        edges.push([leaf.min(parent), leaf.max(parent)]);
+        *edge = [leaf.min(parent), leaf.max(parent)];
         children[parent] -= 1;
         uncovered = (children[parent] == 0 && parent < scanned).then_some(parent);
     }
-    flatten(edges)
+    sort_edges(ends);
 }
 
-fn flatten(mut edges: Vec<[usize; 2]>) -> Vec<usize> {
-    edges.sort_unstable();
-    edges.into_flattened()
+fn sort_edges(ends: &mut [usize]) {
+    // One comparison of wide numbers takes no branch, where one of pairs takes two.
+    ends.as_chunks_mut().0.sort_unstable_by_key(|&[u, v]| (u as u128) << 64 | v as u128);
 }

@@ -77,7 +77,9 @@ impl Sampler<'_> {
             return Ok(Vec::new());
         }
         let code: Vec<usize> = self.list(n - 2, n)?.into_iter().map(|vertex| vertex as usize).collect();
-        Ok(enumerate::tree_from_pruefer_code(&code).into_iter().map(|vertex| vertex as i64).collect())
+        let mut ends = Vec::new();
+        enumerate::tree_from_pruefer_code(&code, &mut ends);
+        Ok(ends.into_iter().map(|vertex| vertex as i64).collect())
     }
 
     pub fn graph(&mut self, n: i64) -> Case {

@@ -3,6 +3,8 @@
 //! Each takes short lists whose items are one word or all numbers, and neither allocates nor fails. It gives `None`, and changes
 //! nothing that matters, wherever the built-in itself has to decide. With `is_last_use` the first list may be used again.
 
+use std::cmp::Ordering;
+
 use super::{Lists, Object, copy_words, sort_by_insertion};
 use crate::ir::{Word, to_size};
 
@@ -45,11 +47,20 @@ impl Lists {
         (a.len() <= Self::KEPT).then(|| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b))
     }
 
-    /// For a number in a list, or the code of a character in a string.
+    /// For lists of `int`s or of tuples of them, and strings.
     #[inline(always)]
-    pub fn quick_contains(&self, list: Word, wanted: Word) -> Option<bool> {
+    pub fn quick_order(&self, a: Word, b: Word) -> Option<Ordering> {
+        let (a, b) = (self.words(a), self.words(b));
+        (a.len() <= Self::KEPT).then(|| a.cmp(b))
+    }
+
+    /// For an item that is all numbers in a list, or the code of a character in a string.
+    #[inline(always)]
+    pub fn quick_contains<const WIDTH: usize>(&self, list: Word, wanted: [Word; WIDTH]) -> Option<bool> {
         let words = self.words(list);
-        (words.len() <= Self::KEPT).then(|| words.iter().fold(false, |found, &word| found | (word == wanted)))
+        let is_wanted = |item: &[Word; WIDTH]| item.iter().zip(wanted).fold(true, |all, (&a, b)| all & (a == b));
+        (words.len() <= Self::KEPT)
+            .then(|| words.as_chunks().0.iter().fold(false, |found, item| found | is_wanted(item)))
     }
 
     #[inline(always)]

@@ -4,9 +4,18 @@ use std::collections::HashSet;
 
 use super::*;
 
+impl IntoIterator for Cases {
+    type Item = Vec<usize>;
+    type IntoIter = Box<dyn Iterator<Item = Vec<usize>>>;
+
+    fn into_iter(mut self) -> Self::IntoIter {
+        Box::new(iter::from_fn(move || self.next_case().map(<[usize]>::to_vec)))
+    }
+}
+
 #[track_caller]
 fn check(cases: Cases, count: usize, is_valid: impl Fn(&[usize]) -> bool) {
-    let cases: Vec<_> = cases.collect();
+    let cases: Vec<_> = cases.into_iter().collect();
     assert_eq!([cases.len(), cases.iter().collect::<HashSet<_>>().len()], [count; 2]);
     assert_eq!(cases.iter().find(|case| !is_valid(case)), None);
 }
@@ -22,7 +31,7 @@ fn lists_subsets_and_permutations_are_complete() {
             check(lists(n, choices), choices.pow(n as u32), |list| {
                 list.len() == n && list.iter().all(|&i| i < choices)
             });
-            assert!(lists(n, choices).is_sorted());
+            assert!(lists(n, choices).into_iter().is_sorted());
         }
         check(subsets(n), 1 << n, |set| set.is_sorted_by(|a, b| a < b) && set.iter().all(|&i| i < n));
         check(permutations(n), (1..=n).product(), |order| order.len() == n && (0..n).all(|i| order.contains(&i)));
@@ -58,8 +67,8 @@ fn trees_and_graphs_are_complete() {
 
 #[test]
 fn huge_enumerations_start_at_once() {
-    assert_eq!(subsets(usize::MAX).nth(5), Some(vec![0, 2]));
-    assert_eq!(graphs(usize::MAX).nth(4), Some(vec![1, 2]));
-    assert_eq!(partitions(usize::MAX).nth(1), Some(vec![usize::MAX - 1, 1]));
-    assert_eq!(lists(usize::MAX, 0).next(), None);
+    assert_eq!(subsets(usize::MAX).into_iter().nth(5), Some(vec![0, 2]));
+    assert_eq!(graphs(usize::MAX).into_iter().nth(4), Some(vec![1, 2]));
+    assert_eq!(partitions(usize::MAX).into_iter().nth(1), Some(vec![usize::MAX - 1, 1]));
+    assert_eq!(lists(usize::MAX, 0).next_case(), None);
 }

@@ -49,7 +49,10 @@ fn degree(input: &Input, vertex: i64) -> i64 {
 
 const NUMBERS: Family = Family {
     shapes: &[Shape::Int; 3],
-    small: || enumerate::lists(3, 9).map(|it| it.into_iter().map(|n| Datum::Number(n as i64 + 1)).collect()).collect(),
+    small: || {
+        let numbers = |case: Vec<usize>| case.into_iter().map(|n| Datum::Number(n as i64 + 1)).collect();
+        enumerate::lists(3, 9).into_iter().map(numbers).collect()
+    },
     large: |random| (0..3).map(|_| Datum::Number(random.i64(1..200))).collect(),
     quantities: &[
         |it| it[0].number(),
