@@ -88,5 +88,12 @@ const UNSEEN: &[Race] = &[
 ];
 
 /// The C++ is alpha-beta with a transposition table.
-const UNSEEN_SEARCH: &[Race] =
-    &[unseen("connect_four", Some(5.0)), unseen("reversi", Some(5.0)), unseen("breakthrough", Some(5.0))];
+const UNSEEN_SEARCH: &[Race] = &[
+    unseen("connect_four", Some(5.0)),
+    unseen("reversi", Some(5.0)),
+    unseen("breakthrough", Some(5.0)),
+    unseen("tron", Some(5.0)),
+    unseen("konane", Some(5.0)),
+    unseen("floes", Some(5.0)),
+    unseen("sos", Some(5.0)),
+];
