@@ -330,9 +330,13 @@ impl Call<'_> {
     }
 
     /// The same from words that are likely to be few.
-    fn short_list(&mut self, words: &[Word]) -> Result<Word> {
+    #[inline]
+    fn short_list(&mut self, words: Few) -> Result<Word> {
+        if words.spilled() {
+            return self.list(words.into_vec());
+        }
         let (shape, lists) = (self.site.shapes[0], self.lists());
-        let list = lists.adopt(shape, words)?;
+        let list = lists.adopt(shape, &words)?;
         lists.retain_from(list, 0);
         Ok(list)
     }

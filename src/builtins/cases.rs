@@ -150,7 +150,7 @@ pub fn next(call: &mut Call, row: usize) -> Result<Word> {
             lists.words(list)[index as usize * width..][..width].iter().for_each(|&word| words.push(word));
         }
     }
-    call.short_list(&words)
+    call.short_list(words)
 }
 
 /// A case at random. Where it is made of items, their number stands for them among the arguments, and their indices do

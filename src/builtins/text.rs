@@ -112,7 +112,7 @@ pub fn format(call: &mut Call) -> Result<Word> {
         write(call, &mut codes, ty, words)?;
         words = &words[ty.width()..];
     }
-    codes.into_string(call)
+    call.short_list(codes.0)
 }
 
 /// The code points of a string that is being written.
@@ -130,10 +130,6 @@ impl Codes {
 
     fn print(&mut self, value: impl fmt::Display) {
         write!(self, "{value}").expect("a list takes any text");
-    }
-
-    fn into_string(self, call: &mut Call) -> Result<Word> {
-        if self.0.spilled() { call.list(self.0.into_vec()) } else { call.short_list(&self.0) }
     }
 }
 
@@ -214,7 +210,7 @@ fn join(call: &mut Call) -> Result<Word> {
         codes.add(if index == 0 { &[] } else { call.words(1) });
         write(call, &mut codes, &item, words)?;
     }
-    codes.into_string(call)
+    call.short_list(codes.0)
 }
 
 /// Calls `visit` with each index at which `part` occurs in `text`, without overlaps, for as long as it gives true.

@@ -92,6 +92,11 @@ impl Type {
         matches!(self, Type::Str | Type::List(_) | Type::Map(..))
     }
 
+    /// Whether it is a string, or a list whose items have words and none of them counted.
+    pub fn is_flat(&self) -> bool {
+        *self == Type::Str || matches!(self, Type::List(item) if item.width() > 0 && !item.holds(&Type::is_counted))
+    }
+
     /// The number of words in a value.
     pub fn width(&self) -> usize {
         match self {

@@ -45,9 +45,7 @@ fn test_of<'a>(known: &'a dyn Known, call: &RoutineCall) -> Option<(Register, Ve
         }
         _ => return None,
     };
-    let ty = &call.argument_types[0];
-    let is_flat =
-        *ty == Type::Str || matches!(ty, Type::List(item) if item.width() > 0 && !item.holds(&Type::is_counted));
+    let is_flat = call.argument_types[0].is_flat();
     let constants: Vec<_> = constants.into_iter().map(|list| known.words(list)).collect();
     (is_flat && constants.iter().map(|words| words.len()).sum::<usize>() <= MOST_WORDS).then_some((slice, constants))
 }

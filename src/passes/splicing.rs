@@ -56,9 +56,8 @@ fn splice(
     key_of: &RoutineCall,
 ) -> Option<(usize, Vec<Op>, Vec<Register>)> {
     let ty = &key_of.argument_types[0];
-    let (item, is_text) = (ty.item(), *ty == Type::Str);
-    let is_flat = is_text || !item.holds(&Type::is_counted);
-    (!matches!(ty, Type::Map(..)) && item.width() > 0 && (is_flat || item.is_counted())).then_some(())?;
+    let (item, is_text, is_flat) = (ty.item(), *ty == Type::Str, ty.is_flat());
+    (is_flat || item.is_counted()).then_some(())?;
 
     // Going back from the call, over the edits and what cannot change a list.
     let is_single = |register: Register| uses.get(register.index()) == Some(&[1, 1]);

@@ -102,8 +102,6 @@ pub(super) struct Search<'a> {
     defers: bool,
     plays_out: bool,
     has_stand_ins: bool,
-    /// How fast the order is learnt.
-    rate: f32,
     line: Line,
     /// Those of all the positions on the line.
     candidates: Vec<Candidate>,
@@ -127,7 +125,6 @@ impl<'a> Search<'a> {
             defers: plan::chooses(Method::Deferred, Question::SearchedMoves, facts, &machine.strategy),
             plays_out: plan::chooses(Method::Playouts, Question::SearchOrder, facts, &machine.strategy),
             has_stand_ins: machine.program.games.iter().any(|game| game.stand_in.is_some()),
-            rate: if turns.rival_prunes { RATE_WITHOUT_DRAWS } else { RATE },
             machine,
             memory,
             turns,
@@ -308,7 +305,8 @@ impl<'a> Search<'a> {
             self.memory.levels[depth].note_work(self.turns.work() - work);
             if bound >= goal {
                 let failed = self.candidates[start..place].iter().map(|it| it.name);
-                self.memory.order.learn(context, name, failed, self.turns.work() - before, self.rate);
+                let rate = if self.turns.rival_prunes { RATE_WITHOUT_DRAWS } else { RATE };
+                self.memory.order.learn(context, name, failed, self.turns.work() - before, rate);
                 return Ok(Err((index, bound)));
             }
             most = most.max(bound);
