@@ -229,7 +229,11 @@ impl Translator<'_, '_> {
                 self.continue_in(done);
             }
             // A list that is not used again is changed in place.
-            _ if call.edit == Some(Edit::Replace) && !call.is_last_use_of(0) && quick::for_routine(call).is_some() => {
+            _ if call.edit == Some(Edit::Replace)
+                && words.len() == 3
+                && !call.is_last_use_of(0)
+                && quick::for_routine(call).is_some() =>
+            {
                 let fast = |it: &mut Self, other| {
                     let copy = it.replace_in_copy(call, &words, other);
                     it.set(call.results[0], copy);

@@ -5,7 +5,8 @@ use crate::ir::{Edit, Primitive, Routine, RoutineCall, ShapeId, Type, Word};
 use crate::machine::Machine;
 use crate::theory::numbers;
 
-/// The machine, three words of the arguments, and whether the first argument is released straight after.
+/// The machine and four words of the arguments. If there are fewer, the last tells whether the first argument is released
+/// straight after.
 pub type Quick = extern "C" fn(&mut Machine, Word, Word, Word, Word) -> Word;
 
 const ZERO: Word = '0' as Word;
@@ -13,21 +14,20 @@ const NINE: Word = '9' as Word;
 
 /// The first parameter is the machine's lists, unless it is marked as the whole machine.
 macro_rules! quick {
-    (|$lists:ident, $a:pat, $b:pat, $c:pat, $is_last_use:pat_param| $body:expr) => {
+    (|$lists:ident, $a:pat, $b:pat, $c:pat, $d:pat_param| $body:expr) => {
         quick!(
             machine | machine,
             $a,
             $b,
             $c,
-            $is_last_use | {
+            $d | {
                 let $lists = &mut machine.store.lists;
                 $body
             }
         )
     };
-    (machine |$machine:ident, $a:pat, $b:pat, $c:pat, $is_last_use:pat_param| $body:expr) => {{
-        extern "C" fn call($machine: &mut Machine, $a: Word, $b: Word, $c: Word, flag: Word) -> Word {
-            let $is_last_use = flag != 0;
+    (machine |$machine:ident, $a:pat, $b:pat, $c:pat, $d:pat_param| $body:expr) => {{
+        extern "C" fn call($machine: &mut Machine, $a: Word, $b: Word, $c: Word, $d: Word) -> Word {
             // After a panic the full routine meets the same, and reports it.
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| $body)).ok().flatten().unwrap_or(0)
         }
@@ -40,7 +40,6 @@ pub const BIAS: Word = 2;
 
 /// A call whose result is a truth, an order or a digit.
 pub fn for_test(call: &RoutineCall) -> Option<Quick> {
-    let is_of_numbers = |ty: &Type| *ty == Type::Str || matches!(ty, Type::List(item) if is_flat(item));
     if is_builtin(call, "int") && call.argument_types == [Type::Str] {
         return Some(quick!(|lists, text, _, _, _| match *lists.words(text) {
             [code @ ZERO..=NINE] => Some(BIAS + code - ZERO),
@@ -49,28 +48,24 @@ pub fn for_test(call: &RoutineCall) -> Option<Quick> {
     }
     let Routine::Primitive(primitive) = call.routine else { return None };
     Some(match (primitive, &call.argument_types[..]) {
-        (Primitive::Equal, [ty, _]) if is_of_numbers(ty) => {
+        (Primitive::Equal, [ty, _]) if ty.is_flat() => {
             quick!(|lists, a, b, _, _| Some(BIAS + Word::from(lists.quick_equal(a, b)?)))
         }
         (Primitive::Order, [ty, _]) if *ty == Type::Str || matches!(ty, Type::List(item) if is_of_ints(item)) => {
             quick!(|lists, a, b, _, _| Some(BIAS + lists.quick_order(a, b)? as Word))
         }
-        (Primitive::Contains, [item, Type::List(_)]) if item.width() == 2 && is_flat(item) => {
+        (Primitive::Contains, [item, list @ Type::List(_)]) if item.width() == 2 && list.is_flat() => {
             quick!(|lists, a, b, list, _| Some(BIAS + Word::from(lists.quick_contains(list, [a, b])?)))
         }
         (Primitive::Contains, [_, Type::Str]) => quick!(|lists, part, text, _, _| {
             let code: [Word; 1] = lists.words(part).try_into().ok()?;
             Some(BIAS + Word::from(lists.quick_contains(text, code)?))
         }),
-        (Primitive::Contains, [item, Type::List(_)]) if item.width() == 1 && is_flat(item) => {
+        (Primitive::Contains, [item, list @ Type::List(_)]) if item.width() == 1 && list.is_flat() => {
             quick!(|lists, item, list, _, _| Some(BIAS + Word::from(lists.quick_contains(list, [item])?)))
         }
         _ => return None,
     })
-}
-
-fn is_flat(item: &Type) -> bool {
-    !item.holds(&Type::is_counted)
 }
 
 fn is_of_ints(item: &Type) -> bool {
@@ -107,31 +102,41 @@ pub fn for_routine(call: &RoutineCall) -> Option<Quick> {
         }
         Type::Str => (&Type::Int, true),
         Type::List(item) if item.width() == 1 => (&**item, false),
-        Type::List(item) if item.width() == 2 && is_flat(item) && call.edit == Some(Edit::Remove) => {
-            return Some(quick!(|lists, list, at, _, last| lists.quick_splice::<2, 0>(
-                list,
-                at.checked_mul(2)?,
-                [],
-                last
-            )));
-        }
+        list @ Type::List(item) if item.width() == 2 && list.is_flat() => return for_pairs(call.edit?, item),
         _ => return None,
     };
     Some(match (call.edit?, is_text) {
         (Edit::Slice, _) => quick!(|lists, list, start, end, _| lists.quick_slice(list, start, end)),
         (Edit::Join, _) if call.arguments.len() == 2 => {
-            quick!(|lists, first, second, _, last| lists.quick_join(first, second, last))
+            quick!(|lists, first, second, _, last| lists.quick_join(first, second, last != 0))
         }
-        (Edit::Sort, _) if *item == Type::Int => quick!(|lists, list, _, _, last| lists.quick_sort(list, last)),
-        (Edit::Remove, _) => quick!(|lists, list, at, _, last| lists.quick_splice::<1, 0>(list, at, [], last)),
-        (Edit::Insert, false) => quick!(|lists, list, at, new, last| lists.quick_splice::<0, 1>(list, at, [new], last)),
+        (Edit::Sort, _) if *item == Type::Int => {
+            quick!(|lists, list, _, _, last| lists.quick_sort::<1>(list, last != 0))
+        }
+        (Edit::Remove, _) => quick!(|lists, list, at, _, last| lists.quick_splice::<1, 0>(list, at, [], last != 0)),
+        (Edit::Insert, false) => {
+            quick!(|lists, list, at, new, last| lists.quick_splice::<0, 1>(list, at, [new], last != 0))
+        }
         (Edit::Replace, false) => {
-            quick!(|lists, list, at, new, last| lists.quick_splice::<1, 1>(list, at, [new], last))
+            quick!(|lists, list, at, new, last| lists.quick_splice::<1, 1>(list, at, [new], last != 0))
         }
         (Edit::Replace, true) => quick!(|lists, list, at, new, last| {
             let code = lists.words(new).try_into().ok()?;
-            lists.quick_splice::<1, 1>(list, at, code, last)
+            lists.quick_splice::<1, 1>(list, at, code, last != 0)
         }),
+        _ => return None,
+    })
+}
+
+fn for_pairs(edit: Edit, item: &Type) -> Option<Quick> {
+    Some(match edit {
+        Edit::Sort if is_of_ints(item) => quick!(|lists, list, _, _, last| lists.quick_sort::<2>(list, last != 0)),
+        Edit::Remove => {
+            quick!(|lists, list, at, _, last| lists.quick_splice::<2, 0>(list, at.checked_mul(2)?, [], last != 0))
+        }
+        Edit::Replace => {
+            quick!(|lists, list, at, a, b| lists.quick_splice::<2, 2>(list, at.checked_mul(2)?, [a, b], false))
+        }
         _ => return None,
     })
 }

@@ -117,9 +117,9 @@ impl Lists {
         self.retained(result)
     }
 
-    /// For a list of numbers.
+    /// For a list whose items are this many `int`s each.
     #[inline(always)]
-    pub fn quick_sort(&mut self, list: Word, is_last_use: bool) -> Option<Word> {
+    pub fn quick_sort<const WIDTH: usize>(&mut self, list: Word, is_last_use: bool) -> Option<Word> {
         let object = &mut self.objects[list as usize];
         let length = Some(object.length).filter(|&length| length <= super::SHORT)?;
         let (result, words) = match Self::reused(object, length, is_last_use) {
@@ -130,7 +130,7 @@ impl Lists {
                 (result, new)
             }
         };
-        sort_by_insertion(words);
+        sort_by_insertion(words.as_chunks_mut::<WIDTH>().0);
         Some(result)
     }
 }
