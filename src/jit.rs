@@ -6,6 +6,7 @@
 //! cause in the machine and returns a status.
 
 mod arithmetic;
+mod batches;
 mod callbacks;
 mod calls;
 mod copies;
@@ -86,6 +87,7 @@ impl Compiler {
         let (needs_set, is_bounded) = (is_grundy && !takes_mex, passes::is_bounded(&function));
         Some(Code {
             may_ask: passes::may_ask(&function),
+            can_batch: takes_mex && batches::can_batch(&function),
             function,
             entry: Entry::Native(entry),
             needs_set,

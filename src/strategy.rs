@@ -51,6 +51,8 @@ pub struct Thresholds {
     pub least_layered: usize,
     /// The fewest keys of a hash table for which it looks for keys that can share a slot.
     pub least_bucketed: usize,
+    /// The fewest bytes of a hash table in which options are looked up in batches.
+    pub least_batched: usize,
     /// The keys at the end of a descent that tell its direction.
     pub descent_sample: usize,
     pub shortest_fill: i64,
@@ -104,6 +106,7 @@ impl Default for Strategy {
             stack_budgets: [24 << 10, 4 << 20],
             least_layered: 4_096,
             least_bucketed: 16_000,
+            least_batched: 4 << 20,
             descent_sample: 12,
             shortest_fill: 16,
             least_compiled_fill: 100_000,
@@ -145,6 +148,7 @@ impl Strategy {
             stack_budgets: [0, 0],
             least_layered: 1,
             least_bucketed: 1,
+            least_batched: 1,
             descent_sample: 2,
             shortest_fill: 1,
             least_compiled_fill: 1,

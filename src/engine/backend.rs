@@ -43,6 +43,7 @@ fn evaluated(unit: Unit, function: Arc<Function>) -> Code {
     Code {
         function,
         may_ask,
+        can_batch: false,
         entry: Entry::Evaluated(eval::evaluate),
         needs_set,
         is_bounded,

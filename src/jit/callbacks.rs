@@ -54,6 +54,10 @@ callbacks! {
         tables::lookup_in::<C, WIDTH>(machine, own(table), key).map(|result| results[0] = result)
     }
 
+    fn values_of_batch[const WIDTH: usize](machine, table, _: usize, batch, results) {
+        tables::values_of_batch::<WIDTH>(machine, own(table), batch).map(|values| results[0] = values)
+    }
+
     /// The inputs are a key, and the status and the word that its body has just returned.
     fn finish_descent[C: Stored](machine, table, _: usize, words, results) {
         let (key, returned) = words.split_at(words.len() - 2);

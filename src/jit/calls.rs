@@ -96,26 +96,25 @@ impl Translator<'_, '_> {
         inputs: usize,
         outputs: usize,
     ) -> Value {
-        let subject = self.constant(subject as Word);
+        let [subject, inputs] = [subject, inputs].map(|word| self.constant(word as Word));
         self.call_about(callee, table, subject, words, inputs, outputs)
     }
 
-    /// The same where the subject is not known until the code runs.
+    /// The same where the subject and the number of inputs are not known until the code runs.
     pub fn call_about(
         &mut self,
         callee: *const (),
         table: Option<Value>,
         subject: Value,
         words: Value,
-        inputs: usize,
+        inputs: Value,
         outputs: usize,
     ) -> Value {
         let table = match table {
             Some(address) => self.builder.ins().uload32(MemFlagsData::trusted(), address, abi::table::ID as i32),
             None => self.constant(callbacks::NO_TABLE as Word),
         };
-        let [callee, inputs, outputs] =
-            [callee.expose_provenance(), inputs, outputs].map(|word| self.constant(word as Word));
+        let [callee, outputs] = [callee.expose_provenance(), outputs].map(|word| self.constant(word as Word));
         self.call(self.callback_signature, callee, &[self.machine_address, table, subject, words, inputs, outputs])
     }
 

@@ -6,8 +6,8 @@ use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
 use cranelift_frontend::{FunctionBuilder, Variable};
 
-use super::callbacks;
 use super::translate::{Translator, load};
+use super::{batches, callbacks};
 use crate::data::Outcome;
 use crate::ir::{Call, Ending, Fold, Move, Op, Operand, Part, Run, Target, Word};
 use crate::machine::{End, GRUNDY_BIT, MASK_IS_FULL, Mode, SMALL_VALUES, Unit, WON, abi, status};
@@ -55,7 +55,10 @@ impl Translator<'_, '_> {
         let is_score = matches!(self.unit, Unit::Body(_, Mode::Fold(Fold::Score)));
         let (zero, least) = (self.constant(0), self.constant(if is_score { Word::MIN } else { Outcome::Lose as Word }));
         match self.folding {
-            Folding::Mask(mask) => self.builder.def_var(mask, zero),
+            Folding::Mask(mask) => {
+                self.builder.def_var(mask, zero);
+                self.batch = self.open_batch(mask);
+            }
             Folding::Best { best, moved } => {
                 self.builder.def_var(best, least);
                 self.builder.def_var(moved, zero);
@@ -66,6 +69,9 @@ impl Translator<'_, '_> {
 
     /// The result of a body that has run to its end.
     pub fn folded(&mut self) -> Option<Value> {
+        if let Some(batch) = self.batch {
+            self.look_up_batch(batch);
+        }
         Some(match (self.folding, self.unit) {
             (Folding::Nothing, _) => return None,
             (Folding::Marks { .. }, _) => self.constant(0),
@@ -137,6 +143,11 @@ impl Translator<'_, '_> {
 
     pub fn make_move(&mut self, op: &Op, option: &Move) {
         let Unit::Body(_, Mode::Fold(fold)) = self.unit else { return self.list_move(op, option) };
+        if let Some(batch) = self.batch
+            && let Some(parts) = batches::parts_of(option)
+        {
+            return self.add_to_batch(batch, &parts);
+        }
         let calls = option
             .parts
             .iter()

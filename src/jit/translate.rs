@@ -9,6 +9,7 @@ use cranelift_codegen::ir::{
 use cranelift_frontend::{FunctionBuilder, Variable};
 use hashbrown::{HashMap, HashSet};
 
+use super::batches::Batch;
 use super::fills::FillLoop;
 use super::lists::{self, View};
 use super::moves::Folding;
@@ -64,6 +65,7 @@ pub struct Translator<'a, 'b> {
     /// The only table that the body is for.
     pub instance: Option<TableId>,
     pub folding: Folding,
+    pub batch: Option<Batch>,
     /// Whether no move can have been made before this place.
     pub is_before_moves: bool,
     pub fill: Option<FillLoop>,
@@ -148,6 +150,7 @@ pub fn translate<'b>(
         unit,
         instance,
         folding,
+        batch: None,
         is_before_moves: true,
         fill: None,
         own_box: None,
@@ -228,8 +231,8 @@ impl Translator<'_, '_> {
         if let Some(block) = self.miscomputed {
             self.builder.switch_to_block(block);
             let &[subject, a, b] = self.builder.block_params(block) else { unreachable!("it was given three") };
-            let words = self.lay_out(&[a, b], 1);
-            self.call_about(callbacks::perform as *const (), None, subject, words, 2, 1);
+            let (words, inputs) = (self.lay_out(&[a, b], 1), self.constant(2));
+            self.call_about(callbacks::perform as *const (), None, subject, words, inputs, 1);
             self.leave_with(status::FAILED);
         }
 

@@ -25,6 +25,10 @@ impl Body {
     pub fn may_ask(&self) -> bool {
         self.code.may_ask
     }
+
+    pub fn can_batch(&self) -> bool {
+        self.code.can_batch
+    }
 }
 
 /// The compiled fold of one table.
@@ -42,7 +46,15 @@ impl Table {
 
     /// Whether it has code of its own that suits its layout.
     pub fn is_specialised(&self) -> bool {
-        self.specialised.is_some() && self.specialised_for == self.cells.totalled().map(|_| self.cells.epoch)
+        self.specialised.is_some() && self.specialised_for == self.needs()
+    }
+
+    pub fn has_batches(&self) -> bool {
+        self.specialised.is_some() && self.specialised_for.1
+    }
+
+    fn needs(&self) -> (Option<u32>, bool) {
+        (self.cells.totalled().map(|_| self.cells.epoch), self.wants_batches)
     }
 
     /// The code for a key, if running that is all that there is to solving it: it needs no set, no theorem is to be
@@ -69,7 +81,8 @@ impl Machine {
         Ok(Body { frame: Frame { table, mode }, code, links: self.tables[table].links.len() })
     }
 
-    /// Gives a table code in which its fixed parameters are constants, and so are its layers if they have no tags.
+    /// Gives a table code in which its fixed parameters are constants, and so are its layers if they have no tags. It
+    /// has batches if the table wants them.
     pub fn specialise(&mut self, table: TableId) -> Result<()> {
         self.link(table)?;
         if !self.tables[table].is_specialised() {
@@ -78,7 +91,7 @@ impl Machine {
             let table = &mut self.tables[table];
             table.specialised = Some(code);
             table.set_native([None; 2]);
-            table.specialised_for = table.cells.totalled().map(|_| table.cells.epoch);
+            table.specialised_for = table.needs();
         }
         Ok(())
     }

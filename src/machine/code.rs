@@ -96,6 +96,8 @@ pub struct Code {
     pub is_bounded: bool,
     /// Whether it may ask a question or call a function, and so run other bodies.
     pub may_ask: bool,
+    /// Whether code for one table could look its options up in batches; see `jit/batches.rs`.
+    pub can_batch: bool,
     /// For a fill, what some moves add to the key; it is told where their cells are.
     pub shifts: Vec<Vec<Word>>,
     /// Keeps the machine code mapped.

@@ -39,8 +39,9 @@ pub struct Table {
     /// The body for this instance alone, and the keys to solve before that is considered.
     pub(super) specialised: Option<Rc<Code>>,
     pub until_hot: u32,
-    /// The epoch of the layers without tags that this body was made for.
-    pub(super) specialised_for: Option<u32>,
+    /// The epoch of the layers without tags that this body was made for, and whether that was with batches.
+    pub(super) specialised_for: (Option<u32>, bool),
+    pub wants_batches: bool,
     pub(super) is_linked: bool,
     /// The values of the fixed parameters.
     pub fixed: Vec<Word>,
@@ -219,7 +220,8 @@ impl Machine {
                 native_address: 0,
                 specialised: None,
                 until_hot: 0,
-                specialised_for: None,
+                specialised_for: (None, false),
+                wants_batches: false,
                 is_linked: false,
                 fixed: Vec::new(),
                 links: Vec::new(),

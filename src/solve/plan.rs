@@ -53,6 +53,10 @@ bitflags::bitflags! {
         const UNSHARED_PARAMETERS = 1 << 19;
         /// Its keys are a set and a running total of its items, in layers without tags.
         const RUNNING_TOTAL = 1 << 16;
+        /// Its table is hashed, and too large for the cache.
+        const LARGE_HASH_TABLE = 1 << 22;
+        /// Its table is to look options up in batches, or has code that does.
+        const BATCHES = 1 << 23;
         /// Each of its moves passes some words of the key on, and does not otherwise depend on them.
         const CARRIED_WORDS = 1 << 17;
         /// A descent has turned from a line of its table, whose other keys wait to go the same way.
@@ -85,6 +89,8 @@ pub enum Question {
     SearchOrder,
     /// What goes in a cell of a table.
     Cell(Fold),
+    /// How the options of a key are looked up in its own table.
+    Options(Fold),
     /// How a long loop of moves is folded.
     Loop(Fold),
     /// How a run of splits of one heap is scanned, and a run along a column.
@@ -114,7 +120,7 @@ macro_rules! rows {
         fn rows(question: Question) -> &'static [(Method, Facts)] {
             match question {
                 $($question => const { &[$((Method::$method, Facts::empty()$($(.union(Facts::$need))+)?),)*] },)*
-                Question::Loop(Fold::Memo) => &[],
+                Question::Loop(Fold::Memo) | Question::Options(_) => &[],
             }
         }
     };
@@ -198,6 +204,10 @@ rows! {
     Question::Cell(Fold::Memo) => {
         Memo,
     }
+    // An outcome needs only the options up to the first win, and a large game with scores goes to alpha-beta.
+    Question::Options(Fold::Grundy) => {
+        Batches if LARGE_HASH_TABLE,
+    }
     Question::Loop(Fold::Grundy) => {
         Scan,
     }
@@ -236,6 +246,7 @@ rows! {
     Question::HotCode => {
         Specialised if FIXED_PARAMETERS,
         Specialised if RUNNING_TOTAL,
+        Specialised if BATCHES,
     }
     Question::Instance => {
         Sweep if FIXED_PARAMETERS & UNSHARED_PARAMETERS,

@@ -3,9 +3,13 @@
 //! This is the path that every position takes once, so it is compiled apart for each type of cell and for the
 //! common lengths of key. A cell of a table of Grundy values is filled only for a game that is known to end.
 
+#[cfg(feature = "jit")]
+mod batches;
 mod driver;
 mod reports;
 
+#[cfg(feature = "jit")]
+pub use batches::values_of_batch;
 pub use driver::undriven;
 pub use reports::{abridged_line, needs_itself};
 
@@ -181,8 +185,11 @@ fn consider_specialising(machine: &mut Machine, table: TableId) -> Result<()> {
     const AT_ONCE: u64 = 4;
     const POSITIONS_FOR_EACH: u64 = 1 << 20;
     machine.tables[table].until_hot = machine.strategy.thresholds.least_specialised;
+    machine.tables[table].wants_batches = wants_batches(machine, table)?;
     let its = &machine.tables[table];
-    let facts = Facts::of_game(machine.game_of(table)) | Facts::RUNNING_TOTAL.when(its.cells.totalled().is_some());
+    let facts = Facts::of_game(machine.game_of(table))
+        | Facts::RUNNING_TOTAL.when(its.cells.totalled().is_some())
+        | Facts::BATCHES.when(its.wants_batches || its.has_batches());
     let is_planned = |method, question| plan::chooses(method, question, facts, &machine.strategy);
     if its.is_specialised()
         || !is_planned(Method::Specialised, Question::HotCode)
@@ -198,6 +205,13 @@ fn consider_specialising(machine: &mut Machine, table: TableId) -> Result<()> {
     *count += 1;
     machine.note(Method::Specialised);
     machine.specialise(table)
+}
+
+fn wants_batches(machine: &mut Machine, table: TableId) -> Result<bool> {
+    let (its, strategy) = (&machine.tables[table], &machine.strategy);
+    let (fold, is_large) = (its.fold, its.cells.is_hashed() && its.cells.bytes() >= strategy.thresholds.least_batched);
+    Ok(plan::chooses(Method::Batches, Question::Options(fold), Facts::LARGE_HASH_TABLE.when(is_large), strategy)
+        && machine.body(table, Mode::Fold(fold))?.can_batch())
 }
 
 /// The result for a key, if the table's plan has a theorem that gives it.

@@ -139,6 +139,11 @@ impl Cells {
     }
 
     #[inline]
+    pub fn is_hashed(&self) -> bool {
+        self.slots > 0
+    }
+
+    #[inline]
     pub fn is_layered(&self) -> bool {
         self.layers.is_some()
     }
@@ -301,6 +306,14 @@ impl Cells {
                 return Ok(place);
             }
         }
+    }
+
+    /// Starts to load the first slot that a key may have, if the table is hashed.
+    #[cfg(feature = "jit")]
+    #[inline(always)]
+    pub fn prefetch(&self, key: &[Word]) {
+        let slot = self.buckets.shared(key).fold(HASH_SEED, mix) as usize & self.slots.saturating_sub(1);
+        self.storage.get(slot * (key.len() + 1)).into_iter().for_each(crate::platform::cache::prefetch);
     }
 
     /// Where the word of cells is in the slot that has `key`, or in the empty one where it belongs.

@@ -1,6 +1,7 @@
 //! The solvers against answers found without them: a theory-free search of random games, published values, and the
 //! evaluator with no shortcuts.
 
+mod batches;
 mod boards;
 mod budgets;
 mod compounds;

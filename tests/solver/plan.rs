@@ -28,6 +28,7 @@ fn program_for(shortcut: &str) -> String {
         "layers" => ("game g(set, n) { move g(set | 1 << k, n ^ k ** 3) for k in 0..14 if bit(set, k) == 0 }", "sg(g(0, 0))"),
         "totals" | "bits" => ("game g(set, n) { move g(set | 1 << k, n + k ** 3) for k in 0..14 if bit(set, k) == 0 }", "sg(g(0, 0))"),
         "buckets" => ("game g(xs: [int]) { move g(replace(xs, i, x - 1)) for (i, x) in enumerate(xs) if x > 0 }", "sg(g([7, 7, 7, 7, 7, 1]))"),
+        "batches" => ("game g(set) { move g(set ^ 1 << 3 * i) for i in 0..19 if bit(set, 3 * i) == 1 }", "sg(g((1 << 57) / 7))"),
         "lookahead" => ("game g(n) { move g(n - k * k) for k in 1..=isqrt(n) }", "sg(g(5_000))"),
         "scans" => ("game g(n) { move g(n - k * k) for k in 1..=isqrt(n) }", "sg(g(900))"),
         "splits" => ("game g(n) { move g(a) + g(n - a) for a in 1..n if 2 * a < n; move g(n / 3) if n > 0 }", "sg(g(600))"),
@@ -75,7 +76,7 @@ fn program_for(shortcut: &str) -> String {
 #[test]
 fn each_shortcut_runs_unless_it_is_switched_off() {
     for (name, _) in Session::new().shortcuts() {
-        for jit in if name == "threads" { &[true][..] } else { &[true, false] } {
+        for jit in if ["threads", "batches"].contains(&name) { &[true][..] } else { &[true, false] } {
             let [on, off] = [&[][..], &[name]].map(|off| Options::new().jit(*jit).threads(2).strategy(false, off));
             let all = Sessions::with([on, off], &program_for(name));
             let is_taken = all.sessions.iter().map(|session| session.shortcuts().contains(&(name, true)));
