@@ -282,6 +282,9 @@ pub enum Primitive {
         /// Whether the pieces are the start of that list, a word in place of its next, and the rest.
         replaces: bool,
     },
+    /// The key of a list of numbers with other words at some offsets, or zero if its own key does not give that; see
+    /// `passes/patches.rs`.
+    PatchedKey,
     /// Fails for the bounds of a slice, and the length that they do not fit.
     RefuseSlice,
     Equal,

@@ -15,6 +15,7 @@ mod matching;
 mod names;
 mod overlays;
 mod parts;
+mod patches;
 mod projections;
 mod ranges;
 mod repeats;
@@ -148,6 +149,11 @@ pub fn optimise(
         methods.push(Method::Splicing);
         simplify::simplify(known, &mut function);
     }
+    if strategy.allows(Shortcut::Patches) && strategy.allows(Shortcut::Packing) && patches::patch_copies(&mut function)
+    {
+        methods.push(Method::Patches);
+        simplify::simplify(known, &mut function);
+    }
     temporaries::save_temporaries(&mut function, goal);
     if goal == Goal::Grundy {
         parts::name_parts(known.program(), id, &mut function);
@@ -277,12 +283,14 @@ pub fn is_bounded(function: &Function) -> bool {
 
 /// Whether a function may run the body of a game, by itself or through what it calls.
 pub fn may_ask(function: &Function) -> bool {
-    use ir::Primitive::{Character, Contains, Equal, KeyOf, KeyOfPieces, OfKey, RefuseSlice};
+    use ir::Primitive::{Character, Contains, Equal, KeyOf, KeyOfPieces, OfKey, PatchedKey, RefuseSlice};
     ir::any(&function.body, &|op| match op {
         Op::Routine(call) if call.edit.is_some() => false,
         Op::Routine(call) => !matches!(
             call.routine,
-            ir::Routine::Primitive(Character | Contains | Equal | KeyOf | KeyOfPieces { .. } | OfKey | RefuseSlice)
+            ir::Routine::Primitive(
+                Character | Contains | Equal | KeyOf | KeyOfPieces { .. } | OfKey | PatchedKey | RefuseSlice
+            )
         ),
         _ => matches!(op, Op::Call { .. } | Op::Query(_) | Op::Require(..)),
     })

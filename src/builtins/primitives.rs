@@ -31,6 +31,7 @@ fn run_rarer(call: &mut Call, primitive: Primitive) -> Result<Word> {
         Primitive::KeyOf | Primitive::OfKey | Primitive::Equal | Primitive::Character => run(call, primitive)?,
         Primitive::KeyOfPieces { sorts: true, .. } => key_of_pieces::<true>(call.machine, site, words)?,
         Primitive::KeyOfPieces { sorts: false, .. } => key_of_pieces::<false>(call.machine, site, words)?,
+        Primitive::PatchedKey => store.lists.patched_key(words[0], words[1..].as_chunks().0).unwrap_or(0),
         Primitive::RefuseSlice => bad_slice(words[0], words[1], words[2])?,
         Primitive::Slice => slice(call)?,
         Primitive::Concatenate => {

@@ -111,6 +111,11 @@ callbacks! {
         builtins::key_of_pieces::<SORTS>(machine, call, words).map(|key| results[0] = key)
     }
 
+    fn patched_key(machine, _table, _: usize, words, results) {
+        results[0] = machine.store.lists.patched_key(words[0], words[1..].as_chunks().0).unwrap_or(0);
+        Ok(())
+    }
+
     fn unique(machine, _table, _: usize, words, results) {
         results[0] = machine.store.lists.unique(words[0])?;
         Ok(())

@@ -205,6 +205,10 @@ impl Translator<'_, '_> {
                 };
                 self.fast_or_slow(fast, spliced);
             }
+            Routine::Primitive(Primitive::PatchedKey) => {
+                let key = self.callback(callbacks::patched_key as *const (), None, &(), &words, 1)[0];
+                self.set(call.results[0], key);
+            }
             Routine::Primitive(Primitive::OfKey) => {
                 let fast = |it: &mut Self, other| {
                     let shape = it.constant(call.shapes[0].0.into());

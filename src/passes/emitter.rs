@@ -21,6 +21,13 @@ impl Emitter<'_> {
         self.compute(Operation::Min, raised, high)
     }
 
+    /// `then` if the condition is 1, and `otherwise` if it is 0, with no branch for the processor to foresee.
+    pub fn choose(&mut self, condition: Operand, then: Operand, otherwise: Operand) -> Operand {
+        let change = self.compute(Operation::Xor, otherwise, then);
+        let change = self.compute(Operation::Multiply, change, condition);
+        self.compute(Operation::Xor, otherwise, change)
+    }
+
     /// Runs `refusal` if any of the words is less than the one before.
     pub fn unless_ascending<const COUNT: usize>(&mut self, words: [Operand; COUNT], refusal: Op) {
         let condition = words.windows(2).fold(0.into(), |any, pair| {

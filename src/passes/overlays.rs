@@ -149,14 +149,12 @@ impl Finder {
                 {
                     out.ops.push(Op::Copy(result, item.into()));
                 }
-                // The processor could not foresee a branch here.
                 Op::Load { result, list, offset } if is_name(list) => {
                     let old = out.function.register();
                     out.ops.push(Op::Load { result: old, list: original, offset });
-                    let (is_new, change) =
-                        (out.compute(Operation::Equal, offset, index), out.compute(Operation::Xor, old, item));
-                    let change = out.compute(Operation::Multiply, change, is_new);
-                    out.ops.push(Op::unchecked(result, Operation::Xor, old, change));
+                    let is_new = out.compute(Operation::Equal, offset, index);
+                    let word = out.choose(is_new, item.into(), old.into());
+                    out.ops.push(Op::Copy(result, word));
                 }
                 Op::Routine(mut key_of) if is_key_of(&key_of) && is_name(key_of.arguments[0]) => {
                     let copy = out.function.register();

@@ -10,6 +10,7 @@ mod kinds;
 mod known_values;
 mod misere;
 mod oracle;
+mod patches;
 mod plan;
 mod repeats;
 mod rewrites;

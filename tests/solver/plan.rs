@@ -14,6 +14,7 @@ fn program_for(shortcut: &str) -> String {
         "packing" | "splicing" => ("game g(s: str) { move g(s[1..]) if s != \"\" }", "sg(g(\"abc\"))"),
         "matching" => ("game g(s: str) { move g(s[..i] + s[i + 2..]) for i in 0..len(s) - 1 if s[i..i + 2] == \"ab\" }", "sg(g(\"aababb\"))"),
         "overlays" => ("game g(xs: [int]) { for i in 0..3 if xs[i] > 0 { let ys = replace(xs, i, xs[i] - 1); move g(ys) if ys[0] != ys[1] } }", "sg(g([4, 2, 3]))"),
+        "patches" => ("game g(xs: [int]) { for i in 1..3 if xs[i] > 0 { var ys = xs; ys[i] -= 1; ys[0] += 1; move g(ys) } }", "sg(g([4, 2, 3]))"),
         "repeats" => ("game g(xs: [int]) { move g(remove(xs, i)) for i in 0..len(xs) }", "sg(g([1, 1, 2]))"),
         "hoisting" => ("game g(xs: [int], n) { move g(xs, n - 1) if n > max(xs) }", "sg(g([3, 1], 9))"),
         "instances" => ("game g(s, n) { move g(s, n / s) if n > 0 }", "sum(sg(g(3, n)) for n in 0..5_000)"),

@@ -3,9 +3,9 @@
 //! That gives the list's one true key only if its items would get the same coding and width by themselves. Where they might
 //! not, the list is built.
 
-#[cfg(any(feature = "jit", test))]
-use super::width_of;
-use super::{Coding, HEADER_BITS, INLINE, INLINE_BITS, LONGEST, SMALL, WIDEST_INLINE, inline_key, is_packed, zigzag};
+use super::{
+    Coding, HEADER_BITS, INLINE, INLINE_BITS, LONGEST, SMALL, WIDEST_INLINE, inline_key, is_packed, width_of, zigzag,
+};
 use crate::ir::{ShapeId, Word};
 use crate::limits::Stopped;
 use crate::store::keys::LONGEST_NESTED;
@@ -103,7 +103,6 @@ sort_of_fields!(sorted, u64);
 sort_of_fields!(sorted_pair, u128);
 
 /// The inline key of some packed items, of which one is zero and is to get this code, if their width alone changes.
-#[cfg(any(feature = "jit", test))]
 #[inline(never)]
 fn repacked(
     items: u64,
@@ -214,8 +213,21 @@ impl Lists {
     #[cfg(any(feature = "jit", test))]
     #[inline(always)]
     pub fn replaced_key(&self, list: Word, index: u32, word: Word) -> Option<Word> {
-        let (&Object { key, length, .. }, is_nested) = (&self.objects[list as usize], self.is_nested(list));
-        let ((coding, width), length) = ((key & INLINE != 0).then(|| self.keys.packer.format(key))?, length as u32);
+        let Object { key, length, .. } = self.objects[list as usize];
+        self.key_with_word(key, (length as u32, self.is_nested(list)), index, word)
+    }
+
+    /// The same for a list of numbers, and for several indices and words in turn. A negative index is passed over.
+    #[inline(always)]
+    pub fn patched_key(&self, list: Word, patches: &[[Word; 2]]) -> Option<Word> {
+        let Object { key, length, .. } = self.objects[list as usize];
+        let mut made = patches.iter().filter(|[index, _]| *index >= 0);
+        made.try_fold(key, |key, &[index, word]| self.key_with_word(key, (length as u32, false), index as u32, word))
+    }
+
+    #[inline(always)]
+    fn key_with_word(&self, key: Word, (length, is_nested): (u32, bool), index: u32, word: Word) -> Option<Word> {
+        let (coding, width) = (key & INLINE != 0).then(|| self.keys.packer.format(key))?;
         let (code, mask) = (self.code(word, is_nested, coding)?, (1 << width) - 1);
         let others = key as u64 >> HEADER_BITS & !(mask << (index * width));
         let tops = FIELDS[width as usize].1 << (width - 1) & ((1 << (length * width)) - 1);
@@ -297,7 +309,7 @@ mod tests {
 
     #[test]
     fn a_spliced_key_is_that_of_the_list() {
-        let (mut lists, mut random, mut spliced) = (Lists::new(Stop::default()), fastrand::Rng::with_seed(1), [0; 3]);
+        let (mut lists, mut random, mut spliced) = (Lists::new(Stop::default()), fastrand::Rng::with_seed(1), [0; 4]);
         lists.keys.packs = true;
         let ranges = [0..=1, 0..=9, 0..=40, -2..=2, 97..=99, 0..=700, 0..=1 << 20, 0..=1 << 31, Word::MIN..=Word::MAX];
         for round in 0..60_000 {
@@ -332,8 +344,20 @@ mod tests {
                 assert_eq!(key, lists.key_of_pieces(ShapeId::NUMBERS, &pieces, false).unwrap(), "{pieces:?}");
                 spliced[2] += 1;
             }
+            let patches = [word, random.i64(usual.clone()), word].map(|word| [random.i64(-1..length), word]);
+            if let Some(key) = lists.patched_key(original, &patches) {
+                let mut words = lists.words(original).to_vec();
+                patches.iter().filter(|patch| patch[0] >= 0).for_each(|&[index, word]| words[index as usize] = word);
+                let list = lists.adopt_vec(ShapeId::NUMBERS, words).unwrap();
+                assert_eq!(key, lists.key_of(list).unwrap(), "{patches:?}");
+                lists.release(list);
+                spliced[3] += usize::from(length > 1);
+            }
             sources.into_iter().for_each(|list| lists.release(list));
         }
-        assert!(spliced[0] > 25_000 && spliced[1] > 10_000 && spliced[2] > 5_000, "{spliced:?}");
+        assert!(
+            spliced.into_iter().zip([25_000, 10_000, 5_000, 3_000]).all(|(count, least)| count > least),
+            "{spliced:?}"
+        );
     }
 }
