@@ -13,6 +13,9 @@ const LIMIT_REACHED: i32 = 3;
 /// How much more than the C++'s our time and memory may grow.
 const MOST_GROWTH: f64 = 1.5;
 
+/// A pair of runs that takes more seconds than this is not repeated.
+const LONGEST_REPEATED: f64 = 15.0;
+
 /// Medians, for sprague and then for C++.
 struct Figures {
     ratio: f64,
@@ -48,10 +51,13 @@ impl Sources {
         trial.expect("the program starts").code() == Some(LIMIT_REACHED)
     }
 
-    fn run(&self, name: &str, runs: usize) -> Figures {
+    fn run(&self, name: &str) -> Figures {
         let baseline = Baseline::build(&self.cpp);
-        let pairs: Vec<_> =
-            (0..runs).map(|_| [measure(&mut self.command()), measure(&mut baseline.command())]).collect();
+        let pair = || [measure(&mut self.command()), measure(&mut baseline.command())];
+        let mut pairs = vec![pair()];
+        if pairs[0][0].seconds + pairs[0][1].seconds <= LONGEST_REPEATED {
+            pairs.resize_with(RUNS, pair);
+        }
         assert!(pairs.iter().all(|[ours, theirs]| ours.output == theirs.output), "{name}: the answers differ");
         Figures {
             ratio: median(pairs.iter().map(|[ours, theirs]| ours.seconds / theirs.seconds)),
@@ -80,7 +86,7 @@ fn print_group(group: &Group, races: &[&Race]) -> usize {
         let sources = Sources::read(race.name, group.is_further);
         let (mut measured, mut is_met) = (["stopped at a limit", "", ""].map(String::from), false);
         if !sources.reaches_a_limit() {
-            let Figures { ratio, seconds: [seconds, _], megabytes: [megabytes, _] } = sources.run(race.name, RUNS);
+            let Figures { ratio, seconds: [seconds, _], megabytes: [megabytes, _] } = sources.run(race.name);
             measured = [format!("{ratio:.2}"), format!("{seconds:.2}"), format!("{megabytes:.0}")];
             is_met = race.ratio.is_none_or(|most| ratio <= most) && race.megabytes.is_none_or(|most| megabytes <= most);
             ratios.push((race.name, ratio));
@@ -101,7 +107,7 @@ pub fn scaling() -> usize {
     );
     let print = |(group, race): (&Group, &Race)| {
         let sources = Sources::read(race.name, group.is_further);
-        let (small, large) = (sources.run(race.name, RUNS), sources.replaced(race.larger).run(race.name, 1));
+        let (small, large) = (sources.run(race.name), sources.replaced(race.larger).run(race.name));
         let share = |figures: &Figures| figures.megabytes[0] / figures.megabytes[1];
         let (time, memory) = (large.ratio / small.ratio, share(&large) / share(&small));
         let cells = [
