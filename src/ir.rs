@@ -255,6 +255,10 @@ impl RoutineCall {
         self.last_uses >> word & 1 == 1
     }
 
+    pub fn is_key_of(&self) -> bool {
+        matches!(self.routine, Routine::Primitive(Primitive::KeyOf))
+    }
+
     /// Whether it changes its first argument, which is unique.
     fn changes_argument(&self) -> bool {
         matches!(self.routine, Routine::Primitive(Primitive::Extend | Primitive::MapEnter | Primitive::MapDelete))

@@ -41,7 +41,7 @@ pub use temporaries::mark_last_uses;
 
 use hashbrown::HashMap;
 
-use crate::ir::{self, Function, FunctionId, GameId, GlobalId, Op, Operand, Part, Program, Slot, Word};
+use crate::ir::{self, Function, FunctionId, GameId, GlobalId, Op, Operand, Part, Program, Register, Slot, Word};
 use crate::strategy::{Method, Shortcut, Strategy};
 
 /// A loop of no more rounds than this does little work.
@@ -221,6 +221,22 @@ fn read_counts(function: &Function) -> Vec<u32> {
     function.results.iter().chain(&function.owners).for_each(|register| counts[register.index()] += 1);
     ir::walk(&function.body, &mut |op| count_reads(op, &mut |register| counts[register] += 1));
     counts
+}
+
+/// Runs a pass on the body, with the writes and the reads of each register as they were before it. Returns whether it
+/// has added a register, as every change by such a pass does.
+fn rewrite_body(function: &mut Function, visit: impl FnOnce(&mut Function, &[Vec<u32>; 2], &mut Vec<Op>)) -> bool {
+    let (totals, before) = ([write_counts(function), read_counts(function)], function.registers);
+    let mut body = std::mem::take(&mut function.body);
+    visit(function, &totals, &mut body);
+    function.body = body;
+    function.registers > before
+}
+
+/// Whether so many writes and reads are all that a register has, but for those that an owner has by being one.
+fn are_all_uses(function: &Function, totals: &[Vec<u32>; 2], register: Register, uses: [u32; 2]) -> bool {
+    let implied = u32::from(function.owners.contains(&register));
+    (0..2).all(|kind| totals[kind].get(register.index()) == Some(&(uses[kind] + implied)))
 }
 
 /// How many times each register is written and read, other than by its releases.

@@ -4,7 +4,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
-use cranelift_codegen::ir::{InstBuilder, StackSlot, StackSlotData, StackSlotKind, Value};
+use cranelift_codegen::ir::{InstBuilder, StackSlot, StackSlotData, StackSlotKind};
 use cranelift_frontend::Variable;
 
 use super::callbacks;
@@ -86,10 +86,5 @@ impl Translator<'_, '_> {
         let new = self.builder.ins().bor(old, values);
         self.builder.def_var(batch.mask, new);
         self.builder.def_var(batch.length, zero);
-    }
-
-    fn word_after(&mut self, start: Value, words: Value) -> Value {
-        let bytes = self.builder.ins().ishl_imm_s(words, 3);
-        self.builder.ins().iadd(start, bytes)
     }
 }

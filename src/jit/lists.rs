@@ -275,8 +275,14 @@ impl Translator<'_, '_> {
     }
 
     pub fn word_address(&mut self, list: Operand, offset: Value) -> Value {
-        let (words, bytes) = (self.field(list, object::WORDS), self.builder.ins().ishl_imm_s(offset, 3));
-        self.builder.ins().iadd(words, bytes)
+        let start = self.field(list, object::WORDS);
+        self.word_after(start, offset)
+    }
+
+    /// The address that is so many words after another.
+    pub fn word_after(&mut self, start: Value, words: Value) -> Value {
+        let bytes = self.builder.ins().ishl_imm_s(words, 3);
+        self.builder.ins().iadd(start, bytes)
     }
 
     /// Changes the count of references, and gives the new one.

@@ -7,16 +7,12 @@
 use hashbrown::HashMap;
 
 use super::emitter::Emitter;
-use super::{read_counts, uses_within, write_counts};
+use super::{rewrite_body, uses_within};
 use crate::ir::{self, For, Function, Label, Op, Operand, Operation, Register, Word};
 
 /// Returns whether anything has changed.
 pub fn skip_rounds(function: &mut Function) -> bool {
-    let (totals, before) = ([write_counts(function), read_counts(function)], function.registers);
-    let mut body = std::mem::take(&mut function.body);
-    visit(function, &totals, &mut body);
-    function.body = body;
-    function.registers > before
+    rewrite_body(function, visit)
 }
 
 fn visit(function: &mut Function, totals: &[Vec<u32>; 2], ops: &mut Vec<Op>) {

@@ -7,29 +7,28 @@
 use hashbrown::HashMap;
 
 use super::emitter::Emitter;
-use super::{read_counts, uses_within, write_counts};
-use crate::ir::{self, Edit, Function, Op, Operand, Operation, Primitive, Register, Routine, RoutineCall, Type};
+use super::{are_all_uses, rewrite_body, uses_within};
+use crate::ir::{self, Edit, Function, Op, Operand, Operation, Register, RoutineCall, Type};
 
 /// Returns whether anything has changed.
 pub fn overlay_items(function: &mut Function) -> bool {
-    let (totals, before) = ([write_counts(function), read_counts(function)], function.registers);
-    let mut sources = HashMap::new();
-    ir::walk(&function.body, &mut |op| {
-        if let Op::Copy(result, source) | Op::Compute { result, operation: Operation::Index, left: source, .. } = *op
-            && totals[0][result.index()] == 1
-        {
-            sources.insert(result, source);
-        }
-    });
-    let mut body = std::mem::take(&mut function.body);
-    Finder { totals, sources }.visit(function, &mut body);
-    function.body = body;
-    function.registers > before
+    rewrite_body(function, |function, totals, body| {
+        let mut sources = HashMap::new();
+        ir::walk(body, &mut |op| {
+            if let Op::Copy(result, source) | Op::Compute { result, operation: Operation::Index, left: source, .. } =
+                *op
+                && totals[0][result.index()] == 1
+            {
+                sources.insert(result, source);
+            }
+        });
+        Finder { totals, sources }.visit(function, body);
+    })
 }
 
-struct Finder {
+struct Finder<'a> {
     /// The writes and the reads of each register.
-    totals: [Vec<u32>; 2],
+    totals: &'a [Vec<u32>; 2],
     /// For a register that is written once, what it is a copy of.
     sources: HashMap<Register, Operand>,
 }
@@ -45,11 +44,7 @@ struct Overlay {
     item: Register,
 }
 
-fn is_key_of(call: &RoutineCall) -> bool {
-    matches!(call.routine, Routine::Primitive(Primitive::KeyOf))
-}
-
-impl Finder {
+impl Finder<'_> {
     fn visit(&self, function: &mut Function, ops: &mut Vec<Op>) {
         ops.iter_mut().flat_map(Op::bodies_mut).for_each(|body| self.visit(function, body));
         for start in (0..ops.len()).rev() {
@@ -92,13 +87,13 @@ impl Finder {
             Op::Copy(name, source) if names.contains(name) => !is_name(source) && *source != 0.into(),
             Op::Release(_) => false,
             Op::Length { result, .. } | Op::Load { result, .. } => names.contains(result),
-            Op::Routine(call) if is_key_of(call) => false,
+            Op::Routine(call) if call.is_key_of() => false,
             _ => op.results().iter().any(|it| names.contains(it)) || reads(op, &is_name),
         };
         let last = ops.iter().rposition(|op| ir::any(std::slice::from_ref(op), &|op| reads(op, &is_name)))?;
         ir::walk(ops, &mut |op| match op {
             Op::Load { list, .. } => counts[0] += u32::from(is_name(list)),
-            Op::Routine(call) => counts[1] += u32::from(is_key_of(call) && is_name(&call.arguments[0])),
+            Op::Routine(call) => counts[1] += u32::from(call.is_key_of() && is_name(&call.arguments[0])),
             _ => {}
         });
         // What is loaded may be in use for as long as the copy would have been owned.
@@ -106,10 +101,7 @@ impl Finder {
         let owned = &ops[..ops.iter().rposition(is_released)?];
         let end = owned.iter().rposition(|op| !matches!(op, Op::Release(_)))?.max(last);
         let uses = uses_within(ops);
-        let is_local = |name: &Register| {
-            let implied = u32::from(function.owners.contains(name));
-            (0..2).all(|kind| self.totals[kind].get(name.index()) == Some(&(uses[&name.index()][kind] + implied)))
-        };
+        let is_local = |name: &Register| are_all_uses(function, self.totals, *name, uses[&name.index()]);
         let is_steady = !ir::any(&ops[..=end], &|op| op.results().contains(&original));
         (counts[0] > 0 && counts[1] > 0 && is_steady && names.iter().all(is_local) && !ir::any(&ops[1..], &is_misused))
             .then_some(names)
@@ -156,7 +148,7 @@ impl Finder {
                     let word = out.choose(is_new, item.into(), old.into());
                     out.ops.push(Op::Copy(result, word));
                 }
-                Op::Routine(mut key_of) if is_key_of(&key_of) && is_name(key_of.arguments[0]) => {
+                Op::Routine(mut key_of) if key_of.is_key_of() && is_name(key_of.arguments[0]) => {
                     let copy = out.function.register();
                     out.function.owners.push(copy);
                     let (arguments, results) = (vec![original, index, item.into()], vec![copy]);

@@ -6,7 +6,7 @@
 //! copy is made after all.
 
 use super::emitter::Emitter;
-use super::{count_reads, read_counts, uses_within, write_counts};
+use super::{are_all_uses, count_reads, rewrite_body, uses_within};
 use crate::ir::{self, Function, Op, Operand, Operation, Primitive, Register, Routine, RoutineCall, Type};
 
 const MOST_PATCHES: usize = 4;
@@ -20,11 +20,7 @@ struct Patch {
 
 /// Returns whether anything has changed.
 pub fn patch_copies(function: &mut Function) -> bool {
-    let (totals, before) = ([write_counts(function), read_counts(function)], function.registers);
-    let mut body = std::mem::take(&mut function.body);
-    visit(function, &totals, &mut body);
-    function.body = body;
-    function.registers > before
+    rewrite_body(function, visit)
 }
 
 fn visit(function: &mut Function, totals: &[Vec<u32>; 2], ops: &mut Vec<Op>) {
@@ -34,7 +30,7 @@ fn visit(function: &mut Function, totals: &[Vec<u32>; 2], ops: &mut Vec<Op>) {
             && source == shared
             && function.owners.contains(&copy)
             && is_patched(copy, rest)
-            && is_local(totals, copy, &ops[start..])
+            && are_all_uses(function, totals, copy, uses_within(&ops[start..])[&copy.index()])
         {
             let (mut rest, mut patches) = (ops.split_off(start + 2), Vec::new());
             rewrite(function, copy, &mut patches, &mut rest);
@@ -44,14 +40,8 @@ fn visit(function: &mut Function, totals: &[Vec<u32>; 2], ops: &mut Vec<Op>) {
     }
 }
 
-/// Whether these are all the operations that name an owner.
-fn is_local(totals: &[Vec<u32>; 2], owner: Register, ops: &[Op]) -> bool {
-    let uses = uses_within(ops)[&owner.index()];
-    (0..2).all(|kind| totals[kind].get(owner.index()) == Some(&(uses[kind] + 1)))
-}
-
 fn is_key_of(call: &RoutineCall, list: Register) -> bool {
-    matches!(call.routine, Routine::Primitive(Primitive::KeyOf)) && call.arguments[0] == list.into()
+    call.is_key_of() && call.arguments[0] == list.into()
 }
 
 /// Whether a list of numbers gets a few assignments and becomes a key, and is otherwise only read. In a loop, all that

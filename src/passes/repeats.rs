@@ -8,16 +8,12 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::emitter::Emitter;
-use super::{has_moves, read_counts, uses_within, write_counts};
+use super::{are_all_uses, has_moves, rewrite_body, uses_within};
 use crate::ir::{self, Edit, For, Function, Op, Operand, Operation, Register, RoutineCall, Type};
 
 /// Returns whether anything has changed.
 pub fn skip_repeats(function: &mut Function) -> bool {
-    let (totals, before) = ([write_counts(function), read_counts(function)], function.registers);
-    let mut body = std::mem::take(&mut function.body);
-    visit(function, &totals, &mut body);
-    function.body = body;
-    function.registers > before
+    rewrite_body(function, |function, totals, body| visit(function, totals, body))
 }
 
 fn visit(function: &mut Function, totals: &[Vec<u32>; 2], ops: &mut [Op]) {
@@ -115,10 +111,7 @@ impl<'a> Rounds<'a> {
     /// Whether all that a loop sets or changes is its own, but for one list.
     fn keeps_no_state(&self, each: &For, except: Option<Operand>) -> bool {
         let uses = uses_within(&each.body);
-        let is_local = |register: Register| {
-            let (own, implied) = (uses[&register.index()], u32::from(self.function.owners.contains(&register)));
-            (0..2).all(|kind| self.totals[kind].get(register.index()) == Some(&(own[kind] + implied)))
-        };
+        let is_local = |register: Register| are_all_uses(self.function, self.totals, register, uses[&register.index()]);
         !ir::any(&each.body, &|op| {
             let changed = op.changed_list().filter(|&list| Some(list) != except);
             !op.results().iter().all(|&it| is_local(it))

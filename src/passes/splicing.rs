@@ -36,7 +36,7 @@ fn visit(function: &mut Function, uses: &[[u32; 2]], ops: &mut Vec<Op>, gone: &m
     for mut op in std::mem::take(ops) {
         op.bodies_mut().for_each(|body| visit(function, uses, body, gone));
         if let Op::Routine(call) = &op
-            && let Routine::Primitive(Primitive::KeyOf) = call.routine
+            && call.is_key_of()
             && let Some((start, spliced, edited)) = splice(function, uses, ops, call)
         {
             ops.splice(start.., spliced);

@@ -312,14 +312,20 @@ impl Cells {
     #[cfg(feature = "jit")]
     #[inline(always)]
     pub fn prefetch(&self, key: &[Word]) {
-        let slot = self.buckets.shared(key).fold(HASH_SEED, mix) as usize & self.slots.saturating_sub(1);
+        let slot = self.hash(key) & self.slots.saturating_sub(1);
         self.storage.get(slot * (key.len() + 1)).into_iter().for_each(crate::platform::cache::prefetch);
+    }
+
+    /// Its low bits are the first slot that a key may have.
+    #[inline(always)]
+    fn hash(&self, key: &[Word]) -> usize {
+        self.buckets.shared(key).fold(HASH_SEED, mix) as usize
     }
 
     /// Where the word of cells is in the slot that has `key`, or in the empty one where it belongs.
     #[inline(always)]
     fn probe(&self, key: &[Word]) -> usize {
-        let mut slot = self.buckets.shared(key).fold(HASH_SEED, mix) as usize;
+        let mut slot = self.hash(key);
         loop {
             slot &= self.slots - 1;
             let words = &self.storage[slot * (key.len() + 1)..][..=key.len()];
